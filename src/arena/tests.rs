@@ -1,0 +1,79 @@
+use super::*;
+use crate::testing::{kalah, nim, player, untrained};
+
+fn contest<'a, G: Game>(
+    players: [&'a Player<'a, G>; 2],
+    openings: &'a [History<'a, G>],
+) -> Match<'a, G> {
+    Match { players, openings, seed: 1, caps: Caps::default() }
+}
+
+#[test]
+fn deterministic_players_get_distinct_games_from_both_seats() {
+    let kit = kalah("kalah:6x4");
+    let (a, b) = (player(&kit, "minimax:1"), player(&kit, "minimax:3"));
+    // More than there are of three plies.
+    let openings: Vec<_> = Openings::new(&kit.game, 3, 1).take(250).collect();
+    let contest = contest([&a, &b], &openings);
+    let played = contest.play(0..250).unwrap();
+    let score = contest.score(&played);
+    assert!(score.distinct_games > 490 && score.losses > score.wins, "{score:?}");
+    for (opening, pair) in openings.iter().zip(&played) {
+        assert!(pair.iter().all(|game| game.moves.starts_with(opening.played())));
+    }
+    assert_ne!(openings[0].played(), Openings::new(&kit.game, 3, 2).next().unwrap().played());
+}
+
+#[test]
+fn a_game_alone_equals_that_game_inside_a_match() {
+    let kit = kalah("kalah:6x4");
+    let openings: Vec<_> = Openings::new(&kit.game, 3, 1).take(12).collect();
+    let network = Player::network(&kit.game, untrained(&kit.game), 30);
+    for opponent in ["minimax:5", "mcts:30", "random"].map(|spec| player(&kit, spec)) {
+        let contest = contest([&network, &opponent], &openings);
+        let alone: Vec<Pair> =
+            (0..12).flat_map(|number| contest.play(number..number + 1).unwrap()).collect();
+        assert_eq!(contest.play(0..12).unwrap(), alone);
+    }
+}
+
+#[test]
+fn repeated_pairs_are_played_but_are_no_new_evidence() {
+    let kit = kalah("kalah:1x1");
+    let openings: Vec<_> = Openings::new(&kit.game, 3, 1).take(10).collect();
+    let minimax = player(&kit, "minimax:2");
+    let contest = contest([&minimax, &minimax], &openings);
+    let score = contest.score(&contest.play(0..10).unwrap());
+    assert_eq!(
+        (score.draws, score.distinct_games, score.pairs.to_string()),
+        (20, 1, "DD:1".to_owned())
+    );
+    assert_eq!(contest.play_sequentially(Sprt { elo: 20.0 }, 1000, |_| {}).unwrap().len(), 1);
+}
+
+#[test]
+fn conversions_count_only_the_starts_that_theory_gives_the_challenger() {
+    let kit = nim("nim:3,5,7,9");
+    let openings: Vec<_> = Openings::new(&kit.game, 1, 1).take(20).collect();
+    let [perfect, random] = ["perfect", "random"].map(|spec| player(&kit, spec));
+    let conversions = |players| {
+        let contest = contest(players, &openings);
+        contest.conversions(kit.oracle.as_ref(), &contest.play(0..20).unwrap())
+    };
+    assert_eq!(conversions([&perfect, &perfect]), Some((20, 20)));
+    assert_eq!(conversions([&random, &perfect]), Some((20, 0)));
+    assert_eq!(conversions([&perfect, &random]), Some((20, 0)));
+    assert_eq!(conversions([&random, &random]), None);
+}
+
+#[test]
+fn balanced_openings_are_nearly_level() {
+    let kit = kalah("kalah:4x3");
+    let openings = Openings::new(&kit.game, 3, 1).balanced(kit.oracle.as_ref(), 15).unwrap();
+    assert_eq!(openings.len(), 15);
+    for opening in openings {
+        let margin =
+            kit.oracle.solve(&opening, Question::Margin, &mut DEFAULT_BUDGET.start()).margin();
+        assert!(margin.unwrap().abs() <= 2);
+    }
+}

@@ -1,0 +1,66 @@
+//! Writing to standard output and standard error, which may have been closed.
+
+use std::fmt::Arguments;
+use std::io::{self, ErrorKind, Write};
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+/// Writes a line of results.
+macro_rules! say {
+    ($($text:tt)*) => { $crate::cli::console::write_result(format_args!($($text)*)) };
+}
+
+/// Writes a line to standard error, above any progress bar.
+macro_rules! note {
+    ($($text:tt)*) => { $crate::cli::console::write_note(format_args!($($text)*)) };
+}
+pub(super) use {note, say};
+
+pub fn write_result(text: Arguments<'_>) -> Result<()> {
+    match super::progress::suspend(|| writeln!(io::stdout(), "{text}")) {
+        // A reader such as `head` has all that it wants.
+        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => {
+            crate::player::kill_all_engines();
+            std::process::exit(0)
+        }
+        written => {
+            written.map_err(|cause| Error::failure(format!("cannot write the output: {cause}")))
+        }
+    }
+}
+
+pub fn write_note(text: Arguments<'_>) {
+    // A closed terminal must not end a night's run.
+    let _ = super::progress::suspend(|| writeln!(io::stderr(), "{text}"));
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    say!("{}", serde_json::to_string(value).expect("plain data always serialises"))
+}
+
+/// Rows in columns: the first to the left, the others to the right.
+pub fn table(rows: &[Vec<String>]) -> Result<()> {
+    let width = |column: usize| -> usize {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    for row in rows {
+        let cells =
+            row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| match column {
+                0 => format!("{cell:<width$}"),
+                _ => format!("  {cell:>width$}"),
+            });
+        say!("{}", cells.collect::<String>().trim_end())?;
+    }
+    Ok(())
+}
+
+pub fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
+    cells.map(String::from).into()
+}

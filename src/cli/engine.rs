@@ -1,0 +1,218 @@
+//! `cairn engine`: a player behind Aalina's dialect of UCI.
+
+use std::io::BufRead;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use super::console::say;
+use super::options::{GameCommand, Global};
+use crate::error::{Error, Result, excerpt};
+use crate::game::{Game, History, Seat};
+use crate::games::Kit;
+use crate::player::{Agent, Caps, Effort, Player, joined_moves, play_joined_moves};
+use crate::seed::{Purpose, Stream};
+
+const NULL_MOVE: &str = "0000";
+/// Under a clock with no `movestogo`, a move gets this share of the time left.
+const MOVES_TO_GO: u64 = 25;
+
+/// Let another program play a player, over UCI on standard input and output
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cairn engine kalah:6x4 runs/kalah-6x4@800")]
+pub struct Args {
+    /// A game id
+    pub game: String,
+    /// A player; the limits of `go` can only shorten its search
+    player: String,
+}
+
+/// A line of input, with the flag that a later `stop` or `quit` raises.
+type Request = (String, Arc<AtomicBool>);
+
+/// Reads on a thread of its own, so that `stop` and `isready` are heard during a search.
+fn listen(searching: Arc<AtomicBool>) -> Receiver<Request> {
+    let (requests, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut stop = Arc::new(AtomicBool::new(false));
+        for bytes in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
+            let line =
+                String::from_utf8_lossy(&bytes).trim().trim_start_matches('\u{feff}').to_owned();
+            if line == "isready" && searching.load(Ordering::SeqCst) {
+                let _ = say!("readyok");
+                continue;
+            }
+            if line == "stop" || line == "quit" {
+                std::mem::take(&mut stop).store(true, Ordering::Relaxed);
+            }
+            if requests.send((line, Arc::clone(&stop))).is_err() {
+                break;
+            }
+        }
+    });
+    receiver
+}
+
+impl GameCommand for Args {
+    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
+        let player = Player::load(kit, &self.player, Effort::Time(Duration::from_millis(200)))?;
+        let searching = Arc::new(AtomicBool::new(false));
+        let mut session = Session {
+            game: &kit.game,
+            agent: player.agent(),
+            history: Some(History::from_start(&kit.game)),
+            random: Stream::new(global.seed(), Purpose::Players, &[]),
+            held: None,
+        };
+        for (line, stop) in listen(Arc::clone(&searching)) {
+            let (command, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+            match command {
+                "uci" => say!(
+                    "id name Cairn {} {}\nid author The Cairn developers\nuciok",
+                    env!("CARGO_PKG_VERSION"),
+                    player.name
+                )?,
+                "isready" => say!("readyok")?,
+                "ucinewgame" => session.agent.new_game(),
+                "position" => session.set_position(rest)?,
+                "go" => {
+                    session.release()?;
+                    searching.store(true, Ordering::SeqCst);
+                    let reply = session.go(rest, stop);
+                    searching.store(false, Ordering::SeqCst);
+                    session.held = Some(reply?);
+                    // The protocol forbids an answer to these before `stop`.
+                    if !rest.split_whitespace().any(|word| word == "infinite" || word == "ponder") {
+                        session.release()?;
+                    }
+                }
+                "stop" | "ponderhit" => session.release()?,
+                "quit" => break,
+                "" | "setoption" | "debug" => {}
+                _ => say!("info string unknown command `{}`", excerpt(command))?,
+            }
+        }
+        session.release()
+    }
+}
+
+struct Session<'a, G: Game> {
+    game: &'a G,
+    agent: Box<dyn Agent<G> + 'a>,
+    /// `None` after a bad position, so that no move is given for the one before it.
+    history: Option<History<'a, G>>,
+    random: Stream,
+    /// A `bestmove` line that waits for `stop`.
+    held: Option<String>,
+}
+
+impl<G: Game> Session<'_, G> {
+    fn release(&mut self) -> Result<()> {
+        self.held.take().map_or(Ok(()), |reply| say!("{reply}"))
+    }
+
+    fn set_position(&mut self, text: &str) -> Result<()> {
+        let history = read_position(self.game, text);
+        self.history = history.as_ref().ok().cloned();
+        history.map(drop).or_else(|error| say!("info string error: {error}"))
+    }
+
+    /// Searches, prints `info`, and returns the `bestmove` line.
+    fn go(&mut self, limits: &str, stop: Arc<AtomicBool>) -> Result<String> {
+        let Some(history) = self.history.as_ref().filter(|history| history.ending().is_none())
+        else {
+            return Ok(format!("bestmove {NULL_MOVE}"));
+        };
+        let caps = Caps { stop: Some(stop), ..read_limits(limits, history.mover()) };
+        let name = match self.agent.choose(history, &mut self.random, &caps) {
+            Ok(choice) => {
+                let score = (100.0 * choice.margin.unwrap_or(choice.value)).round() as i32;
+                let depth = if choice.draw.is_some() {
+                    choice.line.len()
+                } else {
+                    choice.steps.max(1) as usize
+                };
+                say!(
+                    "info depth {depth} score cp {score} pv {}",
+                    joined_moves(self.game, *history.state(), &choice.line)
+                )?;
+                self.game.engine_move(history.state(), choice.mv)
+            }
+            Err(failure) => {
+                say!("info string error: {}", Error::from(failure))?;
+                String::from(NULL_MOVE)
+            }
+        };
+        Ok(format!("bestmove {name}"))
+    }
+}
+
+/// Reads `startpos|fen F [moves FfBe]`.
+fn read_position<'g, G: Game>(game: &'g G, text: &str) -> Result<History<'g, G>> {
+    let (start, moves) = text.split_once("moves").unwrap_or((text, ""));
+    let start = match start.trim().strip_prefix("fen") {
+        Some(position) => game.parse_position(position)?,
+        None if start.trim() == "startpos" => game.start(),
+        None => return Err(Error::input("position takes `startpos` or `fen POSITION`")),
+    };
+    let mut history = History::new(game, start);
+    play_joined_moves(&mut history, moves)?;
+    Ok(history)
+}
+
+fn read_limits(text: &str, mover: Seat) -> Caps {
+    let number = |name: &str| -> Option<u64> {
+        let value: i64 =
+            text.split_whitespace().skip_while(|&word| word != name).nth(1)?.parse().ok()?;
+        Some(value.clamp(0, u32::MAX.into()) as u64)
+    };
+    let [clock, increment] = [["wtime", "winc"], ["btime", "binc"]][mover.index()].map(number);
+    let moves = number("movestogo").unwrap_or(MOVES_TO_GO).max(1);
+    let by_clock = clock.map(|left| (left / moves + increment.unwrap_or(0)).min(left / 2));
+    Caps {
+        depth: number("depth").map(|depth| depth as u32),
+        nodes: number("nodes"),
+        time: number("movetime").or(by_clock).map(Duration::from_millis),
+        stop: None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{cases, kalah, nim};
+
+    #[test]
+    fn a_clock_is_shared_out_and_never_spent_whole() {
+        let time = |text, seat| read_limits(text, seat).time.unwrap().as_millis();
+        assert_eq!(time("wtime 25000 btime 50000 winc 10 binc 20", Seat::Second), 2020);
+        assert_eq!(time("wtime 100 btime 100 winc 5000 movestogo 0", Seat::First), 50);
+        assert_eq!(time("movetime 70 wtime 9", Seat::First), 70);
+    }
+
+    #[test]
+    fn joined_moves_are_split_by_what_is_legal() {
+        let (kalah, nim) = (kalah("kalah:6x4").game, nim("nim:12,12").game);
+        assert_eq!(read_position(&kalah, "startpos moves CFb").unwrap().line(), "3 6 2");
+        assert_eq!(
+            read_position(&nim, "fen 12,3 moves h1-11h1-1 h2-3").unwrap().line(),
+            "h1-11 h1-1 h2-3"
+        );
+        assert!(read_position(&kalah, "startpos moves Cf").is_err());
+    }
+
+    proptest! {
+        #![proptest_config(cases(500))]
+        #[test]
+        fn any_position_that_is_read_is_written_back(text in "(startpos|fen [-0-9SN]{0,20}|\\PC{0,5}) moves [A-Ca-c é]{0,6}") {
+            let game = kalah("kalah:3x2").game;
+            if let Ok(history) = read_position(&game, &text) {
+                let written = joined_moves(&game, history.states()[0], history.played());
+                prop_assert_eq!(written, text.split_once("moves").unwrap().1.replace(' ', ""));
+            }
+        }
+    }
+}

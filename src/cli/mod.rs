@@ -1,0 +1,146 @@
+//! The command line: arguments, progress and messages. Nothing else prints.
+
+mod analyse;
+mod arena;
+mod bench;
+mod console;
+mod engine;
+mod eval;
+mod exploit;
+mod games;
+mod options;
+mod perft;
+mod play;
+mod progress;
+mod replay;
+mod report;
+mod signals;
+mod solve;
+mod train;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::console::{note, say};
+use self::options::Global;
+use crate::error::{Error, Result};
+
+/// Deep enough for the solvers, which recurse once for each ply of a game.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Trains stone-game agents by self-play, and shows how far from perfect they are.
+#[derive(Parser)]
+#[command(
+    name = "cairn",
+    version,
+    max_term_width = 100,
+    after_help = "Example:
+  cairn train kalah:6x4 --for 10m
+
+Games:   nim:1,3,5,7  kalah:6x4  (see `cairn games`)
+Players: random  minimax:6  minimax:100ms  mcts:400  perfect  runs/kalah-6x4@100  uci:COMMAND"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Train(train::Args),
+    Eval(eval::Args),
+    Arena(arena::Args),
+    Report(report::Args),
+    Play(play::Args),
+    Analyse(analyse::Args),
+    Solve(solve::Args),
+    Exploit(exploit::Args),
+    Replay(replay::Args),
+    Engine(engine::Args),
+    Perft(perft::Args),
+    Bench(bench::Args),
+    /// List the games and their options
+    #[command(after_help = "Example:\n  cairn games")]
+    Games,
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  cairn completions bash > ~/.local/share/bash-completion/completions/cairn"
+    )]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the `cairn` command with the process's arguments.
+///
+/// The status is 0 when it is done, 2 after bad usage or input, and 1 after any other failure.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(cli.global.threads.map_or(0, usize::from));
+    let pool = pool
+        .stack_size(STACK_BYTES)
+        .build()
+        .map_err(|cause| Error::failure(format!("cannot start threads: {cause}")));
+    // The whole command runs on the pool, so that `--threads 1` means one busy thread.
+    let run_on_pool = || pool.and_then(|pool| pool.install(|| run(&cli)));
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run_on_pool));
+    let error = match outcome {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => error,
+        Err(_) => Error::failure("Cairn stopped on the fault above; what it had saved is intact"),
+    };
+    note!("error: {error}");
+    ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+}
+
+fn run(Cli { command, global }: &Cli) -> Result<()> {
+    if !matches!(command, Command::Train(_)) {
+        signals::kill_engines_on_signal()?;
+    }
+    match command {
+        Command::Train(args) => train::run(args, global),
+        Command::Bench(args) => bench::run(args, global),
+        Command::Report(args) => report::run(args, global),
+        Command::Eval(args) => global.with_game(&args.game, args),
+        Command::Arena(args) => global.with_game(&args.game, args),
+        Command::Play(args) => global.with_game(&args.game, args),
+        Command::Analyse(args) => global.with_game(&args.game, args),
+        Command::Solve(args) => global.with_game(&args.game, args),
+        Command::Exploit(args) => global.with_game(&args.game, args),
+        Command::Replay(args) => global.with_game(&args.game, args),
+        Command::Engine(args) => global.with_game(&args.game, args),
+        Command::Perft(args) => global.with_game(&args.game, args),
+        Command::Games => games::run(global),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "cairn", &mut script);
+            say!("{}", String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().unwrap().to_string();
+            let examples: Vec<_> =
+                help.lines().filter(|line| line.starts_with("  cairn ")).collect();
+            assert!(!examples.is_empty(), "{}", command.get_name());
+            for example in examples {
+                let words = shlex::split(example.split(" > ").next().unwrap()).unwrap();
+                assert_eq!(words[1], command.get_name());
+                assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+            }
+        }
+    }
+}

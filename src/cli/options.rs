@@ -1,0 +1,157 @@
+//! The options that several commands share, and the step from a game's id to its type.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::progress;
+use crate::budget::Budget;
+use crate::error::{Error, Result, excerpt};
+use crate::game::Game;
+use crate::games::{self, Kit, Visitor};
+use crate::oracle::Resources;
+use crate::player::{Effort, Player};
+use crate::{duration, files, records};
+
+/// What the solver may use in `train`, where the learner needs memory too, and elsewhere.
+pub const TRAINING_SOLVER_BYTES: u64 = 400_000_000;
+const SOLVER_BYTES: u64 = 4_000_000_000;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "General")]
+pub struct Global {
+    /// Print one JSON object a line on standard output, and nothing else there
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Seed for everything random [default: 1]
+    #[arg(long, global = true, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Most memory for the exact solver [default: 4GB, or 400MB in train]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
+    pub memory: Option<u64>,
+}
+
+fn parse_memory(text: &str) -> Result<u64> {
+    let bytes =
+        parse_size::parse_size(text).ok().filter(|bytes| (4_000_000..=1 << 44).contains(bytes));
+    bytes.ok_or_else(|| {
+        Error::input(format!("`{}` is not a size from 4MB to 16TB, such as 2GB", excerpt(text)))
+    })
+}
+
+/// A command that works on any game.
+pub trait GameCommand {
+    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()>;
+}
+
+impl Global {
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(1)
+    }
+
+    pub fn cache(&self) -> Option<PathBuf> {
+        let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty());
+        Some(chosen.map(PathBuf::from).or_else(dirs::cache_dir)?.join("cairn"))
+    }
+
+    pub fn resources(&self, usual_bytes: u64) -> Resources {
+        Resources {
+            memory_bytes: self.memory.unwrap_or(usual_bytes),
+            cache: self.cache(),
+            on_progress: progress::task,
+        }
+    }
+
+    pub fn with_game(&self, id: &str, command: &impl GameCommand) -> Result<()> {
+        self.with_resources(id, &self.resources(SOLVER_BYTES), command)
+    }
+
+    pub fn with_resources(
+        &self,
+        id: &str,
+        resources: &Resources,
+        command: &impl GameCommand,
+    ) -> Result<()> {
+        struct Call<'a, C>(&'a C, &'a Global);
+
+        impl<C: GameCommand> Visitor for Call<'_, C> {
+            type Output = ();
+
+            fn visit<G: Game>(self, kit: &Kit<G>) -> Result<()> {
+                self.0.run(kit, self.1)
+            }
+        }
+        games::visit(id, resources, Call(command, self))
+    }
+}
+
+/// One position, a file of them, or the start.
+#[derive(clap::Args)]
+pub struct PositionArgs {
+    /// A position [default: the start]
+    position: Option<String>,
+    /// A file with one position a line, or a CSV file with a `position` column; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "position")]
+    positions: Option<PathBuf>,
+}
+
+impl PositionArgs {
+    pub fn read<G: Game>(&self, game: &G) -> Result<Vec<G::State>> {
+        match &self.positions {
+            Some(path) => read_positions(game, path),
+            None => Ok(vec![position_or_start(game, self.position.as_deref())?]),
+        }
+    }
+}
+
+pub fn read_positions<G: Game>(game: &G, path: &std::path::Path) -> Result<Vec<G::State>> {
+    records::read_positions(game, &files::read_text(path)?)
+        .map_err(|error| error.within(path.display()))
+}
+
+pub fn position_or_start<G: Game>(game: &G, text: Option<&str>) -> Result<G::State> {
+    text.map_or_else(|| Ok(game.start()), |text| game.parse_position(text))
+}
+
+/// What a `uci:` player is given for each move.
+#[derive(clap::Args)]
+pub struct EngineArgs {
+    /// Time for each move of a uci: player
+    #[arg(long, value_name = "TIME", default_value = "200ms", value_parser = duration::parse)]
+    engine_time: Duration,
+    /// Depth for each move of a uci: player, instead of a time
+    #[arg(long, value_name = "PLIES", conflicts_with = "engine_time")]
+    engine_depth: Option<u32>,
+}
+
+impl EngineArgs {
+    pub fn load<'k, G: Game>(&self, kit: &'k Kit<G>, spec: &str) -> Result<Player<'k, G>> {
+        Player::load(
+            kit,
+            spec,
+            self.engine_depth.map_or(Effort::Time(self.engine_time), Effort::Steps),
+        )
+    }
+}
+
+/// What the solver may spend on one position.
+#[derive(clap::Args)]
+pub struct SolverArgs {
+    /// Most time to solve one position [default: 1h in solve, 1m in eval]
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    time: Option<Duration>,
+    /// Most nodes to solve one position
+    #[arg(long, value_name = "N")]
+    nodes: Option<u64>,
+}
+
+impl SolverArgs {
+    pub fn budget(&self, usual_time: Duration) -> Budget {
+        Budget {
+            nodes: self.nodes.unwrap_or(u64::MAX),
+            time: Some(self.time.unwrap_or(usual_time)),
+        }
+    }
+}

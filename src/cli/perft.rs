@@ -1,0 +1,36 @@
+//! `cairn perft`.
+
+use serde_json::json;
+
+use super::console::{self, say};
+use super::options::{GameCommand, Global, position_or_start};
+use crate::error::Result;
+use crate::game::{Game, History, perft};
+use crate::games::Kit;
+
+/// Count the move sequences of a given length
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cairn perft kalah:6x4 8")]
+pub struct Args {
+    /// A game id
+    pub game: String,
+    /// Plies; one sowing is one ply
+    #[arg(value_parser = clap::value_parser!(u16).range(..=1000))]
+    depth: u16,
+    /// Count from this position instead of the start
+    #[arg(long, value_name = "POSITION")]
+    from: Option<String>,
+}
+
+impl GameCommand for Args {
+    fn run<G: Game>(&self, Kit { game, .. }: &Kit<G>, global: &Global) -> Result<()> {
+        let start = position_or_start(game, self.from.as_deref())?;
+        let count = perft(&History::new(game, start), self.depth.into());
+        match global.json {
+            true => {
+                console::json(&json!({ "game": game.id(), "depth": self.depth, "count": count }))
+            }
+            false => say!("{count}"),
+        }
+    }
+}

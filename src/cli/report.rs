@@ -1,0 +1,39 @@
+//! `cairn report`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::console::{self, say};
+use super::options::Global;
+use crate::error::Result;
+use crate::report;
+
+/// Draw charts and one HTML page from runs or tournaments
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cairn report runs/kalah-6x4
+  cairn report runs/kalah-6x4 runs/kalah-6x4-seed-2 runs/wide --out runs/comparison")]
+pub struct Args {
+    /// Run or tournament folders; runs of one game are overlaid
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// Where to write [default: the one folder given, or `comparison` beside the first of several]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The baseline whose Elo is 0 in runs [default: the one that is most evenly matched]
+    #[arg(long, value_name = "PLAYER")]
+    anchor: Option<String>,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<()> {
+    let out = args.out.clone().unwrap_or_else(|| match &args.folders[..] {
+        [only] => only.clone(),
+        several => several[0].parent().unwrap_or(Path::new("")).join("comparison"),
+    });
+    let page = report::write(&args.folders, &out, args.anchor.as_deref())?;
+    match global.json {
+        true => console::json(&json!({ "report": page.to_string_lossy() })),
+        false => say!("{}", page.display()),
+    }
+}

@@ -1,0 +1,54 @@
+//! Ctrl-C and its relatives.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use signal_hook::consts::signal::*;
+
+use crate::error::{Error, Result};
+
+#[cfg(unix)]
+const ENDING: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
+#[cfg(not(unix))]
+const ENDING: [i32; 2] = [SIGINT, SIGTERM];
+
+fn failed(cause: std::io::Error) -> Error {
+    Error::failure(format!("cannot handle signals: {cause}"))
+}
+
+/// `nohup` starts a program with the hangup ignored, and a handler would undo that.
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    ![SIGINT, SIGTERM].contains(&signal) && mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+}
+
+fn ending_signals() -> impl Iterator<Item = i32> {
+    ENDING.into_iter().filter(|&signal| !is_ignored(signal))
+}
+
+/// A flag that the signals raise instead of ending the process.
+pub fn stop_flag() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::new(AtomicBool::new(false));
+    for signal in ending_signals() {
+        signal_hook::flag::register(signal, Arc::clone(&stop)).map_err(failed)?;
+    }
+    Ok(stop)
+}
+
+/// Engines have process groups of their own, so a terminal's Ctrl-C does not reach them.
+pub fn kill_engines_on_signal() -> Result<()> {
+    #[cfg(unix)]
+    {
+        let mut signals = signal_hook::iterator::Signals::new(ending_signals()).map_err(failed)?;
+        std::thread::spawn(move || {
+            for signal in &mut signals {
+                crate::player::kill_all_engines();
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        });
+    }
+    Ok(())
+}

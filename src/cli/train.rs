@@ -1,0 +1,250 @@
+//! `cairn train`.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use serde_json::json;
+
+use super::console::{self, note, say};
+use super::options::{GameCommand, Global, TRAINING_SOLVER_BYTES};
+use super::{progress, signals};
+use crate::error::{Error, Result};
+use crate::game::Game;
+use crate::games::Kit;
+use crate::oracle::Resources;
+use crate::run::{AccuracyRow, Overrides, RunFolder, Settings};
+use crate::train::{Event, Iteration, Training};
+use crate::wording::{percent, thousands};
+use crate::{duration, files};
+
+/// Train an agent by self-play; the same command again resumes
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cairn train nim:1,3,5,7,9,11,13 --for 3m
+  cairn train kalah:6x4 --for 8h --out runs/wide --set net.width=256")]
+pub struct Args {
+    #[command(flatten)]
+    source: SettingsArgs,
+    /// The run's folder [default: runs/ and the game's id]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Time for this call, such as 10m or 8h [default: until Ctrl-C]
+    #[arg(long = "for", value_name = "TIME", value_parser = duration::parse)]
+    time: Option<Duration>,
+    /// Iterations for the whole run; 0 writes the untrained model
+    #[arg(long, value_name = "N")]
+    iterations: Option<u64>,
+}
+
+#[derive(clap::Args)]
+pub struct SettingsArgs {
+    /// A game id, or a settings file that names one
+    #[arg(value_name = "GAME|FILE.toml")]
+    game: String,
+    /// Change a setting, as in net.width=256; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl SettingsArgs {
+    /// The game's id, and the settings that the user gave.
+    pub fn read(&self, global: &Global) -> Result<(String, Overrides)> {
+        let path = Path::new(&self.game);
+        let is_file = self.game == "-" || self.game.to_lowercase().ends_with(".toml");
+        let mut overrides =
+            if is_file { Overrides::from_file(path)? } else { Overrides::default() };
+        let seed = global.seed.map(|seed| format!("seed={seed}"));
+        self.assignments
+            .iter()
+            .chain(&seed)
+            .try_for_each(|assignment| overrides.assign(assignment))?;
+        let game = overrides.take_game().or_else(|| (!is_file).then(|| self.game.clone()));
+        let unnamed = || {
+            Error::input(format!(
+                "{} names no game; begin it with game = \"kalah:6x4\"",
+                path.display()
+            ))
+        };
+        Ok((game.ok_or_else(unnamed)?, overrides))
+    }
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<()> {
+    let (game, overrides) = args.source.read(global)?;
+    let resources = global.resources(TRAINING_SOLVER_BYTES);
+    global.with_resources(&game, &resources, &Train { args, overrides, resources: &resources })
+}
+
+struct Train<'a> {
+    args: &'a Args,
+    overrides: Overrides,
+    resources: &'a Resources,
+}
+
+impl Train<'_> {
+    /// The run's folder, and its settings: the stored ones or the defaults, then the user's.
+    fn resolve<G: Game>(&self, kit: &Kit<G>) -> Result<(PathBuf, Settings)> {
+        let defaults = Settings::defaults(kit)?;
+        let fresh = self.overrides.apply(&defaults)?;
+        let folder = self.args.out.clone().unwrap_or_else(|| {
+            let seed = if fresh.seed == defaults.seed {
+                String::new()
+            } else {
+                format!("-seed-{}", fresh.seed)
+            };
+            Path::new("runs").join(files::slug(&fresh.game) + &seed)
+        });
+        let Some(stored) = RunFolder::settings_in(&folder)? else { return Ok((folder, fresh)) };
+        let resumed = Settings { game: fresh.game, ..self.overrides.apply(&stored)? };
+        stored.check_can_become(&resumed).map_err(|error| error.within(folder.display()))?;
+        Ok((folder, resumed))
+    }
+}
+
+impl GameCommand for Train<'_> {
+    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
+        let (folder, settings) = self.resolve(kit)?;
+        let Args { time, iterations, .. } = *self.args;
+        let stop = signals::stop_flag()?;
+        let training = Training {
+            kit,
+            resources: self.resources,
+            folder: &folder,
+            settings,
+            time,
+            iterations,
+            stop,
+        };
+        let mut display = Display::new(time, iterations);
+        let committed = training.run(&mut |event| display.show(event));
+        progress::remove(&display.bar);
+        let (committed, interrupted) = (committed?, training.stop.load(Ordering::Relaxed));
+        if global.json {
+            let game = kit.game.id();
+            return console::json(
+                &json!({ "game": game, "folder": folder.to_string_lossy(), "iteration": committed, "interrupted": interrupted }),
+            );
+        }
+        let Some(iteration) = committed else {
+            return say!("Stopped before the first checkpoint.");
+        };
+        let (verb, folder) =
+            (if interrupted { "Stopped and saved" } else { "Saved" }, folder.display());
+        say!(
+            "{verb} at iteration {iteration}; the same command resumes. Charts: {folder}/report.html"
+        )
+    }
+}
+
+/// A status line, and a lasting line for each evaluation.
+struct Display {
+    bar: ProgressBar,
+    time: Option<Duration>,
+    iterations: Option<u64>,
+    started: Instant,
+    first_iteration: u64,
+    last_line: Instant,
+    strength: String,
+}
+
+impl Display {
+    fn new(time: Option<Duration>, iterations: Option<u64>) -> Self {
+        let bar = progress::bar(if time.is_some() || iterations.is_some() {
+            "[{bar:12}] {wide_msg}"
+        } else {
+            "{wide_msg}"
+        });
+        bar.set_length(1000);
+        let started = Instant::now();
+        Self {
+            bar,
+            time,
+            iterations,
+            started,
+            first_iteration: 0,
+            last_line: started,
+            strength: String::new(),
+        }
+    }
+
+    fn show(&mut self, event: Event<'_>) {
+        match event {
+            Event::Notice(message) => note!("{message}"),
+            Event::Resumed(iteration) => {
+                self.first_iteration = iteration;
+                note!("Resuming after iteration {iteration}.");
+            }
+            Event::Committed(iteration) => self.show_iteration(iteration),
+        }
+    }
+
+    fn seconds_left(&self, iteration: u64) -> Option<f64> {
+        let (elapsed, done) =
+            (self.started.elapsed().as_secs_f64(), iteration - self.first_iteration);
+        let by_time = self.time.map(|time| (time.as_secs_f64() - elapsed).max(0.0));
+        let by_count = self
+            .iterations
+            .filter(|_| done > 0)
+            .map(|total| elapsed * (total - iteration) as f64 / done as f64);
+        by_time.into_iter().chain(by_count).reduce(f64::min)
+    }
+
+    fn show_iteration(&mut self, Iteration { metrics, arena, accuracy }: &Iteration) {
+        let mut status = vec![format!(
+            "iteration {} at {}",
+            metrics.iteration,
+            duration::format(metrics.seconds)
+        )];
+        if let Some(left) = self.seconds_left(metrics.iteration) {
+            status.push(format!("{} left", duration::format(left)));
+            self.bar.set_position(
+                (1000.0 * (1.0 - left / (left + self.started.elapsed().as_secs_f64()))) as u64,
+            );
+        }
+        status.extend(
+            metrics
+                .simulations_per_second
+                .map(|speed| format!("{} sims/s", thousands(speed as u64))),
+        );
+        status.extend(metrics.loss.map(|loss| format!("loss {loss:.3}")));
+
+        let scores = arena.iter().map(|row| match (row.converted, row.won_starts) {
+            (Some(converted), Some(won)) => format!("converts {converted}/{won} against perfect"),
+            _ => format!("{} {:.0}%", row.opponent, 100.0 * row.score()),
+        });
+        let scores: Vec<String> = scores.collect();
+        let accuracy: Vec<&AccuracyRow> =
+            accuracy.iter().filter(|row| row.group == AccuracyRow::ALL).collect();
+        let accuracies = accuracy
+            .iter()
+            .filter_map(|row| Some(format!("{} @{}", percent(row.accuracy?), row.simulations)));
+        let mut accuracies: Vec<String> = accuracies.collect();
+        if let Some(strength) =
+            accuracies.first().map(|text| format!("accuracy {text}")).or(scores.last().cloned())
+        {
+            self.strength = strength;
+        }
+        accuracies.extend(
+            accuracy
+                .first()
+                .and_then(|row| row.chance)
+                .map(|chance| format!("chance {}", percent(chance))),
+        );
+
+        let parts = [("accuracy", accuracies), ("score", scores)]
+            .into_iter()
+            .filter(|(_, items)| !items.is_empty());
+        let evaluation: String =
+            parts.map(|(label, items)| format!("\n  {label}: {}", items.join(", "))).collect();
+        let status = status.join(", ");
+        if !evaluation.is_empty()
+            || (!progress::is_terminal() && self.last_line.elapsed() >= progress::LINE_INTERVAL)
+        {
+            self.last_line = Instant::now();
+            note!("{status}{evaluation}");
+        }
+        self.bar.set_message(format!("{status}, {}", self.strength));
+    }
+}

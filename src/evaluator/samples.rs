@@ -1,0 +1,63 @@
+//! Positions with training targets.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Estimate, Positions};
+use crate::game::{Game, GameExt};
+
+/// Policy targets are kept as fractions of this, which halves the buffer's largest array.
+const WHOLE: f32 = u16::MAX as f32;
+
+/// Positions, each with a target for the policy and one for the result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Samples {
+    positions: Positions,
+    policy: Vec<u16>,
+    /// For the mover, with the margin counted from the position on.
+    estimates: Vec<Estimate>,
+}
+
+impl Samples {
+    pub fn new(width: usize) -> Self {
+        Self { positions: Positions::new(width), policy: Vec::new(), estimates: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.estimates.len()
+    }
+
+    /// Roughly the memory that the samples take.
+    pub fn bytes(&self) -> usize {
+        self.len() * (2 * self.positions.width() + 16) + 4 * self.positions.total_moves()
+    }
+
+    pub fn positions(&self) -> &Positions {
+        &self.positions
+    }
+
+    /// Adds a position with a probability for each legal move, and the mover's expected ending.
+    pub fn push<G: Game>(&mut self, game: &G, state: &G::State, policy: &[f32], target: Estimate) {
+        self.positions.push(game, state);
+        self.policy.extend(policy.iter().map(|share| (share * WHOLE + 0.5) as u16));
+        self.estimates.push(target.plus_stones(-game.lead(state)));
+    }
+
+    /// Copies one sample from another list.
+    pub fn push_from(&mut self, other: &Self, index: usize) {
+        self.positions.push_from(&other.positions, index);
+        self.policy.extend_from_slice(&other.policy[other.positions.span(index)]);
+        self.estimates.push(other.estimates[index]);
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        (0..other.len()).for_each(|index| self.push_from(other, index));
+    }
+
+    pub fn policy(&self, index: usize) -> impl Iterator<Item = f32> {
+        self.policy[self.positions.span(index)].iter().map(|&share| f32::from(share) / WHOLE)
+    }
+
+    pub fn estimate(&self, index: usize) -> Estimate {
+        self.estimates[index]
+    }
+}

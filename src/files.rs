@@ -1,0 +1,106 @@
+//! Reading what people saved, and writing so that a crash leaves the old file or the new one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::error::{Error, Result, require};
+
+/// The largest model, settings, positions or records file.
+pub const MAX_INPUT_BYTES: u64 = 1 << 30;
+
+/// The bytes of a file, or of standard input for `-`.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let failed = |cause: io::Error| -> Error { Error::reading(path, &cause) };
+    let (source, declared): (Box<dyn Read>, u64) = if path == Path::new("-") {
+        (Box::new(io::stdin()), 0)
+    } else {
+        let file = File::open(path).map_err(failed)?;
+        let length = file.metadata().map_err(failed)?.len();
+        (Box::new(file), length)
+    };
+    let mut bytes = Vec::new();
+    if declared <= MAX_INPUT_BYTES {
+        source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
+    }
+    let length = declared.max(bytes.len() as u64);
+    require!(length <= MAX_INPUT_BYTES, "{} is over the limit of 1 GiB", path.display());
+    Ok(bytes)
+}
+
+/// The text of a file in UTF-8 or, after a byte-order mark, UTF-16. Lines end in `\n`.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read_bytes(path)?;
+    let mut decoded = Vec::new();
+    let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes.as_slice());
+    decoder.read_to_end(&mut decoded).map_err(|cause| Error::reading(path, &cause))?;
+    require!(!decoded.contains(&0), "{} is not text; save it as UTF-8", path.display());
+    Ok(String::from_utf8_lossy(&decoded).replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Replaces a file in one step, and returns once the new one is on the disk.
+pub fn write_durably(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, &[bytes], true)
+}
+
+/// Replaces a file in one step. For what can be made again, such as a chart.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_parts_atomically(path, &[bytes])
+}
+
+pub fn write_parts_atomically(path: &Path, parts: &[&[u8]]) -> Result<()> {
+    replace(path, parts, false)
+}
+
+/// The ending of a file that is still being written.
+pub const PARTIAL: &str = "partial";
+
+fn replace(path: &Path, parts: &[&[u8]], durable: bool) -> Result<()> {
+    let mut partial = path.as_os_str().to_owned();
+    partial.push(format!(".{}.{PARTIAL}", std::process::id()));
+    let partial = PathBuf::from(partial);
+    let write = || -> io::Result<()> {
+        let mut file = File::create(&partial)?;
+        parts.iter().try_for_each(|part| file.write_all(part))?;
+        if durable {
+            file.sync_all()?;
+        }
+        fs::rename(&partial, path)?;
+        // A rename is an entry in the folder, which only Unix lets us sync.
+        if durable && cfg!(unix) {
+            File::open(Path::new(".").join(path).with_file_name("."))?.sync_all()?;
+        }
+        Ok(())
+    };
+    write().map_err(|cause| {
+        let _ = fs::remove_file(&partial);
+        Error::writing(path, cause)
+    })
+}
+
+pub fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|cause| Error::writing(path, cause))
+}
+
+/// The names in a folder, sorted. A folder that is absent has none.
+pub fn names_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<String> =
+        entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.sort();
+    names
+}
+
+/// `text` as a file name that every system accepts.
+pub fn slug(text: &str) -> String {
+    const LONGEST: usize = 80;
+    let words: Vec<&str> =
+        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let slug = words.join("-");
+    if slug.len() <= LONGEST {
+        return slug;
+    }
+    format!("{}-{:08x}", &slug[..LONGEST], crc32fast::hash(text.as_bytes()))
+}

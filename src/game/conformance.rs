@@ -1,0 +1,139 @@
+//! A test of the laws of [`Game`], for any implementation.
+
+use rustc_hash::FxHashMap;
+
+use super::{DEFAULT_PLY_CAP, Game, GameExt, History, Layout, Move, Outcome, Seat};
+use crate::error::{Error, Result, require};
+use crate::seed::{Purpose, Stream};
+
+const GAMES: u64 = 100;
+
+/// Plays seeded random games and checks the laws of [`Game`] in every position of them.
+///
+/// # Errors
+/// At the first broken law, naming it and the position.
+///
+/// ```
+/// cairn::game::check_conformance(&"kalah:4x3".parse::<cairn::games::Kalah>()?)?;
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub fn check_conformance<G: Game>(game: &G) -> Result<()> {
+    require!(game.ending(&game.start()).is_none(), "the game is over at its start");
+    let mut checker = Checker { game, layout: game.layout(), seen: FxHashMap::default() };
+    for index in 0..GAMES {
+        let mut random = Stream::new(0, Purpose::Conformance, &[index]);
+        let start = if index % 2 == 0 { game.start() } else { game.varied_start(&mut random) };
+        let mut history = History::new(game, start);
+        loop {
+            let place = |error: Error| -> Error {
+                error.within(format_args!(
+                    "{} in {}",
+                    game.id(),
+                    game.format_position(history.state())
+                ))
+            };
+            checker.check_position(&history).map_err(place)?;
+            if history.ending().is_some() {
+                break;
+            }
+            checker.check_moves(history.state()).map_err(place)?;
+            history.play(random.pick(&history.legal_moves()));
+        }
+    }
+    Ok(())
+}
+
+/// What a move leads to, as far as the network can tell.
+#[derive(PartialEq)]
+enum Successor {
+    Over(Outcome),
+    Position { cells: Vec<i16>, same_mover: bool },
+}
+
+/// The moves of a position, each with what it leads to.
+type Future = Vec<(Move, Successor)>;
+
+struct Checker<'g, G: Game> {
+    game: &'g G,
+    layout: Layout,
+    seen: FxHashMap<Vec<i16>, (G::State, Future)>,
+}
+
+impl<G: Game> Checker<'_, G> {
+    fn check_position(&self, history: &History<'_, G>) -> Result<()> {
+        let (game, state) = (self.game, history.state());
+        // Compared as text, since the notation of an impartial game names no mover.
+        let text = game.format_position(state);
+        let read = game.parse_position(&text)?;
+        require!(
+            game.format_position(&read) == text && self.cells(&read) == self.cells(state),
+            "the position does not read back from its notation"
+        );
+        let stones = |state: &G::State| -> Option<u32> {
+            game.score(state).map(|[a, b]| u32::from(a) + u32::from(b) + game.stones_in_play(state))
+        };
+        require!(stones(state) == stones(&game.start()), "stones are not conserved");
+        if let (Some(now), [.., earlier, _]) = (game.score(state), history.states()) {
+            let before = game.score(earlier).unwrap_or_default();
+            require!(now[0] >= before[0] && now[1] >= before[1], "banked stones were taken back");
+        }
+        if let (Some(now), Some(ending)) = (game.score(state), history.ending()) {
+            let unbanked = game.stones_in_play(state) as i32;
+            let lead = i32::from(now[0]) - i32::from(now[1]);
+            let change = ending.score().map_or(0, |_| ending.margin(Seat::First) - lead);
+            require!(change.abs() <= unbanked, "the final score does not follow from the stones");
+        }
+        require!(
+            !history.is_capped() || game.ply_cap() != DEFAULT_PLY_CAP,
+            "random play does not end"
+        );
+        Ok(())
+    }
+
+    fn check_moves(&mut self, state: &G::State) -> Result<()> {
+        let game = self.game;
+        let cells = self.cells(state);
+        for (index, (value, range)) in cells.iter().zip(&self.layout.cells).enumerate() {
+            require!(range.contains(value), "cell {index} holds {value}, outside {range:?}");
+        }
+        let moves = game.moves(state);
+        require!(!moves.is_empty(), "the game is not over, yet no move is legal");
+        for (index, &mv) in moves.iter().enumerate() {
+            require!(mv.index() < self.layout.moves, "move {} is outside the layout", mv.index());
+            require!(!moves[..index].contains(&mv), "move {} is listed twice", mv.index());
+            for text in [game.format_move(state, mv), game.engine_move(state, mv)] {
+                let is_word = !text.is_empty() && !text.contains(char::is_whitespace);
+                require!(
+                    is_word && game.parse_move(state, &text)? == mv,
+                    "`{text}` does not read back"
+                );
+            }
+        }
+        // By induction from the end of the game, equal futures give equal exact values.
+        let future: Future = moves.iter().map(|&mv| (mv, self.successor(state, mv))).collect();
+        if let Some((twin, twin_future)) = self.seen.get(&cells) {
+            let twin = game.format_position(twin);
+            require!(*twin_future == future, "{twin} has the same encoding, but plays differently");
+        } else {
+            self.seen.insert(cells, (*state, future));
+        }
+        Ok(())
+    }
+
+    fn successor(&self, state: &G::State, mv: Move) -> Successor {
+        let (mover, next) = (self.game.mover(state), self.game.play(state, mv));
+        match self.game.ending(&next) {
+            Some(ending) => Successor::Over(ending.outcome(mover)),
+            None => Successor::Position {
+                cells: self.cells(&next),
+                same_mover: self.game.mover(&next) == mover,
+            },
+        }
+    }
+
+    fn cells(&self, state: &G::State) -> Vec<i16> {
+        let mut cells = vec![0; self.layout.cells.len()];
+        self.game.encode(state, &mut cells);
+        cells
+    }
+}

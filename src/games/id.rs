@@ -1,0 +1,77 @@
+//! Splitting a game id into its name, its size and its options.
+
+use crate::error::{Error, Result, excerpt, require};
+
+/// An id in lower case and without spaces: `name:part:part`.
+pub struct Id {
+    pub name: String,
+    /// The first part, if it begins like a number.
+    pub size: Option<String>,
+    pub options: Vec<String>,
+}
+
+impl Id {
+    pub fn split(text: &str) -> Self {
+        let lower = text.to_lowercase().replace('_', "-");
+        let mut parts = lower.split(':').map(str::trim).filter(|part| !part.is_empty());
+        let name = parts.next().unwrap_or_default().to_owned();
+        let mut options: Vec<String> = parts.map(str::to_owned).collect();
+        let is_size = |part: &String| -> bool { !part.starts_with(char::is_alphabetic) };
+        let size = options.iter().position(is_size).map(|index| options.remove(index));
+        Self { name, size, options }
+    }
+
+    /// Splits the id of a game that must be called `name`.
+    pub fn of(name: &str, text: &str) -> Result<Self> {
+        let id = Self::split(text);
+        if id.name == name { Ok(id) } else { Err(Error::unknown("game", &id.name, &[name])) }
+    }
+
+    /// Takes an option out, and says whether it was there.
+    pub fn take_flag(&mut self, flag: &str) -> bool {
+        let before = self.options.len();
+        self.options.retain(|option| option.replace(' ', "-").replace('è', "e") != flag);
+        self.options.len() < before
+    }
+
+    /// Refuses any option that is left, suggesting one of `known`.
+    pub fn finish(&self, known: &[&str]) -> Result<()> {
+        match self.options.first() {
+            Some(option) if known.is_empty() => Err(Error::input(format!(
+                "{} has no options, so not `{}`",
+                self.name,
+                excerpt(option)
+            ))),
+            Some(option) => Err(Error::unknown(&format!("{} option", self.name), option, known)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Reads whole numbers with commas or spaces between them.
+pub fn numbers(text: &str, what: &str) -> Result<Vec<u32>> {
+    let inner = text.trim().trim_start_matches(['(', '[', '{']).trim_end_matches([')', ']', '}']);
+    let mut numbers = Vec::new();
+    for field in inner.split([',', ';']) {
+        require!(
+            !field.trim().is_empty(),
+            "`{}` lacks a {what}; write it like 1,3,5,7",
+            excerpt(text)
+        );
+        for word in field.split_whitespace() {
+            numbers.push(number(word, what)?);
+        }
+    }
+    Ok(numbers)
+}
+
+pub fn number(word: &str, what: &str) -> Result<u32> {
+    let word = word.trim();
+    let is_digits = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
+    require!(
+        is_digits,
+        "`{}` is not a {what}: it must be a whole number, 0 or more",
+        excerpt(word)
+    );
+    word.parse().map_err(|_| Error::input(format!("{} is too large for a {what}", excerpt(word))))
+}

@@ -1,0 +1,172 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::game::{Ending, GameExt, History, Layout, Move, Seat, check_conformance, perft};
+use crate::oracle::{DEFAULT_BUDGET, Question};
+use crate::testing::{brute_force, cases, kalah, nim};
+
+fn after(id: &str, position: &str, moves: &str) -> String {
+    let game = kalah(id).game;
+    let mut history = History::new(&game, game.parse_position(position).unwrap());
+    moves.split(' ').for_each(|mv| history.play_text(mv).unwrap());
+    game.format_position(history.state())
+}
+
+#[test]
+fn perft_agrees_with_other_programs() {
+    let count = |id, depth| perft(&History::from_start(&kalah(id).game), depth);
+    assert_eq!(count("kalah:6x4", 8), 563_055);
+    assert_eq!(count("kalah:6x4:empty-capture", 8), 559_885);
+    assert_eq!(count("kalah", 8), 962_153);
+    assert_eq!(perft(&History::from_start(&nim("nim:1,3,5,7").game), 6), 602_492);
+}
+
+#[test]
+fn a_lap_skips_the_other_store_but_not_the_origin() {
+    assert_eq!(after("kalah:2x2", "5-1-1-1-0-0-S", "1"), "0-2-2-0-4-0-N");
+}
+
+#[test]
+fn only_empty_capture_banks_a_stone_that_faces_nothing() {
+    let position = "1-0-2-1-0-2-0-0-S";
+    assert_eq!(after("kalah:3x1", position, "1"), "0-1-2-1-0-2-0-0-N");
+    assert_eq!(after("kalah:3x1:empty-capture", position, "1"), "0-0-2-1-0-2-1-0-N");
+}
+
+#[test]
+fn letters_name_only_the_movers_pits() {
+    let game = kalah("kalah:6x4").game;
+    assert_eq!(game.parse_move(&game.start(), "C").unwrap(), Move::new(2));
+    assert!(game.parse_move(&game.start(), "c").is_err());
+}
+
+#[test]
+fn ids_and_positions_forgive_typing() {
+    assert_eq!(kalah(" Kalah : 6 X 4 : Empty_Capture ").game.id(), "kalah:6x4:empty-capture");
+    assert_eq!(nim("NIM:1, 3, 5:Misère").game.id(), "nim:1,3,5:misere");
+    let game = kalah("kalah:2x1").game;
+    assert_eq!(game.parse_position(" 1 - 1 1,1-0-0-s").unwrap(), game.start());
+    assert!(game.parse_position("1-1-1--1-0-0-S").is_err());
+}
+
+#[test]
+fn the_largest_games_conform() {
+    for id in ["kalah:16x7", "kalah:1x127"] {
+        check_conformance(&kalah(id).game).unwrap();
+    }
+    for heaps in [vec!["2"; 128], vec!["1", "300", "16"]] {
+        check_conformance(&nim(&format!("nim:{}", heaps.join(","))).game).unwrap();
+    }
+}
+
+#[test]
+fn nims_formulas_equal_brute_force() {
+    for id in ["nim:1,3,5,7", "nim:1,3,5,7:misere", "nim:1,1,1,1,2:misere", "nim:17,20"] {
+        let kit = nim(id);
+        for (state, margin) in brute_force(&kit.game) {
+            let bounds = kit.oracle.solve(
+                &History::new(&kit.game, state),
+                Question::Margin,
+                &mut DEFAULT_BUDGET.start(),
+            );
+            assert_eq!(bounds.margin(), Some(margin), "{id} {}", kit.game.format_position(&state));
+        }
+    }
+}
+
+/// Kalah with an encoding that leaves out the opponent's row.
+#[derive(Clone)]
+struct Blind(Kalah);
+
+impl Game for Blind {
+    type State = Board;
+
+    fn encode(&self, board: &Board, cells: &mut [i16]) {
+        self.0.encode(board, cells);
+        cells[3..6].fill(0);
+    }
+    fn id(&self) -> String {
+        "blind".into()
+    }
+    fn start(&self) -> Board {
+        self.0.start()
+    }
+    fn mover(&self, board: &Board) -> Seat {
+        self.0.mover(board)
+    }
+    fn legal_moves(&self, board: &Board, moves: &mut Vec<Move>) {
+        self.0.legal_moves(board, moves);
+    }
+    fn play(&self, board: &Board, mv: Move) -> Board {
+        self.0.play(board, mv)
+    }
+    fn ending(&self, board: &Board) -> Option<Ending> {
+        self.0.ending(board)
+    }
+    fn layout(&self) -> Layout {
+        self.0.layout()
+    }
+    fn format_position(&self, board: &Board) -> String {
+        self.0.format_position(board)
+    }
+    fn parse_position(&self, text: &str) -> Result<Board> {
+        self.0.parse_position(text)
+    }
+}
+
+#[test]
+fn conformance_catches_an_encoding_that_loses_the_board() {
+    let error = check_conformance(&Blind(kalah("kalah:3x2").game)).unwrap_err();
+    assert!(error.to_string().contains("same encoding"), "{error}");
+}
+
+#[test]
+fn equal_encodings_have_equal_exact_values() {
+    let game = kalah("kalah:3x3").game;
+    let mut by_encoding = std::collections::HashMap::new();
+    for (state, margin) in brute_force(&game) {
+        let mut cells = [0; 7];
+        game.encode(&state, &mut cells);
+        let value = (margin, game.moves(&state));
+        assert_eq!(*by_encoding.entry(cells).or_insert(value.clone()), value);
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn any_kalah_conforms(pits in 1..=9, seeds in 1..=12, option in "(:empty-capture)?") {
+        check_conformance(&kalah(&format!("kalah:{pits}x{seeds}{option}")).game)?;
+    }
+
+    #[test]
+    fn any_nim_conforms(id in "nim:[1-9](,[0-2]?[0-9]){0,5}(:misere)?") {
+        check_conformance(&nim(&id).game)?;
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(3000))]
+
+    #[test]
+    fn an_id_is_refused_or_reads_back(id in "(nim|kalah|\\PC{0,3})(:([-0-9x, ]{0,12}|misere|empty-capture|\\PC{0,3})){0,3}") {
+        match (id.parse::<Nim>(), id.parse::<Kalah>()) {
+            (Ok(game), _) => prop_assert_eq!(game.id().parse::<Nim>()?.id(), game.id()),
+            (_, Ok(game)) => prop_assert_eq!(game.id().parse::<Kalah>()?.id(), game.id()),
+            (Err(nim), Err(kalah)) => prop_assert!(nim.is_bad_input() && kalah.is_bad_input()),
+        }
+    }
+
+    #[test]
+    fn a_position_is_refused_or_reads_back(text in "([0-2][-, ]){1,6}[SN0-3]|[-0-9,SN ]{0,24}|\\PC{0,8}") {
+        fn check<G: Game>(game: G, text: &str) {
+            match game.parse_position(text) {
+                Ok(state) => assert_eq!(game.parse_position(&game.format_position(&state)).unwrap(), state),
+                Err(error) => assert!(error.is_bad_input()),
+            }
+        }
+        check(kalah("kalah:2x1").game, &text);
+        check(nim("nim:2,3,300").game, &text);
+    }
+}

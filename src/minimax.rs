@@ -1,0 +1,296 @@
+//! The classical opponent: alpha-beta on the score difference, with iterative deepening, move
+//! ordering and a transposition table.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use crate::budget::{Budget, Exhausted, Meter};
+use crate::game::{Game, GameExt, History, Move, Seat};
+
+/// The deepest search, in plies. It bounds the recursion.
+pub const MAX_DEPTH: u32 = 200;
+/// Added to the margin of a finished game, so that a win outranks any lead.
+const WIN: i32 = 100_000;
+const INFINITY: i32 = 2 * WIN;
+
+/// What a search concluded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Conclusion {
+    /// The first of the best moves.
+    pub best: Move,
+    /// The mover's lead at the horizon, or final margin.
+    pub margin: i32,
+    /// Whether the best line ends the game.
+    pub decided: bool,
+    /// The deepest search that was finished.
+    pub depth: u32,
+    /// Whether the budget ran out first.
+    pub cut_short: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Entry<S> {
+    state: S,
+    /// Entries of earlier searches are ignored, so that a position always gets the same move.
+    search: u32,
+    depth: u32,
+    /// Absent where the score depends on how the position was reached.
+    bounds: Option<(i32, i32)>,
+    exhaustive: bool,
+    best: Move,
+}
+
+pub struct Minimax<G: Game> {
+    table: Vec<Option<Entry<G::State>>>,
+    search: u32,
+    moves: Vec<Move>,
+    /// The moves of every node on the current line, each with its rank and result.
+    children: Vec<(i32, Move, G::State)>,
+    /// How many lines have stopped at the horizon.
+    horizons: u64,
+    meter: Meter,
+}
+
+impl<G: Game> Minimax<G> {
+    /// A searcher with a table that suits `depth`.
+    pub fn new(depth: u32) -> Self {
+        Self {
+            table: vec![None; 1 << (depth + 6).min(18)],
+            search: 0,
+            moves: Vec::new(),
+            children: Vec::new(),
+            horizons: 0,
+            meter: Budget::nodes(0).start(),
+        }
+    }
+
+    /// Searches an unfinished position one ply deeper at a time, up to `depth` plies.
+    pub fn search(&mut self, history: &History<'_, G>, depth: u32, meter: Meter) -> Conclusion {
+        self.search += 1;
+        self.children.clear();
+        // The first ply is free, so that there is always a move.
+        self.meter = Budget::nodes(u64::MAX).start();
+        let mut meter = Some(meter);
+        let mut history = history.clone();
+        let moves = history.legal_moves();
+        let mut conclusion =
+            Conclusion { best: moves[0], margin: 0, decided: false, depth: 0, cut_short: false };
+        for depth in 1..=depth.min(MAX_DEPTH) {
+            let horizons = self.horizons;
+            let Ok((best, score)) = self.root(&mut history, &moves, conclusion.best, depth) else {
+                return Conclusion { cut_short: true, ..conclusion };
+            };
+            let exhaustive = self.horizons == horizons;
+            let margin = if score.abs() > WIN { score - WIN * score.signum() } else { score };
+            let decided = exhaustive || score.abs() > WIN;
+            conclusion = Conclusion { best, margin, decided, depth, cut_short: false };
+            if exhaustive {
+                break;
+            }
+            if let Some(meter) = meter.take() {
+                self.meter = meter;
+            }
+        }
+        conclusion
+    }
+
+    /// Tries `guess` first, yet returns the first of the best moves in the game's own order.
+    fn root(
+        &mut self,
+        history: &mut History<'_, G>,
+        moves: &[Move],
+        guess: Move,
+        depth: u32,
+    ) -> Result<(Move, i32), Exhausted> {
+        let mover = history.mover();
+        let (mut best, mut best_index, mut best_score) = (guess, 0, -INFINITY);
+        let (first, rest): (Vec<_>, Vec<_>) = moves.iter().enumerate().partition(|m| *m.1 == guess);
+        for (index, &mv) in first.into_iter().chain(rest) {
+            let to_beat = if index < best_index { best_score - 1 } else { best_score };
+            history.play(mv);
+            let score = self.score_for(mover, history, depth - 1, to_beat, INFINITY)?;
+            history.undo();
+            if score > to_beat {
+                (best, best_index, best_score) = (mv, index, score);
+            }
+        }
+        Ok((best, best_score))
+    }
+
+    #[inline]
+    fn score_for(
+        &mut self,
+        seat: Seat,
+        history: &mut History<'_, G>,
+        depth: u32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Exhausted> {
+        self.meter.spend()?;
+        if let Some(ending) = history.ending() {
+            return Ok(ending.margin(seat) + WIN * ending.outcome(seat).sign());
+        }
+        let mover = history.mover();
+        let score = if depth == 0 {
+            self.horizons += 1;
+            history.game().lead(history.state())
+        } else if mover == seat {
+            self.alpha_beta(history, depth, alpha, beta)?
+        } else {
+            self.alpha_beta(history, depth, -beta, -alpha)?
+        };
+        Ok(seat.sees(mover, score))
+    }
+
+    fn alpha_beta(
+        &mut self,
+        history: &mut History<'_, G>,
+        depth: u32,
+        alpha: i32,
+        beta: i32,
+    ) -> Result<i32, Exhausted> {
+        let (state, mover) = (*history.state(), history.mover());
+        let slot = FxBuildHasher.hash_one(state) as usize & (self.table.len() - 1);
+        let entry = self.table[slot].filter(|e| e.search == self.search && e.state == state);
+        let timeless =
+            history.is_fresh() && history.plies() + (depth as usize) < history.game().ply_cap();
+        // A deeper entry would make the score differ from plain minimax at this depth.
+        if let Some(entry) = entry.filter(|entry| timeless && entry.holds_at(depth))
+            && let Some((lower, upper)) = entry.bounds
+            && (lower >= beta || upper <= alpha || lower == upper)
+        {
+            self.horizons += u64::from(!entry.exhaustive);
+            return Ok(if lower >= beta { lower } else { upper });
+        }
+
+        let (first, horizons) = (self.children.len(), self.horizons);
+        self.push_children(history, entry.map(|entry| entry.best));
+        let (mut best, mut best_score) = (self.children[first].1, -INFINITY);
+        for index in first..self.children.len() {
+            let (_, mv, next) = self.children[index];
+            history.advance(mv, next);
+            let score = self.score_for(mover, history, depth - 1, alpha.max(best_score), beta)?;
+            history.undo();
+            if score > best_score {
+                (best, best_score) = (mv, score);
+            }
+            if score >= beta {
+                break;
+            }
+        }
+        self.children.truncate(first);
+
+        let lower = if best_score > alpha { best_score } else { -INFINITY };
+        let upper = if best_score < beta { best_score } else { INFINITY };
+        let (bounds, exhaustive) = (timeless.then_some((lower, upper)), self.horizons == horizons);
+        self.table[slot] =
+            Some(Entry { state, search: self.search, depth, bounds, exhaustive, best });
+        Ok(best_score)
+    }
+
+    /// Lists the moves: the table's first, then extra turns, then by stones won.
+    fn push_children(&mut self, history: &History<'_, G>, hint: Option<Move>) {
+        let (game, state, mover) = (history.game(), history.state(), history.mover());
+        let first = self.children.len();
+        self.moves.clear();
+        game.legal_moves(state, &mut self.moves);
+        self.children.extend(self.moves.iter().rev().map(|&mv| {
+            let next = game.play(state, mv);
+            let lead = mover.sees(game.mover(&next), game.lead(&next));
+            let again = i32::from(game.mover(&next) == mover);
+            (if hint == Some(mv) { INFINITY } else { lead + 1000 * again }, mv, next)
+        }));
+        self.children[first..].sort_by_key(|child| -child.0);
+    }
+}
+
+impl<S> Entry<S> {
+    /// A search that saw only finished games holds at every greater depth too.
+    fn holds_at(&self, depth: u32) -> bool {
+        self.depth == depth || (self.exhaustive && self.depth < depth)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arena::Openings;
+    use crate::game::Outcome;
+    use crate::search::argmax;
+    use crate::testing::{Loop, brute_force, kalah, nim};
+
+    fn plain<G: Game>(history: &mut History<'_, G>, seat: Seat, depth: u32) -> Vec<i32> {
+        let moves = history.legal_moves();
+        let score = |mv| {
+            history.play(mv);
+            let score = match history.ending() {
+                Some(ending) => ending.margin(seat) + WIN * ending.outcome(seat).sign(),
+                None if depth == 1 => {
+                    seat.sees(history.mover(), history.game().lead(history.state()))
+                }
+                None => {
+                    let mover = history.mover();
+                    seat.sees(mover, plain(history, mover, depth - 1).into_iter().max().unwrap())
+                }
+            };
+            history.undo();
+            score
+        };
+        moves.into_iter().map(score).collect()
+    }
+
+    fn equals_plain_minimax<G: Game>(game: &G, plies: usize, depth: u32) {
+        let mut minimax = Minimax::new(depth);
+        for mut history in Openings::new(game, plies, 1).take(40) {
+            let found = minimax.search(&history, depth, Budget::nodes(u64::MAX).start());
+            let mover = history.mover();
+            assert_eq!(
+                found.best,
+                history.legal_moves()[argmax(plain(&mut history, mover, depth))]
+            );
+        }
+    }
+
+    #[test]
+    fn ordering_and_the_table_never_change_the_move() {
+        equals_plain_minimax(&kalah("kalah:6x4").game, 6, 6);
+        equals_plain_minimax(&kalah("kalah:4x2").game, 5, 10);
+        equals_plain_minimax(&nim("nim:1,2,3,4").game, 1, 6);
+    }
+
+    #[test]
+    fn minimax_keeps_the_exact_result_through_extra_turns() {
+        let game = kalah("kalah:3x2").game;
+        let mut minimax = Minimax::new(8);
+        for (state, margin) in
+            brute_force(&game).into_iter().filter(|(state, _)| game.ending(state).is_none())
+        {
+            let found =
+                minimax.search(&History::new(&game, state), 100, Budget::nodes(u64::MAX).start());
+            assert!(found.decided);
+            assert_eq!(Outcome::of_margin(found.margin), Outcome::of_margin(margin));
+        }
+    }
+
+    #[test]
+    fn a_budget_ends_the_search_and_the_depth_reached_is_told() {
+        let game = kalah("kalah:6x6").game;
+        let history = History::from_start(&game);
+        let cut = Minimax::new(12).search(&history, 100, Budget::nodes(20_000).start());
+        assert!(cut.cut_short && (4..20).contains(&cut.depth), "{cut:?}");
+        assert_eq!(
+            Minimax::new(12).search(&history, cut.depth, Budget::nodes(u64::MAX).start()).best,
+            cut.best
+        );
+        assert_eq!(Minimax::new(12).search(&history, 100, Budget::nodes(0).start()).depth, 1);
+    }
+
+    #[test]
+    fn a_repetition_is_a_finished_game() {
+        let game = Loop { ends_on_repetition: true, ply_cap: 1000 };
+        let found =
+            Minimax::new(8).search(&History::from_start(&game), 100, Budget::nodes(1000).start());
+        assert_eq!((found.decided, found.margin, found.depth), (true, 0, 2));
+    }
+}

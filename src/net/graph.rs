@@ -1,0 +1,161 @@
+//! The networks and their loss, in burn.
+
+use burn::tensor::activation::{log_softmax, relu};
+use burn::tensor::{Device, Int, Tensor, TensorData};
+
+use super::architecture::{Architecture, HEAP_GAIN, Layers, Matrix, NetKind, VALUE_OUTPUTS};
+use super::input::Input;
+use crate::evaluator::{Positions, Samples};
+use crate::game::{Layout, Move};
+
+/// Added to the logits of illegal moves. Minus infinity would make the loss NaN.
+const ILLEGAL: f32 = -1e4;
+/// The margin's share of the loss, beside 1 for the policy and 1 for the result.
+const MARGIN_LOSS_WEIGHT: f32 = 1.0;
+
+pub fn tensor(matrix: Matrix, device: &Device) -> Tensor<2> {
+    Tensor::from_data(TensorData::new(matrix.values, matrix.shape), device)
+}
+
+pub fn matrix(tensor: Tensor<2>) -> Matrix {
+    let shape = tensor.dims();
+    Matrix { shape, values: tensor.into_data().iter::<f32>().collect() }
+}
+
+/// A network's structure, to which weights and positions are applied.
+pub struct Graph {
+    kind: NetKind,
+    input: Input,
+    moves: usize,
+    heap_moves: Vec<(usize, usize)>,
+    /// Heap sizes from 0 to the largest.
+    sizes: usize,
+    margin_scale: f32,
+}
+
+/// A row for each position.
+pub struct Outputs {
+    /// Indexed by [`Graph::policy_column`].
+    pub logits: Tensor<2>,
+    /// Win, draw and loss logits, then the margin.
+    pub values: Tensor<2>,
+}
+
+impl Graph {
+    pub fn new(architecture: &Architecture, layout: &Layout) -> Self {
+        Self {
+            kind: architecture.net.kind,
+            input: architecture.input(),
+            moves: architecture.moves,
+            heap_moves: layout.heap_moves(),
+            sizes: architecture.largest_heap() + 1,
+            margin_scale: architecture.margin_scale,
+        }
+    }
+
+    pub fn forward(&self, weights: &[Tensor<2>], positions: &Positions) -> Outputs {
+        let layers = Layers::of(weights);
+        match self.kind {
+            NetKind::Mlp => {
+                let features = self.features(positions, &weights[0].device());
+                let outputs = trunk(relu(affine(features, layers.stem)), &layers);
+                let logits = outputs.clone().narrow(1, VALUE_OUTPUTS, self.moves);
+                Outputs { logits, values: outputs.narrow(1, 0, VALUE_OUTPUTS) }
+            }
+            NetKind::Heaps => {
+                let (product, logits) = pool_heaps(layers.stem, positions);
+                Outputs { logits, values: trunk(product, &layers) }
+            }
+        }
+    }
+
+    /// Where a move's logit is. The `heaps` net has one for each heap and each size it may be left at.
+    pub fn policy_column(&self, cells: &[i16], mv: Move) -> usize {
+        match self.kind {
+            NetKind::Mlp => mv.index(),
+            NetKind::Heaps => {
+                let (heap, take) = self.heap_moves[mv.index()];
+                heap * self.sizes + cells[heap] as usize - take
+            }
+        }
+    }
+
+    /// The policy, result and margin losses, each summed over the samples.
+    pub fn losses(&self, weights: &[Tensor<2>], samples: &Samples) -> [Tensor<1>; 3] {
+        let (positions, device) = (samples.positions(), weights[0].device());
+        let Outputs { logits, values } = self.forward(weights, positions);
+        let [rows, columns] = logits.dims();
+        let (mut mask, mut policy) = (vec![ILLEGAL; rows * columns], vec![0.0; rows * columns]);
+        for row in 0..rows {
+            for (&mv, share) in positions.moves(row).iter().zip(samples.policy(row)) {
+                let index = row * columns + self.policy_column(positions.cells(row), mv);
+                (mask[index], policy[index]) = (0.0, share);
+            }
+        }
+        let table = |values: Vec<f32>| -> Tensor<2> {
+            tensor(Matrix { shape: [rows, values.len() / rows], values }, &device)
+        };
+        let estimates = || (0..rows).map(|row| samples.estimate(row));
+        let chances = table(estimates().flat_map(|estimate| estimate.chances()).collect());
+        let scale = if self.margin_scale > 0.0 { self.margin_scale.recip() } else { 0.0 };
+        let margins = table(estimates().map(|estimate| estimate.margin * scale).collect());
+        let margin_weight = if self.margin_scale > 0.0 { MARGIN_LOSS_WEIGHT } else { 0.0 };
+        [
+            -(log_softmax(logits + table(mask), 1) * table(policy)).sum(),
+            -(log_softmax(values.clone().narrow(1, 0, 3), 1) * chances).sum(),
+            (values.narrow(1, 3, 1) - margins).square().sum() * margin_weight,
+        ]
+    }
+
+    fn features(&self, positions: &Positions, device: &Device) -> Tensor<2> {
+        let shape = [positions.len(), self.input.features()];
+        let mut values = vec![0.0; shape[0] * shape[1]];
+        for (index, row) in values.chunks_exact_mut(shape[1]).enumerate() {
+            for (cell, &count) in positions.cells(index).iter().enumerate() {
+                self.input.each_feature(cell, count, |feature, value| row[feature] = value);
+            }
+        }
+        tensor(Matrix { shape, values }, device)
+    }
+}
+
+fn affine(input: Tensor<2>, [weight, bias]: &[Tensor<2>; 2]) -> Tensor<2> {
+    input.matmul(weight.clone()) + bias.clone()
+}
+
+/// The residual hidden layers and the output layer.
+fn trunk(input: Tensor<2>, layers: &Layers<'_, Tensor<2>>) -> Tensor<2> {
+    let hidden = layers.hidden.iter().fold(input, |x, layer| relu(affine(x.clone(), layer) + x));
+    affine(hidden, layers.output)
+}
+
+/// The product of the heaps' factors, and logits that are linear in the product that a move leaves.
+fn pool_heaps([vectors, policy]: &[Tensor<2>; 2], positions: &Positions) -> (Tensor<2>, Tensor<2>) {
+    let device = vectors.device();
+    // An empty heap multiplies by one, so that it is the same as no heap.
+    let empty = Tensor::ones([1, vectors.dims()[1]], &device);
+    let by_size = Tensor::cat(vec![empty, (vectors.clone() * HEAP_GAIN).tanh()], 0);
+    let factor = |heap: usize| -> Tensor<2> {
+        let sizes: Vec<i32> =
+            (0..positions.len()).map(|row| positions.cells(row)[heap].into()).collect();
+        let sizes = Tensor::<1, Int>::from_data(TensorData::new(sizes, [positions.len()]), &device);
+        by_size.clone().select(0, sizes)
+    };
+    let factors: Vec<Tensor<2>> = (0..positions.width()).map(factor).collect();
+
+    // Prefix and suffix products give every "all heaps but this one" without a division.
+    let mut prefixes = vec![factors[0].ones_like()];
+    for (heap, factor) in factors.iter().enumerate() {
+        prefixes.push(prefixes[heap].clone() * factor.clone());
+    }
+    let product = prefixes.pop().expect("there is one prefix more than there are heaps");
+    let scores = (by_size * policy.clone()).transpose();
+    let mut suffix = prefixes[0].clone();
+    let mut logits = Vec::new();
+    for (prefix, factor) in prefixes.into_iter().zip(factors).rev() {
+        logits.push((prefix * suffix.clone()).matmul(scores.clone()));
+        suffix = suffix * factor;
+    }
+    logits.reverse();
+    (product, Tensor::cat(logits, 1))
+}

@@ -1,0 +1,16 @@
+//! The evaluator. burn defines it in [`graph`] and trains it in [`learner`]; search runs its
+//! weights through the faster [`kernel`].
+
+mod architecture;
+mod graph;
+mod input;
+mod kernel;
+mod learner;
+mod model;
+#[cfg(test)]
+mod tests;
+
+pub use architecture::NetSettings;
+pub use kernel::{Kernel, KernelEvaluator};
+pub use learner::{Learner, LearnerState, Losses, TrainSettings};
+pub use model::Model;

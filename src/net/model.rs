@@ -1,0 +1,165 @@
+//! A network's weights with their description, and the safetensors file that holds them.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+
+use super::architecture::{Architecture, HEAP_GAIN, Matrix, NetKind, NetSettings};
+use crate::error::{Error, Result, require};
+use crate::files;
+use crate::game::Game;
+
+const FORMAT_VERSION: u64 = 1;
+/// The one metadata key. safetensors writes several in random order, and equal models should be
+/// equal files.
+const KEY: &str = "cairn";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// The id of the game that it was trained on.
+    pub game: String,
+    pub iteration: u64,
+    pub architecture: Architecture,
+    pub weights: Vec<Matrix>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    format_version: u64,
+    game: String,
+    iteration: u64,
+    architecture: Architecture,
+    /// CRC-32 of the description, with zeros here, and then of each matrix in order.
+    checksum: String,
+}
+
+const BLANK_CHECKSUM: &str = "crc32:00000000";
+
+fn checksum<'a>(blank_description: &str, tensors: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(blank_description.as_bytes());
+    tensors.for_each(|bytes| hasher.update(bytes));
+    format!("crc32:{:08x}", hasher.finalize())
+}
+
+impl Model {
+    pub fn untrained<G: Game>(game: &G, net: &NetSettings, seed: u64) -> Result<Self> {
+        let architecture = Architecture::new(game, net)?;
+        let weights = architecture.initial_weights(seed);
+        Ok(Self { game: game.id(), iteration: 0, architecture, weights })
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.weights.iter().flat_map(|matrix| &matrix.values).all(|value| value.is_finite())
+    }
+
+    /// For a `heaps` net, what each heap size from 1 up multiplies the product by.
+    pub fn heap_factors(&self) -> Option<Matrix> {
+        let Matrix { shape, values } = &self.weights[0];
+        let factors = || values.iter().map(|value| (HEAP_GAIN * value).tanh()).collect();
+        (self.architecture.net.kind == NetKind::Heaps)
+            .then(|| Matrix { shape: *shape, values: factors() })
+    }
+
+    /// Checks that the model can play `game`.
+    pub fn check_fits<G: Game>(&self, game: &G) -> Result<()> {
+        let (layout, wanted, trained) = (game.layout(), game.id(), &self.game);
+        let architecture = &self.architecture;
+        if architecture.net.kind == NetKind::Heaps
+            && layout.heap_rule.is_some()
+            && architecture.heap_rule == layout.heap_rule
+        {
+            let known = architecture.largest_heap();
+            require!(
+                layout.largest() <= known,
+                "the model was trained on {trained} and knows heaps of up to {known}, \
+                 but {wanted} has a heap of {}",
+                layout.largest()
+            );
+            return Ok(());
+        }
+        require!(*trained == wanted, "the model was trained on {trained}, not on {wanted}");
+        require!(
+            *architecture == Architecture::new(game, &architecture.net)?,
+            "the model was trained on another encoding of {wanted}"
+        );
+        Ok(())
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let little_endian = |matrix: &Matrix| -> Vec<u8> {
+            matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect()
+        };
+        let data: Vec<Vec<u8>> = self.weights.iter().map(little_endian).collect();
+        let description = Description {
+            format_version: FORMAT_VERSION,
+            game: self.game.clone(),
+            iteration: self.iteration,
+            architecture: self.architecture.clone(),
+            checksum: BLANK_CHECKSUM.to_owned(),
+        };
+        let blank = serde_json::to_string(&description).expect("plain data always serialises");
+        let text = blank.replace(BLANK_CHECKSUM, &checksum(&blank, data.iter().map(Vec::as_slice)));
+        let tensors =
+            self.architecture.parameters().into_iter().zip(&data).map(|(parameter, bytes)| {
+                let view = TensorView::new(Dtype::F32, parameter.shape.to_vec(), bytes);
+                (parameter.name, view.expect("the weights have the architecture's shapes"))
+            });
+        safetensors::serialize(tensors, Some(HashMap::from([(KEY.to_owned(), text)])))
+            .expect("the header is far below safetensors' limit")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let malformed = |cause: &dyn std::fmt::Display| -> Error {
+            Error::input(format!("not a whole safetensors model ({cause})"))
+        };
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|cause| malformed(&cause))?;
+        let text = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY));
+        let text = text.ok_or_else(|| Error::input("a safetensors file, but not a Cairn model"))?;
+        let fields: serde_json::Value =
+            serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
+        require!(
+            fields["format_version"] == FORMAT_VERSION,
+            "the model has format version {}, and this Cairn reads version {FORMAT_VERSION}",
+            fields["format_version"]
+        );
+        let description: Description =
+            serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
+        let Description { game, iteration, architecture, checksum: recorded, .. } = description;
+        architecture.validate()?;
+
+        let file = SafeTensors::deserialize(bytes).map_err(|cause| malformed(&cause))?;
+        let mut views = Vec::new();
+        for parameter in architecture.parameters() {
+            let view = file.tensor(&parameter.name).map_err(|cause| malformed(&cause))?;
+            let fits = view.dtype() == Dtype::F32 && view.shape() == parameter.shape;
+            require!(fits, "the model's {} does not fit its architecture", parameter.name);
+            views.push((parameter.shape, view));
+        }
+        require!(views.len() == file.len(), "the model has more tensors than its architecture");
+        let blank = text.replace(&recorded, BLANK_CHECKSUM);
+        require!(
+            checksum(&blank, views.iter().map(|(_, view)| view.data())) == recorded,
+            "the model is damaged: its checksum does not match"
+        );
+        let matrix = |(shape, view): (_, TensorView<'_>)| -> Matrix {
+            let floats = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes);
+            Matrix { shape, values: floats.collect() }
+        };
+        let model = Self {
+            game,
+            iteration,
+            architecture,
+            weights: views.into_iter().map(matrix).collect(),
+        };
+        require!(model.is_finite(), "the model has weights that are not finite");
+        Ok(model)
+    }
+
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::from_bytes(&files::read_bytes(path)?).map_err(|error| error.within(path.display()))
+    }
+}

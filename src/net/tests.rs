@@ -1,0 +1,161 @@
+use burn::tensor::Device;
+use proptest::prelude::*;
+
+use super::architecture::NetKind;
+use super::graph::{Graph, matrix, tensor};
+use super::input::InputCode;
+use super::*;
+use crate::arena::Openings;
+use crate::evaluator::{Estimate, Evaluator, Positions, Predictions, Samples};
+use crate::game::{Game, GameExt};
+use crate::seed::{Purpose, Stream};
+use crate::testing::{cases, kalah, nim};
+
+/// A model with no zero bias or tiny output to hide a fault behind.
+fn jittered<G: Game>(game: &G, net: &NetSettings) -> Model {
+    let mut model = Model::untrained(game, net, 1).unwrap();
+    let mut random = Stream::new(2, Purpose::Weights, &[]);
+    model
+        .weights
+        .iter_mut()
+        .flat_map(|matrix| &mut matrix.values)
+        .for_each(|value| *value += (random.unit() - 0.5) / 5.0);
+    model
+}
+
+fn positions<G: Game>(game: &G, count: usize) -> Positions {
+    let mut positions = Positions::new(game.layout().cells.len());
+    Openings::new(game, 3, 1)
+        .take(count / 2)
+        .chain(Openings::new(game, 30, 1))
+        .take(count)
+        .for_each(|line| positions.push(game, line.state()));
+    positions
+}
+
+fn predict(kernel: &Kernel, positions: &Positions) -> Predictions {
+    let mut predictions = Predictions::default();
+    kernel.evaluator().evaluate(positions, &mut predictions);
+    predictions
+}
+
+fn kernel_equals_burn<G: Game>(game: &G, net: &NetSettings, count: usize) {
+    let (model, positions) = (jittered(game, net), positions(game, count));
+    let graph = Graph::new(&model.architecture, &game.layout());
+    let weights: Vec<_> =
+        model.weights.iter().map(|weight| tensor(weight.clone(), &Device::flex())).collect();
+    let outputs = graph.forward(&weights, &positions);
+    let (logits, values) = (matrix(outputs.logits), matrix(outputs.values));
+    let kernel = || Kernel::new(&model, game).unwrap();
+    for fast in [kernel(), kernel().at_baseline()].map(|kernel| predict(&kernel, &positions)) {
+        let close = |a: f32, b: f32| {
+            assert!((a - b).abs() <= 5e-5 * b.abs().max(1.0), "{a} against {b} in {net:?}")
+        };
+        for row in 0..positions.len() {
+            for (&mv, &logit) in positions.moves(row).iter().zip(&fast.logits[positions.span(row)])
+            {
+                close(logit, logits.row(row)[graph.policy_column(positions.cells(row), mv)]);
+            }
+            let (fast, slow) = (
+                fast.estimates[row],
+                kernel::estimate(values.row(row), model.architecture.margin_scale),
+            );
+            [(fast.value, slow.value), (fast.draw, slow.draw), (fast.margin, slow.margin)]
+                .into_iter()
+                .for_each(|(a, b)| close(a, b));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(24))]
+
+    #[test]
+    fn the_kernel_equals_burn(width in 1..140usize, depth in 0..3usize, count in 1..30usize, levels in 1..20u16, thermometer: bool) {
+        let input = if thermometer { InputCode::Thermometer } else { InputCode::OneHot };
+        let net = NetSettings { kind: NetKind::Mlp, width, depth, input, levels };
+        kernel_equals_burn(&kalah("kalah:6x4").game, &net, count);
+        let game = nim("nim:0,3,20,7").game;
+        kernel_equals_burn(&game, &net, count);
+        kernel_equals_burn(&game, &NetSettings { kind: NetKind::Heaps, ..net }, count);
+    }
+}
+
+#[test]
+fn batch_neighbours_change_no_bit() {
+    let game = kalah("kalah:6x4").game;
+    let kernel = Kernel::new(&jittered(&game, &NetSettings::default()), &game).unwrap();
+    for count in 1..=13 {
+        let batch = positions(&game, count);
+        let together = predict(&kernel, &batch);
+        for row in 0..count {
+            let mut one = Positions::new(batch.width());
+            one.push_from(&batch, row);
+            let alone = predict(&kernel, &one);
+            assert_eq!(
+                (&alone.logits[..], alone.estimates[0]),
+                (&together.logits[batch.span(row)], together.estimates[row])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_heaps_model_plays_more_heaps_but_no_larger_ones_or_other_rules() {
+    let (small, large) = (nim("nim:3,5").game, nim("nim:5,5,5,5,5").game);
+    let model = jittered(&small, &NetSettings { kind: NetKind::Heaps, ..NetSettings::default() });
+    let value = |game: &crate::games::Nim, text| {
+        let mut positions = Positions::new(game.layout().cells.len());
+        positions.push(game, &game.parse_position(text).unwrap());
+        predict(&Kernel::new(&model, game).unwrap(), &positions).estimates[0]
+    };
+    assert_eq!(value(&small, "2,4"), value(&large, "0,4,0,0,2"));
+    assert!(model.check_fits(&nim("nim:6").game).unwrap_err().to_string().contains("up to 5"));
+    assert!(model.check_fits(&nim("nim:3,5:misere").game).is_err());
+}
+
+#[test]
+fn a_model_reads_back_and_any_damage_is_refused() {
+    let model = jittered(
+        &kalah("kalah:1x1").game,
+        &NetSettings { width: 2, depth: 1, ..NetSettings::default() },
+    );
+    let bytes = model.to_bytes();
+    assert_eq!(Model::from_bytes(&bytes).unwrap(), model);
+    for bit in 0..bytes.len() * 8 {
+        let mut damaged = bytes.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        assert!(Model::from_bytes(&damaged).is_err_and(|error| error.is_bad_input()), "bit {bit}");
+    }
+    assert!((0..bytes.len()).all(|length| Model::from_bytes(&bytes[..length]).is_err()));
+}
+
+#[test]
+fn the_learner_fits_its_targets() {
+    let game = kalah("kalah:6x4").game;
+    let mut model =
+        Model::untrained(&game, &NetSettings { width: 32, ..NetSettings::default() }, 1).unwrap();
+    let state = game.play(&game.start(), game.moves(&game.start())[2]);
+    let mut samples = Samples::new(13);
+    samples.push(
+        &game,
+        &state,
+        &[0.0, 0.25, 0.0, 0.0, 0.75],
+        Estimate { value: 0.5, draw: 0.2, margin: 7.0 },
+    );
+    let settings = TrainSettings { batch: 1, ..TrainSettings::default() };
+    let mut learner =
+        Learner::new(&model.architecture, &game.layout(), settings, model.weights.clone().into())
+            .unwrap();
+    (0..400).for_each(|_| _ = learner.step(|_, _| samples.clone()));
+    model.weights = learner.averaged_weights();
+    let Predictions { logits, estimates } =
+        predict(&Kernel::new(&model, &game).unwrap(), samples.positions());
+    assert!(((logits[4] - logits[1]).exp() - 3.0).abs() < 0.2, "{logits:?}");
+    // South has banked one of the seven stones already.
+    let Estimate { value, draw, margin } = estimates[0];
+    assert!(
+        (value - 0.5).abs() < 0.03 && (draw - 0.2).abs() < 0.03 && (margin - 6.0).abs() < 0.2,
+        "{estimates:?}"
+    );
+}

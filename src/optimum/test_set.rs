@@ -1,0 +1,124 @@
+//! Positions with the exact margin of every move.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::positions::Sampling;
+use crate::budget::Budget;
+use crate::files;
+use crate::game::{Game, GameExt, History};
+use crate::games::Kit;
+use crate::oracle::{OnProgress, Question};
+use crate::sealed::Format;
+
+/// Raise the version whenever sampling changes, so that old sets are not mistaken for new ones.
+const CACHE_FORMAT: Format = Format { magic: b"cairnset", version: 1 };
+
+/// A position in notation, and its margins.
+type StoredCase = (String, Box<[i16]>);
+
+#[derive(Clone)]
+pub struct Case<S> {
+    pub state: S,
+    /// The mover's final margin after each legal move, in order.
+    pub margins: Box<[i16]>,
+}
+
+pub struct TestSet<G: Game> {
+    pub cases: Vec<Case<G::State>>,
+    /// Positions that the budget did not settle, which are left out.
+    pub unsolved: usize,
+    /// Whether these are all the game's positions, so that a share of them has no sampling error.
+    pub is_complete: bool,
+}
+
+/// What solving a set may use.
+pub struct Solving {
+    /// For each position.
+    pub budget: Budget,
+    pub stop: Option<Arc<AtomicBool>>,
+    pub on_progress: OnProgress,
+}
+
+impl<G: Game> TestSet<G> {
+    /// Solves unfinished positions on the thread pool.
+    pub fn solve(kit: &Kit<G>, states: &[G::State], solving: &Solving) -> Self {
+        let (done, total) = (AtomicU64::new(0), states.len() as u64);
+        let case = |&state: &G::State| -> Option<Case<G::State>> {
+            let mut history = History::new(&kit.game, state);
+            let mut meter = solving.budget.start().or_until(solving.stop.clone());
+            let margin = |mv| {
+                Some(kit.oracle.after(&mut history, mv, Question::Margin, &mut meter).margin()?
+                    as i16)
+            };
+            let margins = kit.game.moves(&state).into_iter().map(margin).collect::<Option<_>>();
+            let done = done.fetch_add(1, Relaxed);
+            if done.is_multiple_of(total / 200 + 1) {
+                (solving.on_progress)("solving positions", done, total);
+            }
+            Some(Case { state, margins: margins? })
+        };
+        let cases: Vec<Case<G::State>> = states.par_iter().filter_map(case).collect();
+        (solving.on_progress)("solving positions", total, total);
+        Self { unsolved: states.len() - cases.len(), cases, is_complete: false }
+    }
+
+    /// Solves all the positions that a game has.
+    pub fn complete(kit: &Kit<G>, states: &[G::State], solving: &Solving) -> Self {
+        let set = Self::solve(kit, states, solving);
+        Self { is_complete: set.unsolved == 0, ..set }
+    }
+
+    /// Draws and solves a sample, or reads it from the `cache` folder.
+    pub fn sampled(
+        kit: &Kit<G>,
+        sampling: Sampling,
+        solving: &Solving,
+        cache: Option<&Path>,
+    ) -> Self {
+        let Sampling { count, stones, seed } = sampling;
+        let key = format!("{} {count} {stones} {seed} v{}", kit.game.id(), CACHE_FORMAT.version);
+        let folder = cache.map(|cache| cache.join("positions"));
+        let path = folder.as_ref().map(|folder| folder.join(files::slug(&key) + ".bin"));
+        if let Some(set) = path.as_ref().and_then(|path| Self::read(&kit.game, &key, path)) {
+            return set;
+        }
+        let set = Self::solve(kit, &sampling.draw(kit), solving);
+        // A set with gaps would deny a later, larger budget its chance.
+        if let (Some(folder), Some(path), 0) = (folder, path, set.unsolved) {
+            let stored = |case: &Case<G::State>| {
+                (kit.game.format_position(&case.state), case.margins.clone())
+            };
+            let bytes = CACHE_FORMAT.seal(&(key, set.cases.iter().map(stored).collect::<Vec<_>>()));
+            let _ =
+                files::create_folder(&folder).and_then(|()| files::write_atomically(&path, &bytes));
+        }
+        set
+    }
+
+    fn read(game: &G, key: &str, path: &Path) -> Option<Self> {
+        let (stored_key, stored): (String, Vec<StoredCase>) =
+            CACHE_FORMAT.open(&std::fs::read(path).ok()?).ok()?;
+        let case = |(text, margins): StoredCase| -> Option<Case<G::State>> {
+            let state = game.parse_position(&text).ok()?;
+            (game.moves(&state).len() == margins.len()).then_some(Case { state, margins })
+        };
+        let cases = stored.into_iter().map(case).collect::<Option<_>>()?;
+        (stored_key == key).then_some(Self { cases, unsolved: 0, is_complete: false })
+    }
+
+    /// At most `count` of the cases, spread over them all, for a player that is slow.
+    pub fn thinned(&self, count: usize) -> Self {
+        let total = self.cases.len();
+        if total <= count {
+            return Self { cases: self.cases.clone(), ..*self };
+        }
+        // A step that is prime to the total visits no case twice, and follows no pattern in them.
+        const PRIME: u64 = 2_654_435_761;
+        let nth = |n: usize| self.cases[(n as u64 * PRIME % total as u64) as usize].clone();
+        Self { cases: (0..count).map(nth).collect(), is_complete: false, ..*self }
+    }
+}

@@ -1,0 +1,175 @@
+//! Exact answers. Nothing that learns may import this module.
+
+use crate::budget::{Budget, Meter};
+use crate::game::{Game, History, Move, Outcome, Stream};
+
+/// What is proved about a player's final margin under perfect play. In a game without a score, the
+/// margin is -1, 0 or 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub lower: i32,
+    pub upper: i32,
+}
+
+impl Bounds {
+    pub fn exactly(margin: i32) -> Self {
+        Self { lower: margin, upper: margin }
+    }
+
+    pub fn margin(self) -> Option<i32> {
+        (self.lower == self.upper).then_some(self.lower)
+    }
+
+    /// The result, which is often known before the margin is.
+    pub fn outcome(self) -> Option<Outcome> {
+        let outcome = Outcome::of_margin(self.lower);
+        (outcome == Outcome::of_margin(self.upper)).then_some(outcome)
+    }
+}
+
+impl std::ops::Neg for Bounds {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { lower: -self.upper, upper: -self.lower }
+    }
+}
+
+/// How much of the answer is wanted. Less is cheaper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Margin,
+    /// Whether the margin is at least this.
+    AtLeast(i32),
+}
+
+impl Question {
+    pub fn is_settled_by(self, bounds: Bounds) -> bool {
+        match self {
+            Self::Margin => bounds.margin().is_some(),
+            Self::AtLeast(margin) => bounds.lower >= margin || bounds.upper < margin,
+        }
+    }
+}
+
+/// Work that takes long enough to show: what it is, and how much of it is done.
+pub type OnProgress = fn(task: &str, done: u64, total: u64);
+
+/// What an oracle may use.
+#[derive(Clone, Debug)]
+pub struct Resources {
+    pub memory_bytes: u64,
+    /// Where tables are kept between runs.
+    pub cache: Option<std::path::PathBuf>,
+    pub on_progress: OnProgress,
+}
+
+impl Default for Resources {
+    /// Little memory, no cache and no progress display.
+    fn default() -> Self {
+        Self { memory_bytes: 64 << 20, cache: None, on_progress: |_, _, _| {} }
+    }
+}
+
+/// Perfect knowledge of one game, as far as a budget reaches.
+pub trait Oracle<G: Game>: Send + Sync {
+    /// Bounds on the mover's margin in an unfinished position. They settle the question unless the
+    /// meter runs out.
+    fn bounds(&self, history: &History<'_, G>, question: Question, meter: &mut Meter) -> Bounds;
+
+    /// The most stones in play at which positions are solved in bulk.
+    fn reach(&self) -> u32;
+
+    /// Every unfinished position, if the oracle can list them and they are at most `limit`.
+    fn all_positions(&self, _limit: usize) -> Option<Vec<G::State>> {
+        None
+    }
+
+    /// A position drawn uniformly from them all, if the oracle can do that.
+    fn any_position(&self, _random: &mut Stream) -> Option<G::State> {
+        None
+    }
+
+    /// The position's Grundy number, if it has one.
+    fn grundy(&self, _state: &G::State) -> Option<u32> {
+        None
+    }
+
+    /// The reason for the result, for a person to read.
+    fn explain(&self, _state: &G::State) -> Option<String> {
+        None
+    }
+}
+
+/// The default budget for one position and its moves.
+pub const DEFAULT_BUDGET: Budget = Budget::nodes(2_000_000_000);
+
+impl<G: Game> dyn Oracle<G> + '_ {
+    /// Bounds on the mover's margin, in a finished game too.
+    pub fn solve(&self, history: &History<'_, G>, question: Question, meter: &mut Meter) -> Bounds {
+        match history.ending() {
+            Some(ending) => Bounds::exactly(ending.margin(history.mover())),
+            None => self.bounds(history, question, meter),
+        }
+    }
+
+    /// Bounds on the mover's margin if they play `mv`.
+    pub fn after(
+        &self,
+        history: &mut History<'_, G>,
+        mv: Move,
+        question: Question,
+        meter: &mut Meter,
+    ) -> Bounds {
+        let mover = history.mover();
+        history.play(mv);
+        let question = match question {
+            Question::AtLeast(margin) if history.mover() != mover => Question::AtLeast(1 - margin),
+            same => same,
+        };
+        let bounds = mover.sees(history.mover(), self.solve(history, question, meter));
+        history.undo();
+        bounds
+    }
+
+    /// The last move that takes the best margin, with that margin; `None` if the meter runs out.
+    pub fn best_move(
+        &self,
+        history: &mut History<'_, G>,
+        meter: &mut Meter,
+    ) -> Option<(Move, i32)> {
+        let margin = self.solve(history, Question::Margin, meter).margin()?;
+        // In mancala the pits near the store are most often best, which saves refuting the others.
+        for mv in history.legal_moves().into_iter().rev() {
+            let bounds = self.after(history, mv, Question::AtLeast(margin), meter);
+            if bounds.lower >= margin {
+                return Some((mv, margin));
+            }
+            if bounds.upper >= margin {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Plays on with best moves, to the end of the game or of the meter.
+    pub fn play_best_line(&self, history: &mut History<'_, G>, meter: &mut Meter) {
+        while history.ending().is_none()
+            && let Some(margin) = self.solve(history, Question::Margin, meter).margin()
+        {
+            // Any best move will do, and the proof of the margin has usually left one in the tables.
+            let is_known_best = |nodes: u64, mv: Move, history: &mut History<'_, G>| -> bool {
+                self.after(history, mv, Question::AtLeast(margin), &mut meter.share(nodes)).lower
+                    >= margin
+            };
+            let moves = history.legal_moves();
+            let known = [0, 1000, 100_000].into_iter().find_map(|nodes| {
+                moves.iter().copied().find(|&mv| is_known_best(nodes, mv, history))
+            });
+            let Some(mv) = known.or_else(|| Some(self.best_move(history, meter)?.0)) else {
+                return;
+            };
+            history.play(mv);
+        }
+    }
+}

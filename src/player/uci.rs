@@ -1,0 +1,192 @@
+//! Outside engines, driven in Aalina's dialect of UCI.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::process::{Process, Silence};
+use super::{Agent, Caps, Choice, Effort, Failure};
+use crate::error::{Error, Result, excerpt, require};
+use crate::game::{Game, GameExt, History, Move};
+use crate::seed::Stream;
+
+/// How long an engine may take to start, and how far it may overrun its time for a move.
+const STARTUP: Duration = Duration::from_secs(10);
+const GRACE: Duration = Duration::from_secs(3);
+/// How long it may think when it is given a depth.
+const DEPTH_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Moves played from `state`, as engines write them: without spaces.
+pub fn joined_moves<G: Game>(game: &G, mut state: G::State, moves: &[Move]) -> String {
+    let name = |&mv: &Move| -> String {
+        let name = game.engine_move(&state, mv);
+        state = game.play(&state, mv);
+        name
+    };
+    moves.iter().map(name).collect()
+}
+
+/// Plays moves that are written with or without spaces between them.
+pub fn play_joined_moves<G: Game>(history: &mut History<'_, G>, text: &str) -> Result<()> {
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        require!(history.ending().is_none(), "`{}` follows the end of the game", excerpt(rest));
+        let (game, state) = (history.game(), history.state());
+        let names = history.legal_moves().into_iter().map(|mv| (game.engine_move(state, mv), mv));
+        // The longest match, since `h1-1` begins `h1-12`.
+        let found =
+            names.filter(|(name, _)| rest.starts_with(name)).max_by_key(|(name, _)| name.len());
+        let (name, mv) = found.ok_or_else(|| {
+            let position = game.format_position(state);
+            Error::input(format!(
+                "`{}` does not begin with a legal move in {position}",
+                excerpt(rest)
+            ))
+        })?;
+        history.play(mv);
+        rest = rest[name.len()..].trim_start();
+    }
+    Ok(())
+}
+
+/// An engine's command, and its processes that are between games.
+pub struct Engine {
+    command: Vec<String>,
+    effort: Effort,
+    idle: Mutex<Vec<Connection>>,
+}
+
+struct Connection {
+    process: Process,
+    greeted: bool,
+}
+
+impl Engine {
+    /// Starts one process, so that a mistyped command is refused before any game.
+    pub fn new(command: Vec<String>, effort: Effort) -> Result<Self> {
+        let engine = Self { command, effort, idle: Mutex::default() };
+        let first = engine.connect().map_err(Error::input)?;
+        engine.idle().push(first);
+        Ok(engine)
+    }
+
+    pub fn session(&self) -> Session<'_> {
+        Session { engine: self, connection: None, in_game: false }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn connect(&self) -> Result<Connection, String> {
+        let idle = self.idle().pop();
+        idle.map_or_else(
+            || match Process::spawn(&self.command) {
+                Ok(process) => Ok(Connection { process, greeted: false }),
+                Err(cause) => {
+                    Err(format!("cannot start the engine `{}`: {cause}", self.command[0]))
+                }
+            },
+            Ok,
+        )
+    }
+}
+
+impl Connection {
+    /// Sends `request`, and reads until a line starts with `reply`. `other` sees the lines before.
+    fn ask(
+        &self,
+        request: &str,
+        reply: &str,
+        patience: Duration,
+        mut other: impl FnMut(&str),
+    ) -> Result<String, String> {
+        self.process.send(request);
+        let deadline = Instant::now() + patience;
+        loop {
+            let line = self.process.receive(deadline).map_err(|silence| match silence {
+                Silence::TimedOut => {
+                    format!("the engine hung: no `{reply}` within {patience:.1?} of `{request}`")
+                }
+                Silence::Ended => format!("the engine exited before it answered `{request}`"),
+            })?;
+            if line.split_whitespace().next() == Some(reply) {
+                return Ok(line);
+            }
+            other(&line);
+        }
+    }
+}
+
+/// One thread's use of an engine.
+pub struct Session<'e> {
+    engine: &'e Engine,
+    connection: Option<Connection>,
+    in_game: bool,
+}
+
+impl Session<'_> {
+    fn ask_for_move<G: Game>(&mut self, history: &History<'_, G>) -> Result<Choice, String> {
+        // Held outside `self` until the move is in, so that a failure ends the process.
+        let mut connection = self.connection.take().map_or_else(|| self.engine.connect(), Ok)?;
+        if !std::mem::replace(&mut connection.greeted, true) {
+            connection.ask("uci", "uciok", STARTUP, |_| {})?;
+        }
+        if !std::mem::take(&mut self.in_game) {
+            connection.process.send("ucinewgame");
+            connection.ask("isready", "readyok", STARTUP, |_| {})?;
+        }
+        connection.process.send(&position_command(history));
+        let (go, patience) = match self.engine.effort {
+            Effort::Steps(depth) => (format!("go depth {depth}"), DEPTH_TIMEOUT),
+            Effort::Time(time) => (format!("go movetime {}", time.as_millis()), time + GRACE),
+        };
+        let mut centistones = None;
+        let reply = connection.ask(&go, "bestmove", patience, |line| {
+            let score = line.split_whitespace().skip_while(|&word| word != "cp").nth(1);
+            centistones = score.and_then(|score| score.parse::<i32>().ok()).or(centistones);
+        })?;
+        let game = history.game();
+        let mv =
+            game.parse_move(history.state(), reply.split_whitespace().nth(1).unwrap_or_default());
+        let mv = mv.map_err(|error| format!("the engine moved illegally: {error}"))?;
+        (self.connection, self.in_game) = (Some(connection), true);
+        let margin = centistones.map(|centistones| centistones as f32 / 100.0);
+        let scale = if game.keeps_score() { game.stones_in_play(&game.start()).max(1) } else { 1 };
+        let value = margin.map_or(0.0, |margin| (margin / scale as f32).clamp(-1.0, 1.0));
+        Ok(Choice { value, margin: margin.filter(|_| game.keeps_score()), ..Choice::plain(mv) })
+    }
+}
+
+fn position_command<G: Game>(history: &History<'_, G>) -> String {
+    let (game, start) = (history.game(), history.states()[0]);
+    let mut command = if start == game.start() {
+        String::from("position startpos")
+    } else {
+        format!("position fen {}", game.format_position(&start))
+    };
+    if history.plies() > 0 {
+        command += &format!(" moves {}", joined_moves(game, start, history.played()));
+    }
+    command
+}
+
+impl<G: Game> Agent<G> for Session<'_> {
+    fn choose(
+        &mut self,
+        history: &History<'_, G>,
+        _: &mut Stream,
+        _: &Caps,
+    ) -> Result<Choice, Failure> {
+        self.ask_for_move(history).map_err(Failure::Forfeit)
+    }
+
+    fn new_game(&mut self) {
+        self.in_game = false;
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.engine.idle().extend(self.connection.take());
+    }
+}

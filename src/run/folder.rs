@@ -1,0 +1,69 @@
+//! A run's folder: telling one from anything else, and keeping a second trainer out.
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use super::{Overrides, Settings};
+use crate::error::{Error, Result, require};
+use crate::files;
+
+pub const CONFIG: &str = "config.toml";
+const LOCK: &str = ".lock";
+
+/// A folder that this process alone may train in.
+pub struct RunFolder {
+    path: PathBuf,
+    /// The system releases it when the process ends, however that happens.
+    _lock: File,
+}
+
+impl RunFolder {
+    /// The settings of the run in `path`, or `None` if a new run may start there.
+    pub fn settings_in(path: &Path) -> Result<Option<Settings>> {
+        let (config, shown) = (path.join(CONFIG), path.display());
+        // The lock file tells a run from a folder where someone keeps a config.toml of their own.
+        let is_run = [LOCK, "metrics.csv"].iter().any(|name| path.join(name).exists());
+        if is_run && config.exists() {
+            return Settings::from_stored(&Overrides::from_file(&config)?).map(Some);
+        }
+        require!(
+            !path.exists() || path.is_dir(),
+            "{shown} is a file, not a run folder; choose another --out"
+        );
+        let is_leftover =
+            |name: &String| -> bool { name == LOCK || name.ends_with(files::PARTIAL) };
+        require!(
+            files::names_in(path).iter().all(is_leftover),
+            "{shown} holds files but no run with its {CONFIG}, and Cairn will not overwrite them; choose another --out"
+        );
+        Ok(None)
+    }
+
+    pub fn lock(path: &Path) -> Result<Self> {
+        files::create_folder(path)?;
+        let lock_path = path.join(LOCK);
+        let lock = File::create(&lock_path).map_err(|cause| Error::writing(&lock_path, cause))?;
+        // Some network file systems have no locks, which is no reason to refuse to train.
+        require!(
+            !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)),
+            "another cairn is training in {}; stop it or choose another --out",
+            path.display()
+        );
+        for folder in [path.to_owned(), path.join("checkpoints"), path.join("charts")] {
+            for name in
+                files::names_in(&folder).iter().filter(|name| name.ends_with(files::PARTIAL))
+            {
+                let _ = std::fs::remove_file(folder.join(name));
+            }
+        }
+        Ok(Self { path: path.to_owned(), _lock: lock })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn write_settings(&self, settings: &Settings) -> Result<()> {
+        files::write_durably(&self.path.join(CONFIG), settings.to_toml().as_bytes())
+    }
+}

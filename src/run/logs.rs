@@ -1,0 +1,150 @@
+//! A run's CSV logs. `docs/formats.md` describes the columns.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::stats::Pairs;
+use crate::table::{Table, to_csv};
+
+/// The rows of one CSV file in a run folder.
+pub trait Log: Serialize + DeserializeOwned + Default {
+    const FILE: &str;
+
+    fn iteration(&self) -> u64;
+
+    /// An absent file has no rows.
+    fn read(folder: &Path) -> Result<Vec<Self>> {
+        let path = folder.join(Self::FILE);
+        if path.exists() { Table::read(&path, "iteration") } else { Ok(Vec::new()) }
+    }
+
+    /// Rewrites the file with only the rows up to the last committed iteration, if there is one.
+    fn rewind(folder: &Path, committed: Option<u64>) -> Result<()> {
+        let mut rows = Self::read(folder)?;
+        // A line torn inside its last number still parses, but only after the last commit.
+        rows.retain(|row| Some(row.iteration()) <= committed);
+        let sample = to_csv([Self::default()], true);
+        let header = sample.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
+        files::write_durably(&folder.join(Self::FILE), &[header, &to_csv(rows, false)].concat())
+    }
+
+    /// Returns once the rows are on the disk.
+    fn append(folder: &Path, rows: &[Self]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let path = folder.join(Self::FILE);
+        let append = || -> std::io::Result<()> {
+            let mut file = OpenOptions::new().append(true).create(true).open(&path)?;
+            file.write_all(&to_csv(rows, file.metadata()?.len() == 0))?;
+            file.sync_data()
+        };
+        append().map_err(|cause| Error::writing(&path, cause))
+    }
+}
+
+macro_rules! logged_in {
+    ($($row:ty => $file:literal),*) => {$(
+        impl Log for $row {
+            const FILE: &str = $file;
+
+            fn iteration(&self) -> u64 {
+                self.iteration
+            }
+        }
+    )*};
+}
+logged_in!(MetricsRow => "metrics.csv", ArenaRow => "arena.csv", AccuracyRow => "accuracy.csv", ChangeRow => "changes.csv");
+
+/// One iteration. Iteration 0 is the untrained model, which has no losses or speeds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct MetricsRow {
+    pub iteration: u64,
+    pub seconds: f64,
+    pub games: u64,
+    pub draws: u64,
+    pub capped_games: u64,
+    pub plies: u64,
+    pub samples: u64,
+    pub buffer: u64,
+    pub steps: u64,
+    pub learning_rate: Option<f32>,
+    pub loss: Option<f32>,
+    pub policy_loss: Option<f32>,
+    pub value_loss: Option<f32>,
+    pub margin_loss: Option<f32>,
+    pub simulations: u64,
+    pub simulations_per_second: Option<f64>,
+    pub samples_per_second: Option<f64>,
+    pub selfplay_seconds: f64,
+    pub training_seconds: f64,
+    pub evaluation_seconds: f64,
+    pub memory_mb: Option<f64>,
+}
+
+/// One match of a checkpoint, counted for the checkpoint.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ArenaRow {
+    pub iteration: u64,
+    pub opponent: String,
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    pub distinct_games: u64,
+    pub simulations: u32,
+    pub pairs: Pairs,
+    pub won_starts: Option<u64>,
+    pub converted: Option<u64>,
+}
+
+impl ArenaRow {
+    /// The share of the points.
+    pub fn score(&self) -> f64 {
+        let [wins, draws, losses] = [self.wins, self.draws, self.losses].map(|count| count as f64);
+        (wins + draws / 2.0) / (wins + draws + losses).max(1.0)
+    }
+}
+
+/// A checkpoint against the optimum, at one number of simulations and on one group of positions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AccuracyRow {
+    pub iteration: u64,
+    pub simulations: u32,
+    /// `all`, a stage or a seat.
+    pub group: String,
+    pub positions: usize,
+    pub decisive: usize,
+    pub unsolved: usize,
+    /// Set if the positions leave out the stages with more stones in play than this.
+    pub max_stones: Option<u32>,
+    pub accuracy: Option<f64>,
+    pub accuracy_low: Option<f64>,
+    pub accuracy_high: Option<f64>,
+    pub chance: Option<f64>,
+    pub won_accuracy: Option<f64>,
+    pub stones_lost: Option<f64>,
+    pub value_error: Option<f64>,
+    pub calibration_error: Option<f64>,
+}
+
+impl AccuracyRow {
+    pub const ALL: &str = "all";
+}
+
+/// A setting that was changed when the run resumed after this iteration.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ChangeRow {
+    pub iteration: u64,
+    pub setting: String,
+    pub from: String,
+    pub to: String,
+}

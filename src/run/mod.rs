@@ -1,0 +1,15 @@
+//! What is stored: settings, run folders with their logs and checkpoints, and tournaments.
+
+mod checkpoint;
+mod folder;
+mod logs;
+mod overrides;
+mod settings;
+mod tournament;
+
+pub use checkpoint::{Checkpoint, Checkpoints, saved_models};
+pub use folder::{CONFIG, RunFolder};
+pub use logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
+pub use overrides::Overrides;
+pub use settings::Settings;
+pub use tournament::{GameRow, MatchResult, SequentialResult, Standing, Tournament};

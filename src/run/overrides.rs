@@ -1,0 +1,205 @@
+//! Settings as users give them: a TOML file, or `--set KEY=VALUE`.
+
+use std::path::Path;
+
+use toml::Value;
+
+use super::settings::{Allowed, Settings, allowed, flatten};
+use crate::error::{Error, Result, excerpt, require};
+use crate::files;
+use crate::game::Game;
+use crate::games::Kit;
+
+/// Values for some settings, not yet checked. Later ones win.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// The key, its value, and where it was given.
+    entries: Vec<(String, Value, String)>,
+}
+
+impl Overrides {
+    pub fn from_toml(text: &str, origin: &str) -> Result<Self> {
+        let table = text.parse().map_err(|cause: toml::de::Error| {
+            let before = text.get(..cause.span().map_or(0, |span| span.start)).unwrap_or_default();
+            let number = before.matches('\n').count();
+            let line = excerpt(text.lines().nth(number).unwrap_or_default().trim());
+            Error::input(format!(
+                "{origin}: line {}, `{line}`, is not TOML: {}",
+                number + 1,
+                cause.message()
+            ))
+        })?;
+        let mut overrides = Self::default();
+        flatten(table).into_iter().for_each(|(key, value)| overrides.push(&key, value, origin));
+        Ok(overrides)
+    }
+
+    pub fn from_file(path: &Path) -> Result<Self> {
+        Self::from_toml(&files::read_text(path)?, &path.display().to_string())
+    }
+
+    fn push(&mut self, key: &str, value: Value, origin: &str) {
+        self.entries.push((
+            key.trim().to_lowercase().replace(['-', ' '], "_"),
+            value,
+            origin.to_owned(),
+        ));
+    }
+
+    /// Adds `KEY=VALUE`. A value needs no quotes.
+    pub fn assign(&mut self, assignment: &str) -> Result<()> {
+        let (key, text) = assignment.split_once('=').ok_or_else(|| {
+            Error::input(format!(
+                "--set takes KEY=VALUE, as in net.width=256, not `{}`",
+                excerpt(assignment)
+            ))
+        })?;
+        self.push(key, text.trim().parse().unwrap_or_else(|_| Value::from(text.trim())), "--set");
+        Ok(())
+    }
+
+    /// Removes the game's id and returns it, since it is read before the other settings.
+    pub fn take_game(&mut self) -> Option<String> {
+        let given = self.entries.extract_if(.., |(key, ..)| key == "game").last()?.1;
+        Some(given.as_str().map_or_else(|| given.to_string(), str::to_owned))
+    }
+
+    pub fn apply(&self, base: &Settings) -> Result<Settings> {
+        let mut flat = base.flat();
+        for (key, value, origin) in &self.entries {
+            let checked = match flat.get(key) {
+                Some(current) => check(key, value, current),
+                None => Err(Error::unknown("setting", key, &flat.keys().collect::<Vec<_>>())),
+            };
+            flat.insert(key.clone(), checked.map_err(|error| error.within(origin))?);
+        }
+        Settings::from_flat(flat)
+    }
+}
+
+impl Settings {
+    pub fn defaults<G: Game>(kit: &Kit<G>) -> Result<Self> {
+        Overrides::from_toml(&kit.defaults, "the game's defaults")?
+            .apply(&Self::general(kit.game.id()))
+    }
+
+    /// Reads settings that Cairn stored. Any that a later version adds take the general defaults.
+    pub fn from_stored(overrides: &Overrides) -> Result<Self> {
+        let settings = overrides.apply(&Self::general(String::new()))?;
+        require!(!settings.game.is_empty(), "the run's settings name no game");
+        Ok(settings)
+    }
+}
+
+/// `value` as the type of `current`, if it is one that the setting allows.
+fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
+    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+    match (current, allowed(key)) {
+        (Value::Array(_), _) => {
+            let items: Option<Vec<&str>> = match value {
+                Value::Array(items) => items.iter().map(Value::as_str).collect(),
+                _ => Some(
+                    text.trim_matches(['[', ']'])
+                        .split(',')
+                        .map(str::trim)
+                        .filter(|s| !s.is_empty())
+                        .collect(),
+                ),
+            };
+            items
+                .map(Value::from)
+                .ok_or_else(|| Error::input(format!("{key} is a list of players")))
+        }
+        (_, Allowed::OneOf(choices)) => {
+            let word = text.to_lowercase().replace(['_', ' '], "-");
+            match choices.contains(&word.as_str()) {
+                true => Ok(Value::from(word)),
+                false => Err(Error::input(format!(
+                    "{} of {}",
+                    Error::unknown(key, &word, choices),
+                    choices.join(", ")
+                ))),
+            }
+        }
+        (_, Allowed::Between(least, most)) => {
+            let number =
+                text.replace('_', "").parse::<f64>().ok().filter(|number| number.is_finite());
+            let is_whole = current.is_integer();
+            let kind = if is_whole { "a whole number" } else { "a number" };
+            let expected =
+                format!("{key} must be {kind} from {least} to {most}, not `{}`", excerpt(&text));
+            let number = number.ok_or_else(|| Error::input(&expected))?;
+            let nearest = if is_whole { number.round() } else { number }.clamp(least, most);
+            require!(nearest == number, "{expected}; the nearest is {nearest}");
+            Ok(match (is_whole, text.parse::<i64>()) {
+                (true, Ok(exact)) => Value::Integer(exact),
+                (true, Err(_)) => Value::Integer(number as i64),
+                (false, _) => Value::Float(number),
+            })
+        }
+        (_, Allowed::Anything) => Ok(value.clone()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{cases, nim};
+
+    fn set(assignment: &str) -> Result<Settings> {
+        let mut overrides = Overrides::default();
+        overrides.assign(assignment)?;
+        overrides.apply(&Settings::defaults(&nim("nim:1,3"))?)
+    }
+
+    #[test]
+    fn values_need_no_toml_ceremony() {
+        assert_eq!(set("Train.Buffer = 1e5").unwrap().train.buffer, 100_000);
+        assert_eq!(set("train.learning-rate=.5").unwrap().train.learning_rate, 0.5);
+        assert_eq!(
+            set("evaluation.opponents=random, mcts:9").unwrap().evaluation.opponents,
+            ["random", "mcts:9"]
+        );
+        assert!(set("net.kind=MLP").unwrap().to_toml().contains("kind = \"mlp\""));
+    }
+
+    #[test]
+    fn a_refusal_names_the_nearest_choice() {
+        let refusals = [
+            ("net.widht=8", "`net.width`"),
+            ("search.kind=gumble", "`gumbel`"),
+            ("net.width=0", "nearest is 1"),
+            ("selfplay.lambda=nan", "0 to 1"),
+        ];
+        for (assignment, advice) in refusals {
+            let error = set(assignment).unwrap_err();
+            assert!(error.is_bad_input() && error.to_string().contains(advice), "{error}");
+        }
+    }
+
+    #[test]
+    fn every_number_has_limits_and_every_setting_is_in_the_manual() {
+        for (key, value) in Settings::general("nim:1".into()).flat() {
+            let is_number = (value.is_integer() || value.is_float()) && key != "version";
+            assert_eq!(matches!(allowed(&key), Allowed::Between(..)), is_number, "{key}");
+            assert!(
+                include_str!("../../docs/settings.md").contains(&format!("| `{key}` |")),
+                "{key}"
+            );
+        }
+    }
+
+    proptest! {
+        #![proptest_config(cases(500))]
+        #[test]
+        fn a_setting_is_refused_or_stored_exactly(key: prop::sample::Index, value in "[-0-9.e]{1,6}|\\PC{0,6}") {
+            let keys: Vec<String> = Settings::general(String::new()).flat().into_keys().filter(|key| key != "game").collect();
+            match set(&format!("{}={value}", key.get(&keys))) {
+                Ok(settings) => prop_assert_eq!(Settings::from_stored(&Overrides::from_toml(&settings.to_toml(), "")?)?, settings),
+                Err(error) => prop_assert!(error.is_bad_input()),
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+use super::*;
+use crate::game::{GameExt, Outcome};
+use crate::seed::Purpose;
+use crate::testing::{Loop, brute_force, kalah, nim};
+
+const KINDS: [SearchKind; 2] = [SearchKind::Gumbel, SearchKind::Puct];
+
+/// Searches with no opinion of any result, and with `logit` for each move.
+fn search<G: Game>(
+    game: &G,
+    state: G::State,
+    settings: SearchSettings,
+    logit: fn(usize) -> f32,
+) -> Search<G> {
+    let (mut search, mut history) = (Search::new(game, settings), History::new(game, state));
+    search.begin(Some(Stream::new(1, Purpose::SelfPlay, &[])));
+    while search.next_leaf(&mut history) {
+        let moves = history.legal_moves();
+        let logits: Vec<f32> = (0..moves.len()).map(logit).collect();
+        search.expand(
+            &mut history,
+            Prediction { moves: &moves, logits: &logits, estimate: Estimate::default() },
+        );
+    }
+    assert_eq!(history.plies(), 0);
+    search
+}
+
+fn keeps_every_result<G: Game>(game: &G) {
+    let exact = brute_force(game);
+    for kind in KINDS {
+        let settings = SearchSettings { kind, simulations: 3000, ..SearchSettings::default() };
+        for (&state, &margin) in exact.iter().filter(|(state, _)| game.ending(state).is_none()) {
+            let next = game.play(&state, search(game, state, settings, |_| 0.0).verdict().best);
+            let kept = game.mover(&state).sees(game.mover(&next), exact[&next]);
+            assert_eq!(Outcome::of_margin(kept), Outcome::of_margin(margin), "{kind:?} {state:?}");
+        }
+    }
+}
+
+#[test]
+fn search_keeps_the_exact_result_through_extra_turns() {
+    keeps_every_result(&kalah("kalah:3x1").game);
+    keeps_every_result(&kalah("kalah:2x3").game);
+    keeps_every_result(&nim("nim:1,2,3:misere").game);
+}
+
+#[test]
+fn a_proven_root_stops_early_and_teaches_only_the_win() {
+    let game = nim("nim:1,2").game;
+    let mut search = search(
+        &game,
+        game.start(),
+        SearchSettings { simulations: 500, ..SearchSettings::default() },
+        |_| 0.0,
+    );
+    let mut policy = Vec::new();
+    search.write_policy(&mut policy);
+    assert_eq!((policy, search.verdict().estimate.value), (vec![0.0, 1.0, 0.0], 1.0));
+    assert!(search.simulations() < 500);
+}
+
+#[test]
+fn ten_thousand_simulations_finish_on_a_two_position_loop() {
+    for (kind, ends_on_repetition) in
+        KINDS.into_iter().flat_map(|kind| [(kind, false), (kind, true)])
+    {
+        let game = Loop { ends_on_repetition, ply_cap: 300 };
+        let settings = SearchSettings { kind, simulations: 10_000, ..SearchSettings::default() };
+        let search = search(&game, game.start(), settings, |index| 50.0 * index as f32);
+        assert_eq!(search.verdict().estimate.value, 0.0);
+        assert!(ends_on_repetition || search.simulations() == 10_000);
+    }
+}
+
+#[test]
+fn extreme_logits_temperatures_and_budgets_give_a_legal_move_and_a_finite_policy() {
+    let game = kalah("kalah:6x4").game;
+    let state = game.parse_position("0-8-4-4-0-8-4-4-4-4-4-4-0-0-S").unwrap();
+    let logits: [fn(usize) -> f32; 3] =
+        [|_| -10_000.0, |_| 10_000.0, |index| [10_000.0, -10_000.0][index % 2]];
+    for (kind, logit) in KINDS.into_iter().flat_map(|kind| logits.map(|logit| (kind, logit))) {
+        for (simulations, temperature) in [(1, 0.0), (2, 1e-30), (2, 1e6), (50, 0.0), (50, 1.0)] {
+            let settings = SearchSettings {
+                kind,
+                simulations,
+                temperature,
+                value_scale: 100.0,
+                ..SearchSettings::default()
+            };
+            let mut search = search(&game, state, settings, logit);
+            assert!(game.moves(&state).contains(&search.sample(&mut Stream::new(
+                2,
+                Purpose::SelfPlay,
+                &[]
+            ))));
+            let mut policy = Vec::new();
+            search.write_policy(&mut policy);
+            assert_eq!(policy.len(), 4);
+            assert!((policy.iter().sum::<f32>() - 1.0).abs() < 1e-5, "{policy:?}");
+        }
+    }
+}
+
+#[test]
+fn sequential_halving_spends_its_budget_in_rounds() {
+    let game = nim("nim:9,9,9,9").game;
+    let settings = SearchSettings { simulations: 48, considered: 8, ..SearchSettings::default() };
+    let search = search(&game, game.start(), settings, |_| 0.0);
+    let mut visits: Vec<u32> =
+        search.tree.root().edges.iter().map(|edge| edge.visits).filter(|&n| n > 0).collect();
+    visits.sort_unstable();
+    assert_eq!(visits, [2, 2, 2, 2, 6, 6, 14, 14]);
+}

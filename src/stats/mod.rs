@@ -1,0 +1,53 @@
+//! Intervals, ratings and the sequential test.
+
+mod pairs;
+mod ratings;
+mod sprt;
+#[cfg(test)]
+mod tests;
+
+pub use pairs::Pairs;
+pub use ratings::{Meeting, Ratings};
+use serde::{Deserialize, Serialize};
+pub use sprt::{Decision, Sprt};
+
+/// Standard errors on each side of a 95% interval.
+const Z95: f64 = 1.959_964;
+
+/// An estimate with its 95% interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub fn exactly(value: f64) -> Self {
+        Self { value, low: value, high: value }
+    }
+
+    fn around(value: f64, standard_error: f64) -> Self {
+        Self { value, low: value - Z95 * standard_error, high: value + Z95 * standard_error }
+    }
+
+    /// Wilson's interval for a share of `trials`, which must not be 0.
+    pub fn of_share(successes: f64, trials: f64) -> Self {
+        let (value, extra) = (successes / trials, Z95 * Z95);
+        let error = (successes * (1.0 - value) + extra / 4.0).sqrt() / (trials + extra);
+        let Self { low, high, .. } =
+            Self::around((successes + extra / 2.0) / (trials + extra), error);
+        Self { value, low: low.clamp(0.0, value), high: high.clamp(value, 1.0) }
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { value: self.value * factor, low: self.low * factor, high: self.high * factor }
+    }
+}
+
+/// Elo points in one unit of log-odds.
+const ELO: f64 = 400.0 / std::f64::consts::LN_10;
+
+fn logistic(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
+}

@@ -1,0 +1,130 @@
+//! CSV files: written plainly, and read as spreadsheets leave them.
+
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+/// The header is looked for in this many lines, since people put titles above it.
+const HEADER_SEARCH: usize = 20;
+
+/// Rows as CSV text, with or without the header.
+pub fn to_csv<T: Serialize>(rows: impl IntoIterator<Item = T>, with_header: bool) -> Vec<u8> {
+    let mut writer = csv::WriterBuilder::new().has_headers(with_header).from_writer(Vec::new());
+    rows.into_iter().for_each(|row| writer.serialize(row).expect("rows are flat records"));
+    writer.into_inner().expect("writing to memory cannot fail")
+}
+
+/// A name that a spreadsheet will show rather than run as a formula.
+pub fn as_text(name: &str) -> String {
+    let is_formula =
+        name.trim_start_matches([' ', '\'']).starts_with(['=', '+', '-', '@', '\t', '\r']);
+    if is_formula { format!("'{name}") } else { name.to_owned() }
+}
+
+/// The rows of a CSV file that has a known column.
+pub struct Table {
+    /// In lower case, with underscores for spaces.
+    pub header: StringRecord,
+    /// Each row that is not blank, with its line number.
+    pub rows: Vec<(u64, StringRecord)>,
+    pub delimiter: u8,
+}
+
+impl Table {
+    /// `None` if no line near the top names `column`.
+    pub fn find(text: &str, column: &str) -> Result<Option<Self>> {
+        let mut offset = 0;
+        for (skipped, line) in text.split_inclusive('\n').take(HEADER_SEARCH).enumerate() {
+            for delimiter in *b",;\t" {
+                let reader = |text| {
+                    let mut builder = ReaderBuilder::new();
+                    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
+                    builder.from_reader(str::as_bytes(text)).into_records()
+                };
+                let Some(Ok(names)) = reader(line).next() else { continue };
+                let header: StringRecord =
+                    names.iter().map(|name| name.to_lowercase().replace(' ', "_")).collect();
+                if !header.iter().any(|name| name == column) {
+                    continue;
+                }
+                let mut rows = Vec::new();
+                for record in reader(&text[offset..]).skip(1) {
+                    let record = record.map_err(|cause| Error::input(cause.to_string()))?;
+                    let line = skipped as u64 + record.position().map_or(0, csv::Position::line);
+                    if record.iter().any(|field| !field.is_empty()) {
+                        rows.push((line, record));
+                    }
+                }
+                return Ok(Some(Self { header, rows, delimiter }));
+            }
+            offset += line.len();
+        }
+        Ok(None)
+    }
+
+    /// Reads a file of `T`s that has `column`. A last line that was cut off is dropped.
+    pub fn read<T: DeserializeOwned>(path: &Path, column: &str) -> Result<Vec<T>> {
+        let text = crate::files::read_text(path)?;
+        if text.trim().is_empty() {
+            return Ok(Vec::new());
+        }
+        let missing = || Error::input(format!("there is no `{column}` column"));
+        let table = Self::find(&text, column).and_then(|table| table.ok_or_else(missing));
+        table
+            .and_then(|table| table.parse(!text.ends_with('\n')))
+            .map_err(|error| error.within(path.display()))
+    }
+
+    fn parse<T: DeserializeOwned>(&self, may_be_torn: bool) -> Result<Vec<T>> {
+        let mut rows = Vec::with_capacity(self.rows.len());
+        for (index, (line, record)) in self.rows.iter().enumerate() {
+            let row = match record.len() < self.header.len() {
+                true => Err(format!("it has {} of {} columns", record.len(), self.header.len())),
+                false => self.parse_row(record),
+            };
+            match row {
+                Ok(row) => rows.push(row),
+                Err(_) if may_be_torn && index + 1 == self.rows.len() => {}
+                Err(cause) => return Err(Error::input(format!("line {line}: {cause}"))),
+            }
+        }
+        Ok(rows)
+    }
+
+    fn parse_row<T: DeserializeOwned>(&self, record: &StringRecord) -> Result<T, String> {
+        let parse =
+            |record: &StringRecord| -> csv::Result<T> { record.deserialize(Some(&self.header)) };
+        // Spreadsheets that part fields with semicolons write decimal commas.
+        let with_points = |field: &str| -> String {
+            let number = field.replacen(',', ".", 1);
+            if number.parse::<f64>().is_ok() { number } else { field.to_owned() }
+        };
+        let parsed = match self.delimiter {
+            b',' => parse(record),
+            _ => parse(&record.iter().map(with_points).collect()),
+        };
+        parsed.map_err(|error| match error.kind() {
+            csv::ErrorKind::Deserialize { err, .. } => {
+                match err.field().map(|field| field as usize) {
+                    Some(field) => {
+                        let (name, value) = (
+                            self.header.get(field).unwrap_or_default(),
+                            record.get(field).unwrap_or_default(),
+                        );
+                        format!(
+                            "`{}` is not a valid {name}: {}",
+                            crate::error::excerpt(value),
+                            err.kind()
+                        )
+                    }
+                    None => err.kind().to_string(),
+                }
+            }
+            _ => error.to_string(),
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! What the unit tests share.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::error::{Error, Result};
+use crate::game::{Ending, Game, GameExt, Layout, Move, Seat};
+use crate::games::{Kalah, Kit, Nim};
+use crate::net::{Kernel, Model, NetSettings};
+use crate::oracle::Resources;
+use crate::player::{Effort, Player};
+
+/// A seeded property test.
+pub fn cases(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn kalah(id: &str) -> Kit<Kalah> {
+    id.parse::<Kalah>().unwrap().kit(&Resources::default())
+}
+
+pub fn nim(id: &str) -> Kit<Nim> {
+    id.parse::<Nim>().unwrap().kit()
+}
+
+pub fn player<'k, G: Game>(kit: &'k Kit<G>, spec: &str) -> Player<'k, G> {
+    Player::load(kit, spec, Effort::Steps(1)).unwrap()
+}
+
+pub fn untrained<G: Game>(game: &G) -> Arc<Kernel> {
+    let net = NetSettings { width: 16, depth: 1, ..NetSettings::default() };
+    Arc::new(Kernel::new(&Model::untrained(game, &net, 1).unwrap(), game).unwrap())
+}
+
+/// The mover's margin in every reachable position, by plain minimax.
+pub fn brute_force<G: Game>(game: &G) -> HashMap<G::State, i32> {
+    fn margin<G: Game>(game: &G, state: G::State, known: &mut HashMap<G::State, i32>) -> i32 {
+        if let Some(&margin) = known.get(&state) {
+            return margin;
+        }
+        let mover = game.mover(&state);
+        let best = game.ending(&state).map(|ending| ending.margin(mover)).unwrap_or_else(|| {
+            let results = game.moves(&state).into_iter().map(|mv| game.play(&state, mv));
+            let signs = |next: &G::State| if game.mover(next) == mover { 1 } else { -1 };
+            results.map(|next| signs(&next) * margin(game, next, known)).max().unwrap()
+        });
+        known.insert(state, best);
+        best
+    }
+    let mut known = HashMap::new();
+    margin(game, game.start(), &mut known);
+    known
+}
+
+/// Two positions that lead to each other for ever, by either of two moves.
+#[derive(Clone)]
+pub struct Loop {
+    pub ends_on_repetition: bool,
+    pub ply_cap: usize,
+}
+
+impl Game for Loop {
+    type State = Seat;
+
+    fn id(&self) -> String {
+        "loop".into()
+    }
+    fn start(&self) -> Seat {
+        Seat::First
+    }
+    fn mover(&self, state: &Seat) -> Seat {
+        *state
+    }
+    fn legal_moves(&self, _: &Seat, moves: &mut Vec<Move>) {
+        moves.extend([Move::new(0), Move::new(1)]);
+    }
+    fn play(&self, state: &Seat, _: Move) -> Seat {
+        state.other()
+    }
+    fn ending(&self, _: &Seat) -> Option<Ending> {
+        None
+    }
+    fn layout(&self) -> Layout {
+        Layout::new([0..=1], 2)
+    }
+    fn encode(&self, state: &Seat, cells: &mut [i16]) {
+        cells[0] = state.index() as i16;
+    }
+    fn format_position(&self, state: &Seat) -> String {
+        state.name().into()
+    }
+    fn parse_position(&self, text: &str) -> Result<Seat> {
+        Seat::BOTH
+            .into_iter()
+            .find(|seat| seat.name() == text)
+            .ok_or_else(|| Error::input("no seat"))
+    }
+    fn can_recur(&self, _: &Seat, _: &Seat) -> bool {
+        self.ends_on_repetition
+    }
+    fn ply_cap(&self) -> usize {
+        self.ply_cap
+    }
+}

@@ -1,0 +1,83 @@
+//! Bringing a run folder back to its last whole checkpoint.
+
+use super::Event;
+use crate::error::{Result, require};
+use crate::replay::ReplayBuffer;
+use crate::run::{
+    AccuracyRow, ArenaRow, ChangeRow, Checkpoint, Checkpoints, Log, MetricsRow, Overrides,
+    RunFolder, Settings,
+};
+
+pub struct Restored {
+    pub checkpoints: Checkpoints,
+    /// `None` for a new run.
+    pub checkpoint: Option<Checkpoint>,
+    pub buffer: ReplayBuffer,
+}
+
+pub fn restore(
+    folder: &RunFolder,
+    settings: &Settings,
+    on_event: &mut dyn FnMut(Event<'_>),
+) -> Result<Restored> {
+    let path = folder.path();
+    let mut notify = |message: String| on_event(Event::Notice(message));
+    let checkpoints = Checkpoints::open(path);
+    let checkpoint = checkpoints.newest(&mut notify)?;
+    let committed = checkpoint.as_ref().map(|checkpoint| checkpoint.iteration);
+    let changes = match &checkpoint {
+        Some(checkpoint) => {
+            changes(checkpoint, settings).map_err(|error| error.within(path.display()))?
+        }
+        None => {
+            // A crash can leave iteration 0 logged but not committed; anything more is a real run.
+            require!(
+                MetricsRow::read(path)?.iter().all(|row| row.iteration == 0),
+                "{} has logs but no checkpoint to resume from, and Cairn will not overwrite it; choose another --out",
+                path.display()
+            );
+            Vec::new()
+        }
+    };
+
+    folder.write_settings(settings)?;
+    checkpoints.prepare_after(committed)?;
+    MetricsRow::rewind(path, committed)?;
+    ArenaRow::rewind(path, committed)?;
+    AccuracyRow::rewind(path, committed)?;
+    let logged = ChangeRow::read(path)?;
+    for change in changes.iter().filter(|change| !logged.contains(change)) {
+        notify(format!("{} changes from {} to {}", change.setting, change.from, change.to));
+        Log::append(path, std::slice::from_ref(change))?;
+    }
+
+    let mut buffer = ReplayBuffer::default();
+    for iteration in
+        checkpoint.iter().flat_map(|checkpoint| checkpoint.buffer_from..=checkpoint.iteration)
+    {
+        match checkpoints.read_samples(iteration) {
+            Ok(samples) => buffer.push(samples, usize::MAX),
+            Err(error) => {
+                notify(format!("{error}; going on with the samples after it"));
+                buffer = ReplayBuffer::default();
+            }
+        }
+    }
+    Ok(Restored { checkpoints, checkpoint, buffer })
+}
+
+/// How `settings` differ from the checkpoint's. Refuses to change what a run is stuck with.
+fn changes(checkpoint: &Checkpoint, settings: &Settings) -> Result<Vec<ChangeRow>> {
+    let before =
+        Settings::from_stored(&Overrides::from_toml(&checkpoint.settings, "the checkpoint")?)?;
+    before.check_can_become(settings)?;
+    let row = |(setting, from, to): (String, toml::Value, toml::Value)| -> ChangeRow {
+        ChangeRow {
+            iteration: checkpoint.iteration,
+            setting,
+            from: from.to_string(),
+            to: to.to_string(),
+        }
+    };
+    Ok(before.differences(settings).into_iter().map(row).collect())
+}

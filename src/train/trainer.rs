@@ -1,0 +1,222 @@
+//! One iteration, from self-play to its commit.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::evaluation::Examiner;
+use super::resume::{Restored, restore};
+use super::{Event, Iteration, Training};
+use crate::error::{Error, Result};
+use crate::evaluator::Samples;
+use crate::files;
+use crate::game::Game;
+use crate::net::{Kernel, Learner, Losses, Model};
+use crate::player::NEWEST_MODEL;
+use crate::replay::ReplayBuffer;
+use crate::run::{Checkpoint, Checkpoints, Log, MetricsRow, RunFolder};
+use crate::seed::{Purpose, Stream};
+use crate::selfplay::SelfPlay;
+
+/// The buffer holds at least this many iterations' worth, however young the run.
+const SHORTEST_WINDOW: usize = 2;
+
+pub struct Trainer<'a, G: Game> {
+    training: &'a Training<'a, G>,
+    folder: &'a RunFolder,
+    checkpoints: Checkpoints,
+    examiner: Examiner<'a, G>,
+    learner: Learner,
+    buffer: ReplayBuffer,
+    /// The averaged weights, which play and are exported.
+    model: Model,
+    /// The last committed iteration, and the first iteration in its buffer.
+    committed: Option<(u64, u64)>,
+    samples: u64,
+    seconds_before: f64,
+    started: Instant,
+    last_evaluation: Duration,
+}
+
+impl<'a, G: Game> Trainer<'a, G> {
+    pub fn open(
+        training: &'a Training<'a, G>,
+        folder: &'a RunFolder,
+        mut model: Model,
+        examiner: Examiner<'a, G>,
+        on_event: &mut dyn FnMut(Event<'_>),
+    ) -> Result<Self> {
+        let Restored { checkpoints, checkpoint, buffer } =
+            restore(folder, &training.settings, on_event)?;
+        let committed = checkpoint.as_ref().map(|last| (last.iteration, last.buffer_from));
+        let (samples, seconds_before) =
+            checkpoint.as_ref().map_or((0, 0.0), |last| (last.samples, last.seconds));
+        let state = checkpoint.map_or_else(|| model.weights.clone().into(), |last| last.learner);
+        let learner = Learner::new(
+            &model.architecture,
+            &training.kit.game.layout(),
+            training.settings.train,
+            state,
+        )?;
+        if let Some((iteration, _)) = committed {
+            (model.iteration, model.weights) = (iteration, learner.averaged_weights());
+            // A crash can come between a commit and the export that follows it.
+            files::write_durably(&folder.path().join(NEWEST_MODEL), &model.to_bytes())?;
+            on_event(Event::Resumed(iteration));
+        }
+        Ok(Self {
+            training,
+            folder,
+            checkpoints,
+            examiner,
+            learner,
+            buffer,
+            model,
+            committed,
+            samples,
+            seconds_before,
+            started: Instant::now(),
+            last_evaluation: Duration::ZERO,
+        })
+    }
+
+    pub fn committed(&self) -> Option<u64> {
+        self.committed.map(|(iteration, _)| iteration)
+    }
+
+    /// Runs and commits the next iteration, or returns `None` if it was stopped.
+    ///
+    /// `is_last` is told how long evaluation takes; a last iteration is always evaluated.
+    pub fn iterate(
+        &mut self,
+        is_last: impl FnOnce(Duration) -> bool,
+    ) -> Result<Option<(Iteration, bool)>> {
+        let iteration = self.committed().map_or(0, |last| last + 1);
+        let mut metrics = MetricsRow { iteration, ..MetricsRow::default() };
+        if iteration > 0 && (!self.play(&mut metrics)? || !self.learn(&mut metrics)?) {
+            return Ok(None);
+        }
+        let is_last = is_last(self.last_evaluation);
+        let mut log = Iteration { metrics, arena: Vec::new(), accuracy: Vec::new() };
+        let is_evaluated = is_last || self.examiner.is_due(iteration);
+        if is_evaluated {
+            let began = Instant::now();
+            let kernel = Arc::new(Kernel::new(&self.model, &self.training.kit.game)?);
+            let examined = self.examiner.examine(&kernel, iteration);
+            if self.training.is_stopped() {
+                return Ok(None);
+            }
+            (log.arena, log.accuracy) = examined?;
+            log.metrics.evaluation_seconds = rounded(began.elapsed().as_secs_f64());
+            // The first evaluation also solves the test positions.
+            self.last_evaluation = if iteration > 0 { began.elapsed() } else { Duration::ZERO };
+        }
+        self.commit(&mut log, is_evaluated)?;
+        Ok(Some((log, is_last)))
+    }
+
+    /// Adds an iteration of games to the buffer, unless it is stopped.
+    fn play(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
+        let Training { kit, settings, stop, .. } = self.training;
+        let began = Instant::now();
+        let selfplay = SelfPlay {
+            game: &kit.game,
+            kernel: &Kernel::new(&self.model, &kit.game)?,
+            search: settings.search,
+            settings: settings.selfplay,
+            seed: settings.seed,
+            iteration: metrics.iteration,
+        };
+        let Some((samples, tally)) = selfplay.run(stop) else { return Ok(false) };
+        let seconds = began.elapsed().as_secs_f64();
+        self.checkpoints.write_samples(metrics.iteration, &samples)?;
+        self.samples += samples.len() as u64;
+        (metrics.games, metrics.draws, metrics.capped_games) =
+            (tally.games, tally.draws, tally.capped);
+        (metrics.plies, metrics.simulations) = (tally.plies, tally.simulations);
+        metrics.samples = samples.len() as u64;
+        metrics.simulations_per_second = Some((tally.simulations as f64 / seconds).round());
+        metrics.selfplay_seconds = rounded(seconds);
+
+        // The window grows with the run, since old samples go stale ever more slowly.
+        let share = (self.samples as f64 * f64::from(settings.train.buffer_share)) as usize;
+        let window = share.max(SHORTEST_WINDOW * samples.len()).min(settings.train.buffer);
+        self.buffer.push(samples, window);
+        metrics.buffer = self.buffer.len() as u64;
+        Ok(true)
+    }
+
+    /// Trains on the buffer in proportion to the new samples, unless it is stopped.
+    fn learn(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
+        let settings = &self.training.settings;
+        let began = Instant::now();
+        let steps = (metrics.samples as f64 * f64::from(settings.train.reuse)
+            / settings.train.batch as f64)
+            .ceil();
+        let mut losses = Vec::new();
+        for _ in 0..steps as usize {
+            if self.training.is_stopped() {
+                return Ok(false);
+            }
+            let step = self.learner.steps();
+            let draw = |shard: usize, count: usize| -> Samples {
+                self.buffer.draw(
+                    count,
+                    &mut Stream::new(settings.seed, Purpose::Batches, &[step, shard as u64]),
+                )
+            };
+            losses.push(self.learner.step(draw));
+        }
+        let (losses, seconds) = (Losses::mean(&losses), began.elapsed().as_secs_f64());
+        (self.model.iteration, self.model.weights) =
+            (metrics.iteration, self.learner.averaged_weights());
+        if !losses.total().is_finite() || !self.model.is_finite() {
+            return Err(Error::failure(format!(
+                "the loss stopped being finite in iteration {}. The iteration before it is kept; \
+                 resume with a lower train.learning_rate",
+                metrics.iteration
+            )));
+        }
+        metrics.steps = self.learner.steps();
+        metrics.learning_rate = Some(self.learner.learning_rate() as f32);
+        (metrics.loss, metrics.policy_loss) = (Some(losses.total()), Some(losses.policy));
+        metrics.value_loss = Some(losses.value);
+        metrics.margin_loss = (self.model.architecture.margin_scale > 0.0).then_some(losses.margin);
+        metrics.samples_per_second = Some((steps * settings.train.batch as f64 / seconds).round());
+        metrics.training_seconds = rounded(seconds);
+        Ok(true)
+    }
+
+    /// Logs first and the state last: a resumed run drops the rows that no state vouches for.
+    fn commit(&mut self, log: &mut Iteration, keep_model: bool) -> Result<()> {
+        let (path, iteration, settings) =
+            (self.folder.path(), log.metrics.iteration, &self.training.settings);
+        log.metrics.seconds = rounded(self.seconds_before + self.started.elapsed().as_secs_f64());
+        log.metrics.memory_mb =
+            memory_stats::memory_stats().map(|memory| (memory.physical_mem >> 20) as f64);
+        Log::append(path, std::slice::from_ref(&log.metrics))?;
+        Log::append(path, &log.arena)?;
+        Log::append(path, &log.accuracy)?;
+        let model = self.model.to_bytes();
+        if keep_model {
+            self.checkpoints.write_model(iteration, &model)?;
+        }
+        let buffer_from = iteration + 1 - self.buffer.iterations() as u64;
+        self.checkpoints.commit(&Checkpoint {
+            iteration,
+            seconds: log.metrics.seconds,
+            samples: self.samples,
+            buffer_from,
+            settings: settings.to_toml(),
+            learner: self.learner.state(),
+        })?;
+        if let Some((previous, previous_from)) = self.committed.replace((iteration, buffer_from)) {
+            self.checkpoints.tidy(previous, previous_from, settings.evaluation.models);
+        }
+        files::write_durably(&path.join(NEWEST_MODEL), &model)
+    }
+}
+
+/// To the millisecond.
+fn rounded(seconds: f64) -> f64 {
+    (seconds * 1000.0).round() / 1000.0
+}

@@ -1,0 +1,36 @@
+use crate::Sandbox;
+
+#[test]
+fn a_typo_asks_again_and_the_end_of_input_saves_the_game() {
+    let cairn = Sandbox::new();
+    let (text, _) = cairn.run("play kalah:4x3 --against minimax:2", "9\nundo\nhint\n2\nundo\n2\n");
+    for expected in [
+        "the legal moves are 1, 2, 3, 4",
+        "no move to take back",
+        "would play",
+        "exact: win, margin +6",
+        "earns an extra turn",
+    ] {
+        assert!(text.contains(expected), "{expected} in {text}");
+    }
+    assert_eq!(cairn.lines("replay kalah:4x3 runs/played/kalah-4x3.txt", "")[0]["plies"], 1);
+}
+
+#[test]
+fn the_agent_opens_when_the_person_sits_second() {
+    let (text, _) = Sandbox::new().run("play nim:1,2 --against perfect --seat second", "h1-1\n");
+    assert!(text.contains("perfect plays h2-1") && text.contains("You lose"), "{text}");
+}
+
+#[test]
+fn captures_are_told_and_games_are_added_to_their_file() {
+    let cairn = Sandbox::new();
+    for _ in 0..2 {
+        let (text, _) = cairn.run("play kalah:2x1 --against random --save mine.txt", "2\n1\n");
+        assert!(
+            text.contains("You play 1, which captures 2") && text.contains("You win, 3 to 1"),
+            "{text}"
+        );
+    }
+    assert_eq!(cairn.lines("replay kalah:2x1 mine.txt", "").len(), 2);
+}

@@ -1,0 +1,169 @@
+use std::fs;
+
+use crate::{Sandbox, TINY};
+
+fn train(cairn: &Sandbox, arguments: &str) -> String {
+    cairn.run(&format!("train {TINY} {arguments}"), "").1
+}
+
+/// A run's model and logs, without the columns that measure the machine.
+fn outcome(cairn: &Sandbox, run: &str) -> (Vec<u8>, String) {
+    let mut metrics = cairn.rows(&format!("{run}/metrics.csv"));
+    metrics
+        .iter_mut()
+        .for_each(|row| row.retain(|name, _| !name.contains("second") && !name.contains("memory")));
+    let [arena, accuracy] =
+        ["arena", "accuracy"].map(|log| cairn.read(&format!("{run}/{log}.csv")));
+    (
+        fs::read(cairn.path(run).join("model.safetensors")).unwrap(),
+        format!("{metrics:?}{arena}{accuracy}"),
+    )
+}
+
+#[test]
+fn threads_and_resuming_change_nothing_but_the_seed_does() {
+    for game in ["kalah:4x2", "nim:1,3,5"] {
+        let cairn = Sandbox::new();
+        train(&cairn, &format!("{game} --iterations 5 --threads 1 --out whole"));
+        train(&cairn, &format!("{game} --iterations 5 --threads 2 --out reseeded --seed 2"));
+        for (total, threads) in [(0, 2), (2, 3), (5, 2), (3, 1)] {
+            train(&cairn, &format!("{game} --iterations {total} --threads {threads} --out parts"));
+        }
+        assert!(outcome(&cairn, "whole") == outcome(&cairn, "parts"));
+        assert!(outcome(&cairn, "whole").0 != outcome(&cairn, "reseeded").0);
+        train(&cairn, "whole/config.toml --iterations 5 --out copy");
+        assert!(outcome(&cairn, "whole") == outcome(&cairn, "copy"));
+    }
+}
+
+#[test]
+fn nim_is_learned_and_then_certified() {
+    let cairn = Sandbox::new();
+    let (game, run) = ("nim:1,3,5,7,9", "runs/nim-1-3-5-7-9");
+    cairn.run(&format!("train {game} --iterations 0"), "");
+    let refuted = cairn.json(&format!("exploit {game} {run}@0 --seat first"));
+    assert_eq!(refuted["verdict"], "exploitable");
+    assert_eq!(
+        cairn.lines(&format!("replay {game} -"), refuted["line"].as_str().unwrap())[0]["winner"],
+        "second"
+    );
+
+    cairn.run(&format!("train {game} --iterations 40"), "");
+    assert_eq!(cairn.json(&format!("exploit {game} {run}@0 --seat first"))["verdict"], "optimal");
+    let evaluation = cairn.json(&format!("eval {game} {run}@0"));
+    assert!(
+        evaluation["positions"] == 3839 && evaluation["accuracy"].as_f64() > Some(0.995),
+        "{evaluation}"
+    );
+    let matches = cairn.rows(&format!("{run}/arena.csv"));
+    let last = matches.last().unwrap();
+    assert_eq!(
+        (&matches[0]["iteration"][..], &last["opponent"][..], &last["converted"]),
+        ("0", "perfect", &last["won_starts"])
+    );
+    for chart in [
+        "accuracy",
+        "elo",
+        "strength",
+        "seats",
+        "conversion",
+        "losses",
+        "speed",
+        "heap-vectors",
+        "value-map",
+    ] {
+        assert!(
+            ["svg", "png", "csv"]
+                .iter()
+                .all(|form| cairn.path(&format!("{run}/charts/{chart}.{form}")).exists()),
+            "{chart}"
+        );
+    }
+}
+
+#[test]
+fn kalah_is_learned_alike_in_both_seats() {
+    let cairn = Sandbox::new();
+    cairn.run("train kalah:4x3 --iterations 20 --out run --set net.width=64 --set train.batch=256 --set evaluation.positions=0", "");
+    let evaluation = cairn.json("eval kalah:4x3 run@0 --count 3000");
+    let accuracy = |seat: usize| evaluation["seats"][seat]["accuracy"].as_f64().unwrap();
+    assert!(accuracy(0) > 0.85 && (accuracy(0) - accuracy(1)).abs() < 0.06, "{evaluation}");
+}
+
+#[test]
+fn no_run_or_other_folder_is_overwritten() {
+    let cairn = Sandbox::new();
+    train(&cairn, "kalah:3x2 --iterations 1 --out run");
+    let before = (outcome(&cairn, "run"), cairn.read("run/config.toml"));
+    cairn.refuses("train kalah:3x3 --iterations 2 --out run", "game = \"kalah:3x2\"");
+    cairn.refuses(
+        "train kalah:3x2 --iterations 2 --out run --seed 5 --set net.width=8",
+        "net.width = 16, not 8; seed = 1, not 5",
+    );
+    cairn.refuses("train kalah:3x2 --iterations 2 --out run/charts", "will not overwrite");
+    fs::remove_dir_all(cairn.path("run/checkpoints")).unwrap();
+    cairn.refuses("train kalah:3x2 --iterations 2 --out run", "will not overwrite");
+    assert!(before == (outcome(&cairn, "run"), cairn.read("run/config.toml")));
+}
+
+#[test]
+fn a_damaged_checkpoint_and_a_torn_line_cost_one_iteration() {
+    let cairn = Sandbox::new();
+    train(&cairn, "kalah:3x2 --iterations 4 --out whole");
+    train(&cairn, "kalah:3x2 --iterations 3 --out hurt");
+    cairn.write("hurt/checkpoints/state-000003.bin", "cairnrun");
+    cairn.write("hurt/metrics.csv", cairn.read("hurt/metrics.csv") + "4,0.2,13");
+    assert!(
+        train(&cairn, "kalah:3x2 --iterations 4 --out hurt")
+            .contains("falling back to iteration 2")
+    );
+    assert!(outcome(&cairn, "whole") == outcome(&cairn, "hurt"));
+}
+
+#[test]
+fn a_changed_setting_is_applied_and_logged() {
+    let cairn = Sandbox::new();
+    train(&cairn, "kalah:3x2 --iterations 1 --out run");
+    cairn.run("train kalah:3x2 --iterations 2 --out run --set selfplay.games=7", "");
+    assert_eq!(cairn.rows("run/metrics.csv")[2]["games"], "7");
+    assert_eq!(
+        cairn.read("run/changes.csv"),
+        "iteration,setting,from,to\n1,selfplay.games,130,7\n"
+    );
+}
+
+#[test]
+fn a_failed_chart_does_not_stop_training() {
+    let cairn = Sandbox::new();
+    train(&cairn, "kalah:3x2 --iterations 0 --out run");
+    fs::remove_dir_all(cairn.path("run/charts")).unwrap();
+    cairn.write("run/charts", "a file where the folder belongs");
+    assert!(
+        train(&cairn, "kalah:3x2 --iterations 3 --out run").contains("the charts were not drawn")
+    );
+    assert_eq!(cairn.rows("run/metrics.csv").len(), 4);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_and_the_same_command_resumes() {
+    use std::io::{BufRead, BufReader};
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let cairn = Sandbox::new();
+    let mut child =
+        cairn.command(&format!("train kalah:4x2 --out stopped {TINY}")).spawn().unwrap();
+    let mut progress = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(progress.any(|line| line.starts_with("iteration 2 ") && line.contains("sims/s")));
+    cairn.refuses("train kalah:4x2 --out stopped", "another cairn is training");
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stdout.starts_with(b"Stopped and saved"));
+
+    let total = cairn.rows("stopped/metrics.csv").len() + 1;
+    for run in ["stopped", "whole"] {
+        train(&cairn, &format!("kalah:4x2 --iterations {total} --out {run}"));
+    }
+    assert!(outcome(&cairn, "whole") == outcome(&cairn, "stopped"));
+}
