@@ -40,6 +40,22 @@ impl<'g, G: Game> Openings<'g, G> {
         }
     }
 
+    /// Up to `count` openings, of one length if they can be: a game from a short opening may pass
+    /// through a longer one, and then the two are the same game.
+    pub fn draw(self, count: usize) -> Vec<History<'g, G>> {
+        let of_one_length = |&plies: &usize| -> Option<Vec<History<'g, G>>> {
+            let openings = Self {
+                lengths: vec![plies],
+                random: self.random.clone(),
+                seen: FxHashSet::default(),
+                ..self
+            };
+            Some(openings.take(count).collect::<Vec<_>>()).filter(|found| found.len() == count)
+        };
+        let found = self.lengths.iter().rev().find_map(of_one_length);
+        found.unwrap_or_else(|| self.take(count).collect())
+    }
+
     /// Up to `count` openings that perfect play would end nearly level.
     pub fn balanced(mut self, oracle: &dyn Oracle<G>, count: usize) -> Result<Vec<History<'g, G>>> {
         let id = self.game.id();

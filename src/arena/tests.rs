@@ -13,7 +13,7 @@ fn deterministic_players_get_distinct_games_from_both_seats() {
     let kit = kalah("kalah:6x4");
     let (a, b) = (player(&kit, "minimax:1"), player(&kit, "minimax:3"));
     // More than there are of three plies.
-    let openings: Vec<_> = Openings::new(&kit.game, 3, 1).take(250).collect();
+    let openings = Openings::new(&kit.game, 3, 1).draw(250);
     let contest = contest([&a, &b], &openings);
     let played = contest.play(0..250).unwrap();
     let score = contest.score(&played);

@@ -76,7 +76,7 @@ impl GameCommand for Args {
         let openings = if self.balanced {
             openings.balanced(kit.oracle.as_ref(), pairs)?
         } else {
-            openings.take(pairs).collect()
+            openings.draw(pairs)
         };
         if openings.len() < pairs && !self.sprt {
             note!(

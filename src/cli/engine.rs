@@ -15,6 +15,9 @@ use crate::player::{Agent, Caps, Effort, Player, joined_moves, play_joined_moves
 use crate::seed::{Purpose, Stream};
 
 const NULL_MOVE: &str = "0000";
+/// How long searches may go on after `quit` or the end of input. A piped script is read at once,
+/// and its searches should not be cut short by its last line.
+const LAST_SEARCH: Duration = Duration::from_secs(2);
 /// Under a clock with no `movestogo`, a move gets this share of the time left.
 const MOVES_TO_GO: u64 = 25;
 
@@ -43,13 +46,17 @@ fn listen(searching: Arc<AtomicBool>) -> Receiver<Request> {
                 let _ = say!("readyok");
                 continue;
             }
-            if line == "stop" || line == "quit" {
+            if line == "stop" {
                 std::mem::take(&mut stop).store(true, Ordering::Relaxed);
             }
-            if requests.send((line, Arc::clone(&stop))).is_err() {
+            let is_quit = line == "quit";
+            if requests.send((line, Arc::clone(&stop))).is_err() || is_quit {
                 break;
             }
         }
+        drop(requests);
+        std::thread::sleep(LAST_SEARCH);
+        stop.store(true, Ordering::Relaxed);
     });
     receiver
 }

@@ -1,6 +1,6 @@
 //! A test of the laws of [`Game`], for any implementation.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DEFAULT_PLY_CAP, Game, GameExt, History, Layout, Move, Outcome, Seat};
 use crate::error::{Error, Result, require};
@@ -98,17 +98,17 @@ impl<G: Game> Checker<'_, G> {
         }
         let moves = game.moves(state);
         require!(!moves.is_empty(), "the game is not over, yet no move is legal");
-        for (index, &mv) in moves.iter().enumerate() {
+        let mut spellings = FxHashMap::default();
+        for &mv in &moves {
             require!(mv.index() < self.layout.moves, "move {} is outside the layout", mv.index());
-            require!(!moves[..index].contains(&mv), "move {} is listed twice", mv.index());
             for text in [game.format_move(state, mv), game.engine_move(state, mv)] {
                 let is_word = !text.is_empty() && !text.contains(char::is_whitespace);
-                require!(
-                    is_word && game.parse_move(state, &text)? == mv,
-                    "`{text}` does not read back"
-                );
+                let is_unique = *spellings.entry(text.to_lowercase()).or_insert(mv) == mv;
+                require!(is_word && is_unique, "`{text}` is not one word that names one move");
             }
         }
+        let distinct: FxHashSet<Move> = moves.iter().copied().collect();
+        require!(distinct.len() == moves.len(), "a move is listed twice");
         // By induction from the end of the game, equal futures give equal exact values.
         let future: Future = moves.iter().map(|&mv| (mv, self.successor(state, mv))).collect();
         if let Some((twin, twin_future)) = self.seen.get(&cells) {

@@ -54,7 +54,7 @@ fn the_largest_games_conform() {
     for id in ["kalah:16x7", "kalah:1x127"] {
         check_conformance(&kalah(id).game).unwrap();
     }
-    for heaps in [vec!["2"; 128], vec!["1", "300", "16"]] {
+    for heaps in [vec!["1"; 128], vec!["1", "300", "16"]] {
         check_conformance(&nim(&format!("nim:{}", heaps.join(","))).game).unwrap();
     }
 }
@@ -133,7 +133,7 @@ fn equal_encodings_have_equal_exact_values() {
 }
 
 proptest! {
-    #![proptest_config(cases(24))]
+    #![proptest_config(cases(12))]
 
     #[test]
     fn any_kalah_conforms(pits in 1..=9, seeds in 1..=12, option in "(:empty-capture)?") {

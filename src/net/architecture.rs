@@ -160,7 +160,8 @@ impl Architecture {
             }
             NetKind::Heaps => {
                 let vectors = matrix("heap.vectors", [self.largest_heap(), width], 0.5);
-                ([vectors, matrix("policy.weight", [1, width], per_input)], 0)
+                // Random policy weights would favour emptying a heap, whose factor is the largest.
+                ([vectors, matrix("policy.weight", [1, width], 0.0)], 0)
             }
         };
         let hidden = (0..self.net.depth)

@@ -1,7 +1,7 @@
 //! The players that run inside Cairn.
 
 use super::{Agent, Caps, Choice, Effort, Failure, MAX_SIMULATIONS};
-use crate::budget::Budget;
+use crate::budget::{Budget, Meter};
 use crate::error::Error;
 use crate::evaluator::{Batch, Estimate, Prediction};
 use crate::game::{Game, GameExt, History, Move};
@@ -13,6 +13,8 @@ use crate::seed::Stream;
 
 /// The most nodes that `minimax:N` spends on a move, which takes a few seconds.
 pub const MINIMAX_NODES: u64 = 50_000_000;
+/// What `perfect` spends even when it is told to stop at once.
+const UNINTERRUPTED: Budget = Budget::nodes(100_000);
 /// A tree stops growing at about this many moves, which take 1 GB.
 const MAX_TREE_MOVES: usize = 32_000_000;
 
@@ -82,8 +84,9 @@ impl<G: Game> Agent<G> for PerfectAgent<'_, G> {
     ) -> Result<Choice, Failure> {
         // A clock is ignored, since there is no perfect move to fall back on; only `stop` ends it.
         let mut meter = self.budget.start().or_until(caps.stop.clone());
+        let solve = |meter: &mut Meter| self.oracle.best_move(&mut history.clone(), meter);
         let (mv, margin) =
-            self.oracle.best_move(&mut history.clone(), &mut meter).ok_or_else(|| {
+            solve(&mut UNINTERRUPTED.start()).or_else(|| solve(&mut meter)).ok_or_else(|| {
                 Failure::Error(Error::failure(format!(
                     "perfect cannot solve {} within its budget, and does not guess; \
                  start from a later position or use minimax:1s",

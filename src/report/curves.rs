@@ -1,6 +1,6 @@
 //! Turning a run's logs into curves of a size that a chart can show.
 
-use super::figure::{Figure, Plot};
+use super::figure::{BLACK, Figure, Plot};
 use super::lines::{Lines, Point, Series};
 use super::run::Run;
 use crate::run::{AccuracyRow, ArenaRow, MetricsRow};
@@ -80,7 +80,7 @@ impl Run {
     pub fn chance_level(&self) -> Option<Series> {
         Some(Series::level(
             "random move",
-            6,
+            BLACK,
             Interval::exactly(100.0 * self.last_measure(false)?.chance?),
         ))
     }

@@ -96,7 +96,8 @@ impl Elo {
 
     /// The chart of `curves`, with the baselines as level lines. `bands` says what the bands are.
     pub fn figure(&self, mut curves: Vec<Series>, bands: &str) -> Option<Figure> {
-        let levels = (curves.len()..)
+        // Beside one curve, a baseline has the colour that it has in the run's other charts.
+        let levels = (if curves.len() > 1 { curves.len() } else { 0 }..)
             .zip(&self.baselines)
             .map(|(colour, (name, elo))| Series::level(name, colour, *elo));
         curves.extend(levels);

@@ -2,7 +2,7 @@
 
 use super::curves::{accuracy, chart, score};
 use super::elo::Elo;
-use super::figure::Figure;
+use super::figure::{BLACK, Figure};
 use super::insight;
 use super::lines::{Lines, Series};
 use super::page::{Section, Table};
@@ -19,7 +19,7 @@ use crate::wording::{percent, signed, thousands};
 pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
     let runs = std::slice::from_ref(run);
     Elo::check_anchor(runs, anchor)?;
-    let mut section = Section::titled(format!("{}: {}", run.name, run.settings.game));
+    let mut section = Section::titled(format!("{}: a run of {}", run.name, run.settings.game));
     section.facts = facts(run);
     let [accuracy, distance @ ..] = optimum_figures(run);
     section.figures.extend(accuracy);
@@ -27,12 +27,12 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
         Ok(elo) => {
             let curve = &elo.curves[0];
             section.figures.extend(elo.figure(
-                vec![Series::curve(agent_name(run), 0, curve.clone())],
+                vec![Series::curve(agent_name(run), BLACK, curve.clone())],
                 "The band is a 95% interval.",
             ));
             section.facts.extend(curve.last().map(|(_, last)| {
                 let [value, low, high] = [last.value, last.low, last.high].map(signed);
-                (format!("Elo above {}", elo.anchor), format!("{value} ({low} to {high})"))
+                (format!("Elo, with {} at 0", elo.anchor), format!("{value} ({low} to {high})"))
             }));
         }
         Err(error) => section.remarks.push(format!("There are no ratings: {error}.")),

@@ -94,22 +94,32 @@ impl Gumbel {
     }
 
     fn next_candidate(&mut self, root: View<'_>) -> usize {
+        let score = |sigma: &Sigma<'_>, index: usize| -> f32 {
+            self.perturbed[index] + sigma.of(&root.edges[index])
+        };
         if self.left == 0 {
             let sigma = self.sigma(root);
-            let score =
-                |index: usize| -> f32 { self.perturbed[index] + sigma.of(&root.edges[index]) };
-            self.candidates.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+            self.candidates.sort_by(|&a, &b| score(&sigma, b).total_cmp(&score(&sigma, a)));
             self.candidates.truncate((self.candidates.len() / 2).max(2));
             self.left = self.round_length();
         }
         self.left -= 1;
-        let count = self.candidates.len();
-        self.candidates[count - 1 - self.left % count]
+        let place = self.candidates.len() - 1 - self.left % self.candidates.len();
+        if root.edges[self.candidates[place]].proven {
+            // A proven move needs no more visits, so the best open one takes its place.
+            let sigma = self.sigma(root);
+            let claim = |(index, edge): (usize, &Edge)| {
+                (!edge.proven, !self.candidates.contains(&index), score(&sigma, index))
+            };
+            self.candidates[place] = argmax(root.edges.iter().enumerate().map(claim));
+        }
+        self.candidates[place]
     }
 
-    /// Orders the root's moves at the end: the surviving candidates come first.
+    /// Orders the root's moves at the end: the surviving candidates and the proven moves come first.
     pub fn rating(&self, root: View<'_>, index: usize) -> f32 {
-        let handicap = if self.candidates.contains(&index) { 0.0 } else { 1e4 };
+        let handicap =
+            if root.edges[index].proven || self.candidates.contains(&index) { 0.0 } else { 1e4 };
         self.perturbed[index] + self.sigma(root).of(&root.edges[index]) - handicap
     }
 

@@ -29,7 +29,13 @@ fn search<G: Game>(
 fn keeps_every_result<G: Game>(game: &G) {
     let exact = brute_force(game);
     for kind in KINDS {
-        let settings = SearchSettings { kind, simulations: 3000, ..SearchSettings::default() };
+        // With no network to guide it, Gumbel needs a low scale to look at every move.
+        let settings = SearchSettings {
+            kind,
+            simulations: 3000,
+            value_scale: 0.002,
+            ..SearchSettings::default()
+        };
         for (&state, &margin) in exact.iter().filter(|(state, _)| game.ending(state).is_none()) {
             let next = game.play(&state, search(game, state, settings, |_| 0.0).verdict().best);
             let kept = game.mover(&state).sees(game.mover(&next), exact[&next]);

@@ -37,7 +37,7 @@ impl<'a, G: Game> Examiner<'a, G> {
         Ok(Self {
             training,
             opponents: settings.opponents.iter().map(opponent).collect::<Result<_>>()?,
-            openings: Openings::new(&kit.game, OPENING_PLIES, SEED).take(settings.pairs).collect(),
+            openings: Openings::new(&kit.game, OPENING_PLIES, SEED).draw(settings.pairs),
             positions: None,
         })
     }

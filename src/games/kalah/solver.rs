@@ -12,8 +12,10 @@ use crate::budget::Meter;
 use crate::game::{Game, GameExt, History};
 use crate::oracle::{Bounds, Oracle, Question, Resources};
 
-/// A stage is within reach if it has at most this many positions: 36 stones on six pits a side.
-const POSITIONS_IN_REACH: u64 = 70_000_000_000;
+/// A stage is within reach if it has at most this many positions: 32 stones on six pits a side.
+const POSITIONS_IN_REACH: u64 = 22_000_000_000;
+/// Narrow boards have few positions, but with more stones than this their games are too long.
+const STONES_IN_REACH: usize = 40;
 
 pub fn oracle(game: &Kalah, resources: &Resources) -> Box<dyn Oracle<Kalah>> {
     if game.size.pits <= u64::PITS {
@@ -102,6 +104,6 @@ impl<R: Row> Oracle<Kalah> for Solver<R> {
     fn reach(&self) -> u32 {
         let is_in_reach =
             |&stones: &usize| -> bool { self.rules.layer(stones).end <= POSITIONS_IN_REACH };
-        (0..=self.game.size.stones()).rfind(is_in_reach).unwrap_or(0) as u32
+        (0..=self.game.size.stones().min(STONES_IN_REACH)).rfind(is_in_reach).unwrap_or(0) as u32
     }
 }

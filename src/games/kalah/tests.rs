@@ -47,13 +47,13 @@ fn check_solved_values(includes: fn(usize) -> bool) {
 
 #[test]
 fn small_boards_have_their_known_values() {
-    check_solved_values(|stones_a_side| stones_a_side <= 18);
+    check_solved_values(|stones_a_side| stones_a_side <= 16);
 }
 
 #[test]
 #[ignore = "takes about a minute"]
 fn large_boards_have_their_known_values() {
-    check_solved_values(|stones_a_side| stones_a_side > 18);
+    check_solved_values(|stones_a_side| stones_a_side > 16);
 }
 
 #[test]

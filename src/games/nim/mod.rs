@@ -35,7 +35,16 @@ pub struct Heaps {
 
 impl Nim {
     pub(crate) fn kit(self) -> Kit<Self> {
-        let defaults = include_str!("defaults.toml").to_owned();
+        // Wide boards have long games and dear minimax opponents.
+        let (games, opponents) = match self.moves.len() {
+            ..=64 => (2048, r#""minimax:2", "minimax:4""#),
+            65..=300 => (1024, r#""minimax:1", "minimax:2""#),
+            _ => (256, r#""minimax:1""#),
+        };
+        let defaults = format!(
+            "selfplay.games = {games}\nevaluation.opponents = [\"random\", {opponents}, \"perfect\"]\n{}",
+            include_str!("defaults.toml")
+        );
         Kit { oracle: Box::new(NimOracle(self.clone())), game: self, defaults }
     }
 
