@@ -20,7 +20,7 @@ use crate::run::{AccuracyRow, ArenaRow, MetricsRow, RunFolder, Settings};
 
 /// Charts are redrawn this often, or less if they would take more than their share of the time.
 const REPORT_INTERVAL: Duration = Duration::from_secs(15);
-const REPORT_SHARE: f64 = 0.01;
+const REPORT_SHARE: f64 = 0.03;
 
 pub enum Event<'a> {
     /// Something that the user should know.
