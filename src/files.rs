@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -54,12 +55,41 @@ pub fn write_parts_atomically(path: &Path, parts: &[&[u8]]) -> Result<()> {
     replace(path, parts, false)
 }
 
-/// The ending of a file that is still being written.
-pub const PARTIAL: &str = "partial";
+/// Whether a name is that of a file that [`replace`] has not finished: `NAME.PID.partial`.
+pub fn is_partial(name: &str) -> bool {
+    let process = name.strip_suffix(".partial").and_then(|rest| rest.rsplit_once('.'));
+    process.is_some_and(|(_, id)| id.parse::<u32>().is_ok())
+}
+
+/// Removes the unfinished files in a folder that nothing has written to for `idle`.
+pub fn remove_partials(folder: &Path, idle: Duration) {
+    for path in
+        names_in(folder).iter().filter(|name| is_partial(name)).map(|name| folder.join(name))
+    {
+        let age = path
+            .metadata()
+            .and_then(|file| file.modified())
+            .map(|time| time.elapsed().unwrap_or_default());
+        if age.is_ok_and(|age| age >= idle) {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// Adds to a file, and returns once that is on the disk. `bytes` is told whether the file is new.
+pub fn append(path: &Path, bytes: impl FnOnce(bool) -> Vec<u8>) -> Result<()> {
+    let append = || -> io::Result<()> {
+        let mut file = File::options().append(true).create(true).open(path)?;
+        let metadata = file.metadata()?;
+        file.write_all(&bytes(metadata.len() == 0))?;
+        if metadata.is_file() { file.sync_data() } else { Ok(()) }
+    };
+    append().map_err(|cause| Error::writing(path, cause))
+}
 
 fn replace(path: &Path, parts: &[&[u8]], durable: bool) -> Result<()> {
     let mut partial = path.as_os_str().to_owned();
-    partial.push(format!(".{}.{PARTIAL}", std::process::id()));
+    partial.push(format!(".{}.partial", std::process::id()));
     let partial = PathBuf::from(partial);
     let write = || -> io::Result<()> {
         let mut file = File::create(&partial)?;

@@ -42,13 +42,20 @@ pub fn read_positions<G: Game>(game: &G, text: &str) -> Result<Vec<G::State>> {
 }
 
 /// Reads one game a line, or the `moves` column of a CSV file. Each comes with its line number, and
-/// a bad game does not keep the rest from being read.
+/// a bad game does not keep the rest from being read. A game may begin with its own `[position]`.
 pub fn read_games<'g, G: Game>(
     game: &'g G,
     start: G::State,
     text: &str,
 ) -> Result<impl Iterator<Item = (u64, Result<History<'g, G>>)>> {
     let play = move |number: u64, line: &str| -> Result<History<'g, G>> {
+        let (start, line) = match line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+            Some((position, moves)) => {
+                let place = |error: Error| error.within(format_args!("line {number}"));
+                (game.parse_position(position).map_err(place)?, moves)
+            }
+            None => (start, line),
+        };
         let mut history = History::new(game, start);
         // `*` is a game with no moves yet.
         let words = line.split(|c: char| c.is_whitespace() || c == ',' || c == ';');

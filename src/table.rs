@@ -20,8 +20,7 @@ pub fn to_csv<T: Serialize>(rows: impl IntoIterator<Item = T>, with_header: bool
 
 /// A name that a spreadsheet will show rather than run as a formula.
 pub fn as_text(name: &str) -> String {
-    let is_formula =
-        name.trim_start_matches([' ', '\'']).starts_with(['=', '+', '-', '@', '\t', '\r']);
+    let is_formula = name.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
     if is_formula { format!("'{name}") } else { name.to_owned() }
 }
 

@@ -46,8 +46,23 @@ pub struct Score {
     pub losses: u64,
     pub distinct_games: u64,
     pub forfeits: u64,
-    /// The evidence for ratings. It leaves out pairs that deterministic players merely repeated.
+    /// The evidence for ratings. It leaves out pairs that were merely repeated.
     pub pairs: Pairs,
+}
+
+/// The pairs that say something new.
+struct Evidence {
+    pairs: Pairs,
+    seen: FxHashSet<[Vec<Move>; 2]>,
+    counts_repeats: bool,
+}
+
+impl Evidence {
+    fn add(&mut self, pair: &Pair) {
+        if self.counts_repeats || self.seen.insert(pair.each_ref().map(|game| game.moves.clone())) {
+            self.pairs.record(pair.each_ref().map(|game| game.outcome));
+        }
+    }
 }
 
 pub struct Match<'a, G: Game> {
@@ -56,6 +71,8 @@ pub struct Match<'a, G: Game> {
     pub openings: &'a [History<'a, G>],
     pub seed: u64,
     pub caps: Caps,
+    /// Hears of each pair as it ends, with its number.
+    pub on_pair: &'a (dyn Fn(usize, &Pair) + Sync),
 }
 
 impl<G: Game> Match<'_, G> {
@@ -63,29 +80,26 @@ impl<G: Game> Match<'_, G> {
     pub fn play(&self, pairs: Range<usize>) -> Result<Vec<Pair>> {
         let agents = || self.players.map(Player::agent);
         let pair = |agents: &mut [Box<dyn Agent<G> + '_>; 2], number: usize| -> Result<Pair> {
-            Ok([
+            let pair = [
                 self.play_game(agents, number, Seat::First)?,
                 self.play_game(agents, number, Seat::Second)?,
-            ])
+            ];
+            (self.on_pair)(number, &pair);
+            Ok(pair)
         };
         pairs.into_par_iter().map_init(agents, pair).collect()
     }
 
     /// Plays until `test` decides, `cap` pairs are played, or further pairs could only repeat.
-    pub fn play_sequentially(
-        &self,
-        test: Sprt,
-        cap: usize,
-        on_pairs: impl Fn(usize),
-    ) -> Result<Vec<Pair>> {
-        let cap = cap.min(self.informative_pairs());
-        let (mut played, mut pairs) = (Vec::new(), Pairs::default());
+    pub fn play_sequentially(&self, test: Sprt, cap: usize) -> Result<Vec<Pair>> {
+        let only_repeats = self.players.iter().all(|player| player.is_deterministic());
+        let cap = if only_repeats { cap.min(self.openings.len()) } else { cap };
+        let (mut played, mut evidence) = (Vec::new(), self.evidence());
         while played.len() < cap {
             for pair in self.play(played.len()..cap.min(played.len() + SEQUENTIAL_BATCH))? {
-                pairs.record(pair.each_ref().map(|game| game.outcome));
+                evidence.add(&pair);
                 played.push(pair);
-                on_pairs(played.len());
-                if test.decide(&pairs) != Decision::Undecided {
+                if test.decide(&evidence.pairs) != Decision::Undecided {
                     return Ok(played);
                 }
             }
@@ -93,9 +107,9 @@ impl<G: Game> Match<'_, G> {
         Ok(played)
     }
 
-    fn informative_pairs(&self) -> usize {
-        let repeats = self.players.iter().all(|player| player.is_deterministic());
-        if repeats { self.openings.len() } else { usize::MAX }
+    fn evidence(&self) -> Evidence {
+        let counts_repeats = self.players.iter().any(|player| player.is_random());
+        Evidence { pairs: Pairs::default(), seen: FxHashSet::default(), counts_repeats }
     }
 
     fn play_game(
@@ -133,17 +147,15 @@ impl<G: Game> Match<'_, G> {
         let count = |outcome: Outcome| -> u64 {
             games().filter(|game| game.outcome == outcome).count() as u64
         };
-        let mut pairs = Pairs::default();
-        for pair in played.iter().take(self.informative_pairs()) {
-            pairs.record(pair.each_ref().map(|game| game.outcome));
-        }
+        let mut evidence = self.evidence();
+        played.iter().for_each(|pair| evidence.add(pair));
         Score {
             wins: count(Outcome::Win),
             draws: count(Outcome::Draw),
             losses: count(Outcome::Loss),
             distinct_games: games().map(|game| &game.moves).collect::<FxHashSet<_>>().len() as u64,
             forfeits: games().filter(|game| game.forfeit.is_some()).count() as u64,
-            pairs,
+            pairs: evidence.pairs,
         }
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::budget::Budget;
 use crate::error::{Result, require};
 use crate::game::{Game, GameExt, History};
-use crate::oracle::{Oracle, Question};
+use crate::oracle::{OnProgress, Oracle, Question};
 use crate::seed::{Purpose, Stream};
 
 /// Draws in a row that find nothing new before openings get a ply longer.
@@ -57,7 +57,13 @@ impl<'g, G: Game> Openings<'g, G> {
     }
 
     /// Up to `count` openings that perfect play would end nearly level.
-    pub fn balanced(mut self, oracle: &dyn Oracle<G>, count: usize) -> Result<Vec<History<'g, G>>> {
+    pub fn balanced(
+        mut self,
+        oracle: &dyn Oracle<G>,
+        count: usize,
+        on_progress: OnProgress,
+    ) -> Result<Vec<History<'g, G>>> {
+        const TASK: &str = "finding balanced openings";
         let id = self.game.id();
         require!(
             self.game.keeps_score(),
@@ -78,14 +84,18 @@ impl<'g, G: Game> Openings<'g, G> {
             if batch.is_empty() {
                 break;
             }
-            let verdicts: Option<Vec<bool>> = batch.par_iter().map(is_balanced).collect();
+            on_progress(TASK, kept.len() as u64, count as u64);
+            let verdicts: Vec<Option<bool>> = batch.par_iter().map(is_balanced).collect();
             require!(
-                verdicts.is_some(),
+                !kept.is_empty() || verdicts.iter().any(Option::is_some),
                 "the oracle cannot tell which openings of {id} are balanced; raise --opening-plies"
             );
-            let judged = batch.into_iter().zip(verdicts.into_iter().flatten());
-            kept.extend(judged.filter(|(_, balanced)| *balanced).map(|(opening, _)| opening));
+            let judged = batch.into_iter().zip(verdicts);
+            kept.extend(
+                judged.filter(|(_, balanced)| *balanced == Some(true)).map(|(opening, _)| opening),
+            );
         }
+        on_progress(TASK, 1, 1);
         require!(!kept.is_empty(), "no opening of {id} is balanced");
         kept.truncate(count);
         Ok(kept)

@@ -5,7 +5,7 @@ fn contest<'a, G: Game>(
     players: [&'a Player<'a, G>; 2],
     openings: &'a [History<'a, G>],
 ) -> Match<'a, G> {
-    Match { players, openings, seed: 1, caps: Caps::default() }
+    Match { players, openings, seed: 1, caps: Caps::default(), on_pair: &|_, _| {} }
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn repeated_pairs_are_played_but_are_no_new_evidence() {
         (score.draws, score.distinct_games, score.pairs.to_string()),
         (20, 1, "DD:1".to_owned())
     );
-    assert_eq!(contest.play_sequentially(Sprt { elo: 20.0 }, 1000, |_| {}).unwrap().len(), 1);
+    assert_eq!(contest.play_sequentially(Sprt { elo: 20.0 }, 1000).unwrap().len(), 1);
 }
 
 #[test]
@@ -69,7 +69,8 @@ fn conversions_count_only_the_starts_that_theory_gives_the_challenger() {
 #[test]
 fn balanced_openings_are_nearly_level() {
     let kit = kalah("kalah:4x3");
-    let openings = Openings::new(&kit.game, 3, 1).balanced(kit.oracle.as_ref(), 15).unwrap();
+    let openings =
+        Openings::new(&kit.game, 3, 1).balanced(kit.oracle.as_ref(), 15, |_, _, _| {}).unwrap();
     assert_eq!(openings.len(), 15);
     for opening in openings {
         let margin =

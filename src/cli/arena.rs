@@ -1,6 +1,7 @@
 //! `cairn arena`.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::console::{self, note, row, say};
 use super::options::{EngineArgs, GameCommand, Global};
@@ -13,13 +14,13 @@ use crate::player::{Caps, Player, Spec};
 use crate::report;
 use crate::run::{GameRow, MatchResult, SequentialResult, Tournament, saved_models};
 use crate::stats::Sprt;
-use crate::wording::{percent, signed};
+use crate::wording::percent;
 
 const MAX_PLAYERS: usize = 500;
 const USUAL_PAIRS: u32 = 100;
 const USUAL_SEQUENTIAL_CAP: u32 = 5000;
-/// Pairs that are played between two updates of the progress bar.
-const BATCH: usize = 256;
+/// Each balanced opening has to be solved first.
+const USUAL_BALANCED_CAP: u32 = 300;
 
 /// Play a round robin, and rate the players
 #[derive(clap::Args)]
@@ -33,7 +34,7 @@ pub struct Args {
     /// Two or more players; RUN/checkpoints@N stands for all of a run's saved models
     #[arg(required = true, value_name = "PLAYER")]
     players: Vec<String>,
-    /// Openings in each match, each played from both seats [default: 100; with --sprt, at most 5000]
+    /// Openings in each match, each played from both seats [default: 100; with --sprt, at most 5000, or 300 balanced]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pairs: Option<u32>,
     /// Save the games, results, charts and report in this new folder
@@ -70,48 +71,44 @@ impl GameCommand for Args {
             None => names.iter().position(|name| name == "random").unwrap_or(names.len() - 1),
         };
         self.out.as_deref().map(Tournament::reserve).transpose()?;
-        let pairs = self.pairs.unwrap_or(if self.sprt { USUAL_SEQUENTIAL_CAP } else { USUAL_PAIRS })
-            as usize;
-        let openings = Openings::new(&kit.game, self.opening_plies.into(), global.seed());
-        let openings = if self.balanced {
-            openings.balanced(kit.oracle.as_ref(), pairs)?
-        } else {
-            openings.draw(pairs)
+        let usual = match (self.sprt, self.balanced) {
+            (false, _) => USUAL_PAIRS,
+            (true, false) => USUAL_SEQUENTIAL_CAP,
+            (true, true) => USUAL_BALANCED_CAP,
         };
-        if openings.len() < pairs && !self.sprt {
-            note!(
-                "There are only {} distinct openings; a pair that repeats counts once in the ratings.",
-                openings.len()
-            );
-        }
+        let pairs = self.pairs.unwrap_or(usual) as usize;
+        let openings = self.openings(kit, pairs, global.seed())?;
 
         let schedule: Vec<[usize; 2]> =
             (0..names.len()).flat_map(|a| (a + 1..names.len()).map(move |b| [a, b])).collect();
         let test = self.sprt.then_some(Sprt { elo: self.sprt_elo.into() });
-        let (mut results, mut games) = (Vec::new(), Vec::new());
-        for (number, seats) in schedule.iter().enumerate() {
+        let (done, total) = (AtomicU64::new(0), (schedule.len() * pairs) as u64);
+        let mut results = Vec::new();
+        for seats in schedule {
+            let players = seats.map(|index| &players[index]);
+            let on_pair = |number: usize, pair: &Pair| {
+                note_forfeits(players, number, pair);
+                progress::task("playing", done.fetch_add(1, Ordering::Relaxed), total);
+            };
             let contest = Match {
-                players: seats.map(|index| &players[index]),
+                players,
                 openings: &openings,
                 seed: global.seed(),
                 caps: Caps::default(),
-            };
-            let on_pairs = |done: usize| {
-                progress::task(
-                    "playing",
-                    (number * pairs + done) as u64,
-                    (schedule.len() * pairs) as u64 + 1,
-                )
+                on_pair: &on_pair,
             };
             let played = match test {
-                Some(test) => contest.play_sequentially(test, pairs, on_pairs)?,
-                None => play_in_batches(&contest, pairs, on_pairs)?,
+                Some(test) => contest.play_sequentially(test, pairs)?,
+                None => contest.play(0..pairs)?,
             };
-            warn_of_trouble(&contest, &played);
-            results.push(match_result(kit, &contest, &played));
-            games.extend(self.out.iter().flat_map(|_| game_rows(&contest, &played)));
+            note_short_searches(&contest, &played);
+            let result = match_result(kit, &contest, &played);
+            if let Some(folder) = &self.out {
+                result.save(folder, &game_rows(&contest, &played))?;
+            }
+            results.push(result);
         }
-        progress::task("playing", 1, 1);
+        progress::task("playing", total, total);
 
         let mut tournament =
             Tournament::new(kit.game.id(), global.seed(), &names, anchor, results)?;
@@ -119,7 +116,7 @@ impl GameCommand for Args {
             test.map(|test| SequentialResult::new(test, &tournament.matches[0].pairs));
         let saved = self.out.as_ref().map(|folder| {
             tournament
-                .write(folder, &games)
+                .write(folder)
                 .and_then(|()| report::write(std::slice::from_ref(folder), folder, None))
         });
         // The results are printed even if they could not be saved.
@@ -134,6 +131,24 @@ impl GameCommand for Args {
 }
 
 impl Args {
+    fn openings<'k, G: Game>(
+        &self,
+        kit: &'k Kit<G>,
+        count: usize,
+        seed: u64,
+    ) -> Result<Vec<History<'k, G>>> {
+        let openings = Openings::new(&kit.game, self.opening_plies.into(), seed);
+        let openings = if self.balanced {
+            openings.balanced(kit.oracle.as_ref(), count, progress::task)?
+        } else {
+            openings.draw(count)
+        };
+        if openings.len() < count && !self.sprt {
+            note!("There are only {} distinct openings, so they are used again.", openings.len());
+        }
+        Ok(openings)
+    }
+
     fn load_players<'k, G: Game>(&self, kit: &'k Kit<G>) -> Result<Vec<Player<'k, G>>> {
         let specs: Vec<String> = self.players.iter().flat_map(|spec| expand(spec)).collect();
         require!(
@@ -169,28 +184,18 @@ fn expand(spec: &str) -> Vec<String> {
     if models.is_empty() { vec![spec.to_owned()] } else { models }
 }
 
-fn play_in_batches<G: Game>(
-    contest: &Match<'_, G>,
-    pairs: usize,
-    on_pairs: impl Fn(usize),
-) -> Result<Vec<Pair>> {
-    let mut played = Vec::new();
-    while played.len() < pairs {
-        on_pairs(played.len());
-        played.extend(contest.play(played.len()..pairs.min(played.len() + BATCH))?);
-    }
-    Ok(played)
-}
-
-fn warn_of_trouble<G: Game>(contest: &Match<'_, G>, played: &[Pair]) {
-    for (number, game) in (1..).zip(played.iter().flatten()) {
+fn note_forfeits<G: Game>(players: [&Player<'_, G>; 2], number: usize, pair: &Pair) {
+    for (number, game) in (2 * number + 1..).zip(pair) {
         if let Some(reason) = &game.forfeit {
             note!(
                 "{} forfeits game {number}: {reason}",
-                contest.players[usize::from(game.outcome == Outcome::Win)].name
+                players[usize::from(game.outcome == Outcome::Win)].name
             );
         }
     }
+}
+
+fn note_short_searches<G: Game>(contest: &Match<'_, G>, played: &[Pair]) {
     let cut_short: u32 = played.iter().flatten().map(|game| game.cut_short).sum();
     if cut_short > 0 {
         let [a, b] = contest.players.map(|player| &player.name);
@@ -263,23 +268,7 @@ fn show(tournament: &Tournament) -> Result<()> {
     }
 
     say!("")?;
-    let mut rows = vec![row(["player", "Elo", "95% interval"])];
-    rows.extend(tournament.ranking().into_iter().map(|player| {
-        let interval = format!("{} to {}", signed(player.elo_low), signed(player.elo_high));
-        vec![
-            player.name.clone(),
-            signed(player.elo),
-            if player.name == tournament.anchor { "anchor".into() } else { interval },
-        ]
-    }));
-    console::table(&rows)?;
-    let first = tournament.first_player_elo;
-    say!(
-        "The first seat is worth {} Elo ({} to {}).",
-        signed(first.value),
-        signed(first.low),
-        signed(first.high)
-    )?;
-
+    console::table(&[vec![row(Tournament::RATING_COLUMNS)], tournament.rating_rows()].concat())?;
+    say!("In Elo, the first seat is worth {}.", tournament.first_player_elo.text())?;
     tournament.sequential_verdict().map_or(Ok(()), |verdict| say!("{verdict}"))
 }

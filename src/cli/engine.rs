@@ -2,7 +2,7 @@
 
 use std::io::BufRead;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
@@ -35,17 +35,22 @@ pub struct Args {
 type Request = (String, Arc<AtomicBool>);
 
 /// Reads on a thread of its own, so that `stop` and `isready` are heard during a search.
-fn listen(searching: Arc<AtomicBool>) -> Receiver<Request> {
+/// `searches` counts the `go` commands that have been read and not finished.
+fn listen(searches: Arc<AtomicUsize>) -> Receiver<Request> {
     let (requests, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut stop = Arc::new(AtomicBool::new(false));
         for bytes in std::io::stdin().lock().split(b'\n').map_while(Result::ok) {
             let line =
                 String::from_utf8_lossy(&bytes).trim().trim_start_matches('\u{feff}').to_owned();
-            if line == "isready" && searching.load(Ordering::SeqCst) {
+            if line == "isready" && searches.load(Ordering::SeqCst) > 0 {
                 let _ = say!("readyok");
                 continue;
             }
+            searches.fetch_add(
+                usize::from(line.split_whitespace().next() == Some("go")),
+                Ordering::SeqCst,
+            );
             if line == "stop" {
                 std::mem::take(&mut stop).store(true, Ordering::Relaxed);
             }
@@ -64,7 +69,7 @@ fn listen(searching: Arc<AtomicBool>) -> Receiver<Request> {
 impl GameCommand for Args {
     fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
         let player = Player::load(kit, &self.player, Effort::Time(Duration::from_millis(200)))?;
-        let searching = Arc::new(AtomicBool::new(false));
+        let searches = Arc::new(AtomicUsize::new(0));
         let mut session = Session {
             game: &kit.game,
             agent: player.agent(),
@@ -72,7 +77,7 @@ impl GameCommand for Args {
             random: Stream::new(global.seed(), Purpose::Players, &[]),
             held: None,
         };
-        for (line, stop) in listen(Arc::clone(&searching)) {
+        for (line, stop) in listen(Arc::clone(&searches)) {
             let (command, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
             match command {
                 "uci" => say!(
@@ -85,9 +90,9 @@ impl GameCommand for Args {
                 "position" => session.set_position(rest)?,
                 "go" => {
                     session.release()?;
-                    searching.store(true, Ordering::SeqCst);
+
                     let reply = session.go(rest, stop);
-                    searching.store(false, Ordering::SeqCst);
+                    searches.fetch_sub(1, Ordering::SeqCst);
                     session.held = Some(reply?);
                     // The protocol forbids an answer to these before `stop`.
                     if !rest.split_whitespace().any(|word| word == "infinite" || word == "ponder") {

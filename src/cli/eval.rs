@@ -110,10 +110,12 @@ impl Args {
             states.retain(|state| kit.game.ending(state).is_none());
             return Ok(TestSet::solve(kit, &states, &solving));
         }
-        if let Some(states) =
-            (self.count.is_none() && self.stones.is_none()).then(|| every_position(kit)).flatten()
-        {
-            return Ok(TestSet::complete(kit, &states, &solving));
+        if let Some(mut states) = self.count.is_none().then(|| every_position(kit)).flatten() {
+            let Some(stones) = self.stones else {
+                return Ok(TestSet::complete(kit, &states, &solving));
+            };
+            states.retain(|state| kit.game.stones_in_play(state) <= stones);
+            return Ok(TestSet::solve(kit, &states, &solving));
         }
         let count = self.count.map_or(USUAL_COUNT, |count| count as usize);
         let sampling = Sampling {

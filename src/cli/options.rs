@@ -118,7 +118,7 @@ pub fn position_or_start<G: Game>(game: &G, text: Option<&str>) -> Result<G::Sta
 /// What a `uci:` player is given for each move.
 #[derive(clap::Args)]
 pub struct EngineArgs {
-    /// Time for each move of a uci: player
+    /// Time for each move of a uci: player, which forfeits if it takes 3 s more
     #[arg(long, value_name = "TIME", default_value = "200ms", value_parser = duration::parse)]
     engine_time: Duration,
     /// Depth for each move of a uci: player, instead of a time

@@ -1,6 +1,5 @@
 //! `cairn play`.
 
-use std::fs::OpenOptions;
 use std::io::{BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,6 +8,7 @@ use super::analyse::opinion;
 use super::console::say;
 use super::exploit::SeatArg;
 use super::options::{EngineArgs, GameCommand, Global, position_or_start};
+use super::signals;
 use super::solve::Proved;
 use crate::budget::Budget;
 use crate::error::{Error, Result, require};
@@ -40,7 +40,7 @@ pub struct Args {
     /// Begin in this position
     #[arg(long, value_name = "POSITION")]
     from: Option<String>,
-    /// Add the game to this file [default: runs/played/ and the game's id]
+    /// Add the game to this file [default: runs/played-GAME.txt]
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -64,6 +64,7 @@ impl GameCommand for Args {
             you: self.seat.into(),
             name: &opponent.name,
             agent: opponent.agent(),
+            file: self.save.clone().unwrap_or_else(|| format!("runs/played-{slug}.txt").into()),
             random: Stream::new(global.seed(), Purpose::Players, &[]),
         };
         let side =
@@ -75,11 +76,8 @@ impl GameCommand for Args {
             table.name
         )?;
         let played = table.play();
-        if table.history.plies() > 0 {
-            table.save(
-                &self.save.clone().unwrap_or_else(|| Path::new("runs/played").join(slug + ".txt")),
-            )?;
-        }
+        signals::before_ending(None);
+        table.saver()()?;
         played
     }
 }
@@ -91,11 +89,13 @@ struct Table<'a, G: Game> {
     name: &'a str,
     agent: Box<dyn Agent<G> + 'a>,
     random: Stream,
+    file: PathBuf,
 }
 
 impl<G: Game> Table<'_, G> {
     fn play(&mut self) -> Result<()> {
         loop {
+            signals::before_ending(Some(Box::new(self.saver())));
             let ending = self.history.ending();
             if ending.is_none() && self.history.mover() != self.you {
                 let choice = match self.think() {
@@ -211,28 +211,30 @@ impl<G: Game> Table<'_, G> {
         say!("{who} {}{effects}.", game.format_move(&before, mv))
     }
 
-    fn save(&self, path: &Path) -> Result<()> {
-        let (game, start) = (&self.kit.game, self.history.states()[0]);
+    /// Saving the game as it stands, to be done now or on Ctrl-C.
+    fn saver(&self) -> impl Fn() -> Result<()> + Send + use<G> {
+        let (game, start, path) = (&self.kit.game, self.history.states()[0], self.file.clone());
         let [first, second] =
             Seat::BOTH.map(|seat| if seat == self.you { "you" } else { self.name });
         let result = self.history.ending().map_or("unfinished", |ending| ending.winner_name());
         let from = if start == game.start() {
             String::new()
         } else {
-            format!(", from {}", game.format_position(&start))
+            format!("[{}] ", game.format_position(&start))
         };
-        let line = records::game_line(
-            &self.history.line(),
-            &format!("{first} v {second}: {result}{from}"),
-        );
-        let append = || -> std::io::Result<()> {
-            path.parent().map(std::fs::create_dir_all).transpose()?;
-            OpenOptions::new().append(true).create(true).open(path)?.write_all(line.as_bytes())
-        };
-        append().map_err(|cause| {
-            Error::writing(path, format_args!("{cause}. The game was: {}", self.history.line()))
-        })?;
-        say!("The game is saved in {}.", path.display())
+        let (moves, is_empty) = (from + &self.history.line(), self.history.plies() == 0);
+        let line = records::game_line(&moves, &format!("{first} v {second}: {result}"));
+        move || {
+            if is_empty {
+                return Ok(());
+            }
+            let saved = path
+                .parent()
+                .map_or(Ok(()), files::create_folder)
+                .and_then(|()| files::append(&path, |_| line.clone().into()));
+            saved.map_err(|error| Error::failure(format!("{error}. The game was: {moves}")))?;
+            say!("The game is saved in {}.", path.display())
+        }
     }
 }
 

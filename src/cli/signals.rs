@@ -1,7 +1,7 @@
 //! Ctrl-C and its relatives.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use signal_hook::consts::signal::*;
 
@@ -38,14 +38,30 @@ pub fn stop_flag() -> Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
+type Task = Box<dyn Fn() -> Result<()> + Send>;
+
+fn last_task() -> MutexGuard<'static, Option<Task>> {
+    static TASK: Mutex<Option<Task>> = Mutex::new(None);
+    TASK.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Sets what is done before a signal ends a command other than `train`.
+pub fn before_ending(task: Option<Task>) {
+    *last_task() = task;
+}
+
 /// Engines have process groups of their own, so a terminal's Ctrl-C does not reach them.
 pub fn kill_engines_on_signal() -> Result<()> {
     #[cfg(unix)]
     {
-        let mut signals = signal_hook::iterator::Signals::new(ending_signals()).map_err(failed)?;
+        let mut signals = signal_hook::iterator::Signals::new(ending_signals().chain([SIGQUIT]))
+            .map_err(failed)?;
         std::thread::spawn(move || {
             for signal in &mut signals {
                 crate::player::kill_all_engines();
+                if let Some(Err(error)) = last_task().take().map(|task| task()) {
+                    super::console::note!("error: {error}");
+                }
                 let _ = signal_hook::low_level::emulate_default_handler(signal);
             }
         });

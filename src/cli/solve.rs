@@ -9,7 +9,7 @@ use super::console::{self, say};
 use super::options::{GameCommand, Global, PositionArgs, SolverArgs};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::game::{Game, History, Outcome};
+use crate::game::{Game, GameExt, History, Outcome};
 use crate::games::Kit;
 use crate::oracle::{Bounds, Question};
 use crate::wording::{signed, thousands};
@@ -47,9 +47,7 @@ pub struct Proved {
 
 impl Proved {
     pub fn new<G: Game>(game: &G, bounds: Bounds) -> Self {
-        let stones = |margin: Option<i32>| -> Option<i32> {
-            margin.filter(|_| game.score(&game.start()).is_some())
-        };
+        let stones = |margin: Option<i32>| -> Option<i32> { margin.filter(|_| game.keeps_score()) };
         Self {
             result: bounds.outcome().map_or("unknown", Outcome::name),
             margin: stones(bounds.margin()),

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::console::{self, note, say};
 use super::options::{GameCommand, Global, TRAINING_SOLVER_BYTES};
 use super::{progress, signals};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::game::Game;
 use crate::games::Kit;
 use crate::oracle::Resources;
@@ -60,7 +60,13 @@ impl SettingsArgs {
             .iter()
             .chain(&seed)
             .try_for_each(|assignment| overrides.assign(assignment))?;
-        let game = overrides.take_game().or_else(|| (!is_file).then(|| self.game.clone()));
+        let named = overrides.take_game();
+        require!(
+            is_file || named.is_none(),
+            "the game is {}, and --set cannot change it",
+            self.game
+        );
+        let game = named.or_else(|| (!is_file).then(|| self.game.clone()));
         let unnamed = || {
             Error::input(format!(
                 "{} names no game; begin it with game = \"kalah:6x4\"",

@@ -37,11 +37,6 @@ impl Id {
     /// Refuses any option that is left, suggesting one of `known`.
     pub fn finish(&self, known: &[&str]) -> Result<()> {
         match self.options.first() {
-            Some(option) if known.is_empty() => Err(Error::input(format!(
-                "{} has no options, so not `{}`",
-                self.name,
-                excerpt(option)
-            ))),
             Some(option) => Err(Error::unknown(&format!("{} option", self.name), option, known)),
             None => Ok(()),
         }

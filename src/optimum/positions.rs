@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Meter};
 use crate::game::{Game, GameExt, History};
 use crate::games::Kit;
 use crate::minimax::Minimax;
@@ -12,6 +12,8 @@ use crate::seed::{Purpose, Stream};
 /// the start, which costs more, finds at most that many.
 const MAX_LISTED: usize = 1_000_000;
 const MAX_WALKED: usize = 200_000;
+/// Each move of a listed position keeps its margin, so wide games list fewer.
+const MAX_LISTED_MOVES: usize = 50_000_000;
 /// Sampled positions come from games between minimax players of this depth, who move at random
 /// this often. Sensible play keeps many of them close, and so decisive.
 const DEPTH: u32 = 3;
@@ -23,7 +25,7 @@ const PATIENCE: usize = 200;
 pub fn every_position<G: Game>(kit: &Kit<G>) -> Option<Vec<G::State>> {
     let game = &kit.game;
     if kit.oracle.any_position(&mut Stream::new(0, Purpose::TestPositions, &[])).is_some() {
-        return kit.oracle.all_positions(MAX_LISTED);
+        return kit.oracle.all_positions(MAX_LISTED.min(MAX_LISTED_MOVES / game.layout().moves));
     }
     let mut found = vec![game.start()];
     let mut seen: FxHashSet<G::State> = found.iter().copied().collect();
@@ -49,19 +51,21 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub fn draw<G: Game>(self, kit: &Kit<G>) -> Vec<G::State> {
+    /// Gives fewer than `count` if no more turn up, or if `meter` is stopped.
+    pub fn draw<G: Game>(self, kit: &Kit<G>, meter: &Meter) -> Vec<G::State> {
         let game = &kit.game;
+        let most = self.stones.min(game.stones_in_play(&game.start()));
         let mut random = Stream::new(self.seed, Purpose::TestPositions, &[]);
         let mut minimax = Minimax::new(DEPTH);
         let (mut found, mut seen, mut failures) = (Vec::new(), FxHashSet::default(), 0);
-        while found.len() < self.count && failures < PATIENCE {
+        while found.len() < self.count && failures < PATIENCE && !meter.is_late() {
             let uniform = kit.oracle.any_position(&mut random);
             let mut candidates = uniform
                 .map_or_else(|| noisy_game(game, &mut minimax, &mut random), |state| vec![state]);
             // The last few stones play themselves.
-            let fewest = if uniform.is_some() { 0 } else { self.stones / 4 };
+            let fewest = if uniform.is_some() { 0 } else { most / 4 };
             candidates.retain(|state| {
-                (fewest..=self.stones).contains(&game.stones_in_play(state))
+                (fewest..=most).contains(&game.stones_in_play(state))
                     && game.ending(state).is_none()
                     && game.moves(state).len() > 1
                     && !seen.contains(state)

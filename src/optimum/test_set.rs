@@ -80,19 +80,26 @@ impl<G: Game> TestSet<G> {
         cache: Option<&Path>,
     ) -> Self {
         let Sampling { count, stones, seed } = sampling;
-        let key = format!("{} {count} {stones} {seed} v{}", kit.game.id(), CACHE_FORMAT.version);
+        let (id, nodes, version) = (kit.game.id(), solving.budget.nodes, CACHE_FORMAT.version);
+        let key = format!("{id} {count} {stones} {seed} {nodes} v{version}");
         let folder = cache.map(|cache| cache.join("positions"));
         let path = folder.as_ref().map(|folder| folder.join(files::slug(&key) + ".bin"));
         if let Some(set) = path.as_ref().and_then(|path| Self::read(&kit.game, &key, path)) {
             return set;
         }
-        let set = Self::solve(kit, &sampling.draw(kit), solving);
-        // A set with gaps would deny a later, larger budget its chance.
-        if let (Some(folder), Some(path), 0) = (folder, path, set.unsolved) {
+        let meter = Budget::nodes(0).start().or_until(solving.stop.clone());
+        let set = Self::solve(kit, &sampling.draw(kit, &meter), solving);
+        // Gaps that the nodes left are part of the set, which must stay fixed. A clock's are not.
+        let is_final = !meter.is_late() && (set.unsolved == 0 || solving.budget.time.is_none());
+        if let (Some(folder), Some(path), true) = (folder, path, is_final) {
             let stored = |case: &Case<G::State>| {
                 (kit.game.format_position(&case.state), case.margins.clone())
             };
-            let bytes = CACHE_FORMAT.seal(&(key, set.cases.iter().map(stored).collect::<Vec<_>>()));
+            let bytes = CACHE_FORMAT.seal(&(
+                key,
+                set.unsolved,
+                set.cases.iter().map(stored).collect::<Vec<_>>(),
+            ));
             let _ =
                 files::create_folder(&folder).and_then(|()| files::write_atomically(&path, &bytes));
         }
@@ -100,14 +107,14 @@ impl<G: Game> TestSet<G> {
     }
 
     fn read(game: &G, key: &str, path: &Path) -> Option<Self> {
-        let (stored_key, stored): (String, Vec<StoredCase>) =
+        let (stored_key, unsolved, stored): (String, usize, Vec<StoredCase>) =
             CACHE_FORMAT.open(&std::fs::read(path).ok()?).ok()?;
         let case = |(text, margins): StoredCase| -> Option<Case<G::State>> {
             let state = game.parse_position(&text).ok()?;
             (game.moves(&state).len() == margins.len()).then_some(Case { state, margins })
         };
         let cases = stored.into_iter().map(case).collect::<Option<_>>()?;
-        (stored_key == key).then_some(Self { cases, unsolved: 0, is_complete: false })
+        (stored_key == key).then_some(Self { cases, unsolved, is_complete: false })
     }
 
     /// At most `count` of the cases, spread over them all, for a player that is slow.

@@ -65,7 +65,7 @@ fn a_value_that_always_says_win_gets_no_credit_for_nims_many_wins() {
 }
 
 #[test]
-fn unsolved_positions_are_counted_and_never_cached() {
+fn a_set_is_cached_for_its_budget_with_its_unsolved_count() {
     let (kit, cache) = (kalah("kalah:6x4"), tempfile::tempdir().unwrap());
     let sampling = Sampling { count: 30, stones: 20, seed: 1 };
     let starved = TestSet::sampled(
@@ -76,12 +76,11 @@ fn unsolved_positions_are_counted_and_never_cached() {
     );
     assert!(starved.unsolved > 0 && starved.unsolved + starved.cases.len() == 30);
     let solved = TestSet::sampled(&kit, sampling, &SOLVING, Some(cache.path()));
-    let cached = TestSet::sampled(
-        &kalah("kalah:6x4"),
-        sampling,
-        &Solving { budget: Budget::nodes(0), ..SOLVING },
-        Some(cache.path()),
-    );
+    let no_solving =
+        |budget| Solving { budget, on_progress: |_, _, _| panic!("not cached"), ..SOLVING };
+    let cached = |budget| TestSet::sampled(&kit, sampling, &no_solving(budget), Some(cache.path()));
+    assert_eq!(cached(Budget::nodes(1)).unsolved, starved.unsolved);
+    let cached = cached(DEFAULT_BUDGET);
     let content = |set: &TestSet<_>| {
         set.cases.iter().map(|case| (case.state, case.margins.clone())).collect::<Vec<_>>()
     };

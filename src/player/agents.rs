@@ -7,7 +7,7 @@ use crate::evaluator::{Batch, Estimate, Prediction};
 use crate::game::{Game, GameExt, History, Move};
 use crate::minimax::{MAX_DEPTH, Minimax};
 use crate::net::{Kernel, KernelEvaluator};
-use crate::oracle::Oracle;
+use crate::oracle::{DEFAULT_BUDGET, Oracle};
 use crate::search::{Search, SearchKind, SearchSettings, argmax};
 use crate::seed::Stream;
 
@@ -72,7 +72,6 @@ impl<G: Game> Agent<G> for MinimaxAgent<G> {
 
 pub struct PerfectAgent<'k, G: Game> {
     pub oracle: &'k dyn Oracle<G>,
-    pub budget: Budget,
 }
 
 impl<G: Game> Agent<G> for PerfectAgent<'_, G> {
@@ -82,8 +81,8 @@ impl<G: Game> Agent<G> for PerfectAgent<'_, G> {
         _: &mut Stream,
         caps: &Caps,
     ) -> Result<Choice, Failure> {
-        // A clock is ignored, since there is no perfect move to fall back on; only `stop` ends it.
-        let mut meter = self.budget.start().or_until(caps.stop.clone());
+        // A clock is ignored, since there is no perfect move to fall back on.
+        let mut meter = Caps { time: None, ..caps.clone() }.meter(DEFAULT_BUDGET);
         let solve = |meter: &mut Meter| self.oracle.best_move(&mut history.clone(), meter);
         let (mv, margin) =
             solve(&mut UNINTERRUPTED.start()).or_else(|| solve(&mut meter)).ok_or_else(|| {

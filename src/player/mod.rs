@@ -22,7 +22,7 @@ use crate::files;
 use crate::game::{Game, History, Move};
 use crate::games::Kit;
 use crate::net::{Kernel, Model};
-use crate::oracle::{DEFAULT_BUDGET, Oracle};
+use crate::oracle::Oracle;
 use crate::seed::Stream;
 
 /// A run folder's newest model.
@@ -163,6 +163,11 @@ impl<'k, G: Game> Player<'k, G> {
         Some(Self::network(self.game, Arc::clone(kernel), simulations))
     }
 
+    /// Whether it throws dice, so that even a game that it repeats is a fresh sample.
+    pub fn is_random(&self) -> bool {
+        matches!(self.brain, Brain::Random | Brain::Rollouts(_))
+    }
+
     pub fn is_perfect(&self) -> bool {
         matches!(self.brain, Brain::Perfect(_))
     }
@@ -188,9 +193,7 @@ impl<'k, G: Game> Player<'k, G> {
             Brain::Rollouts(effort) => {
                 Box::new(SearchAgent::new(self.game, Rollouts::default(), *effort))
             }
-            Brain::Perfect(oracle) => {
-                Box::new(PerfectAgent { oracle: *oracle, budget: DEFAULT_BUDGET })
-            }
+            Brain::Perfect(oracle) => Box::new(PerfectAgent { oracle: *oracle }),
             Brain::Network(kernel, effort) => Box::new(SearchAgent::new(
                 self.game,
                 agents::Network::new(self.game, kernel),

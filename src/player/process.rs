@@ -33,6 +33,15 @@ fn kill_group(id: u32) {
     let _ = id;
 }
 
+fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
+    let mut reader = BufReader::new(pipe);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let length = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).ok()?;
+        (length > 0).then(|| String::from_utf8_lossy(&line).trim().to_owned())
+    })
+}
+
 /// Why no line came.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Silence {
@@ -44,6 +53,8 @@ pub struct Process {
     child: Child,
     requests: Sender<String>,
     replies: Receiver<String>,
+    /// The last line of standard error, once that has closed.
+    complaint: Receiver<String>,
 }
 
 impl Process {
@@ -53,7 +64,7 @@ impl Process {
             .args(&words[1..])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(Stdio::null());
+            .stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = {
@@ -63,27 +74,26 @@ impl Process {
             child
         };
         let mut input = child.stdin.take().expect("standard input is piped");
-        let mut output = BufReader::new(child.stdout.take().expect("standard output is piped"));
+        let output = child.stdout.take().expect("standard output is piped");
+        let errors = child.stderr.take().expect("standard error is piped");
 
-        // Both pipes get a thread, since a process that neither reads nor writes would block us.
+        // Each pipe gets a thread, since a process that neither reads nor writes would block us.
         let (requests, to_write) = mpsc::channel::<String>();
         thread::spawn(move || {
             to_write.iter().try_for_each(|line| input.write_all(line.as_bytes()))
         });
         let (read, replies) = mpsc::sync_channel(256);
+        thread::spawn(move || lines(output).try_for_each(|line| read.send(line)));
+        let (heard, complaint) = mpsc::channel();
         thread::spawn(move || {
-            let mut line = Vec::new();
-            while output
-                .by_ref()
-                .take(MAX_LINE_BYTES)
-                .read_until(b'\n', &mut line)
-                .is_ok_and(|n| n > 0)
-                && read.send(String::from_utf8_lossy(&line).into_owned()).is_ok()
-            {
-                line.clear();
-            }
+            lines(errors).filter(|line| !line.is_empty()).last().map(|line| heard.send(line))
         });
-        Ok(Self { child, requests, replies })
+        Ok(Self { child, requests, replies, complaint })
+    }
+
+    /// What a process that has ended last wrote to standard error.
+    pub fn last_words(&self) -> Option<String> {
+        self.complaint.recv_timeout(FAREWELL).ok()
     }
 
     /// A process that has gone shows at the next [`receive`](Self::receive).

@@ -22,7 +22,9 @@ pub enum Effort {
 impl Effort {
     fn parse(text: &str, unit: &str, allowed: std::ops::RangeInclusive<u32>) -> Result<Self> {
         let text = text.trim();
-        if text.starts_with(|c: char| c.is_ascii_digit()) && text.ends_with(char::is_alphabetic) {
+        // `1M` is likelier to mean a million than a minute.
+        let has_unit = text.ends_with(char::is_alphabetic) && !text.ends_with(['M', 'k', 'K']);
+        if text.starts_with(|c: char| c.is_ascii_digit()) && has_unit {
             return Ok(Self::Time(duration::parse(text)?));
         }
         let steps = text.parse().ok().filter(|steps| allowed.contains(steps));

@@ -107,7 +107,16 @@ impl Connection {
                 Silence::TimedOut => {
                     format!("the engine hung: no `{reply}` within {patience:.1?} of `{request}`")
                 }
-                Silence::Ended => format!("the engine exited before it answered `{request}`"),
+                Silence::Ended => {
+                    let words = self
+                        .process
+                        .last_words()
+                        .map(|words| format!(", saying: {}", excerpt(&words)));
+                    format!(
+                        "the engine exited before it answered `{request}`{}",
+                        words.unwrap_or_default()
+                    )
+                }
             })?;
             if line.split_whitespace().next() == Some(reply) {
                 return Ok(line);

@@ -10,7 +10,7 @@ use crate::duration;
 use crate::error::Result;
 use crate::run::{AccuracyRow, Settings};
 use crate::stats::Interval;
-use crate::wording::{percent, signed};
+use crate::wording::percent;
 
 const BANDS: &str = "A band spans the seeds of a setting, or is a lone run's 95% interval.";
 
@@ -38,6 +38,7 @@ pub fn section(runs: &[Run], anchor: Option<&str>) -> Result<Section> {
     );
     section.figures.extend(comparison.figures(elo.as_ref()).into_iter().flatten());
     section.tables = vec![comparison.standings(elo.as_ref()), comparison.differences()];
+    section.remarks.extend(comparison.truncations());
     if distinct(runs.iter().map(Run::positions_note)).len() > 1 {
         section.remarks.push(String::from("The runs were not all measured on the same positions."));
     }
@@ -46,19 +47,42 @@ pub fn section(runs: &[Run], anchor: Option<&str>) -> Result<Section> {
 
 impl<'a> Comparison<'a> {
     fn new(runs: &'a [Run]) -> Self {
-        let setting = |run: &Run| -> Settings { Settings { seed: 0, ..run.settings.clone() } };
-        let group = |shared: Settings| -> Group {
-            let members: Vec<usize> =
-                (0..runs.len()).filter(|&index| setting(&runs[index]) == shared).collect();
-            let first = &runs[members[0]].name;
-            let name = if members.len() == 1 {
-                first.clone()
-            } else {
-                format!("{first} ({} seeds)", members.len())
-            };
-            Group { name, members }
+        let is_other_seed = |a: &Settings, b: &Settings| -> bool {
+            a.seed != b.seed && *a == Settings { seed: a.seed, ..b.clone() }
         };
-        Self { runs, groups: distinct(runs.iter().map(setting)).into_iter().map(group).collect() }
+        let mut groups: Vec<Group> = Vec::new();
+        for (index, run) in runs.iter().enumerate() {
+            let admits = |group: &&mut Group| {
+                group
+                    .members
+                    .iter()
+                    .all(|&member| is_other_seed(&runs[member].settings, &run.settings))
+            };
+            match groups.iter_mut().find(admits) {
+                Some(group) => {
+                    group.members.push(index);
+                    group.name =
+                        format!("{} ({} seeds)", runs[group.members[0]].name, group.members.len());
+                }
+                None => groups.push(Group { name: run.name.clone(), members: vec![index] }),
+            }
+        }
+        Self { runs, groups }
+    }
+
+    /// Says where a band leaves out much of a longer seed.
+    fn truncations(&self) -> impl Iterator<Item = String> {
+        self.groups.iter().filter_map(|Group { name, members }| {
+            let ends =
+                || members.iter().filter_map(|&run| Some(self.runs[run].metrics.last()?.seconds));
+            let (shortest, longest) = (ends().reduce(f64::min)?, ends().reduce(f64::max)?);
+            let [from, to] = [shortest, longest].map(duration::format);
+            (shortest < 0.9 * longest).then(|| {
+                format!(
+                    "{name} is charted up to {from}, where one seed ends; another goes on to {to}."
+                )
+            })
+        })
     }
 
     /// One curve for each group, given one for each run by its index.
@@ -136,9 +160,7 @@ impl<'a> Comparison<'a> {
 
     fn standings(&self, elo: Option<&Elo>) -> Table {
         let row = |(index, run): (usize, &Run)| -> Vec<String> {
-            let rating = elo.and_then(|elo| elo.curves[index].last()).map(|(_, elo)| {
-                format!("{} ({} to {})", signed(elo.value), signed(elo.low), signed(elo.high))
-            });
+            let rating = elo.and_then(|elo| elo.curves[index].last()).map(|(_, elo)| elo.text());
             let [alone, searching] =
                 [false, true].map(|search| run.last_measure(search)?.accuracy.map(percent));
             let time = run.metrics.last().map(|row| duration::format(row.seconds));
@@ -172,11 +194,12 @@ impl<'a> Comparison<'a> {
             .into_iter()
             .chain(self.groups.iter().map(|group| group.name.as_str()))
             .collect();
-        let title = if self.groups.len() > 1 {
-            "Settings that differ"
+        let rows: Vec<Vec<String>> = settings[0].keys().filter(differs).map(row).collect();
+        let title = if rows.is_empty() {
+            "No setting but the seed differs"
         } else {
-            "The runs differ only in their seeds"
+            "Settings that differ"
         };
-        Table::new(title, &header, settings[0].keys().filter(differs).map(row))
+        Table::new(title, &header, rows)
     }
 }

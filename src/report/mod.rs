@@ -84,8 +84,7 @@ fn sections(folders: &[&PathBuf], anchor: Option<&str>) -> Result<Vec<Section>> 
                 Some(runs) => runs.push(run),
                 None => games.push(vec![run]),
             }
-        } else if folders.len() == 1 || !folder.join(PAGE).exists() {
-            // An earlier comparison is passed over, so that `report runs/*` works twice.
+        } else if folders.len() == 1 || !is_other_output(folder) {
             let cause = if folder.is_dir() {
                 format!("it has no {CONFIG} or tournament.json")
             } else {
@@ -106,6 +105,13 @@ fn sections(folders: &[&PathBuf], anchor: Option<&str>) -> Result<Vec<Section>> 
         several => comparison::section(several, anchor),
     };
     games.iter().map(section).chain(tournaments.into_iter().map(Ok)).collect()
+}
+
+/// What else Cairn leaves in `runs/`, which `report runs/*` passes over: a comparison, a file of
+/// played games, or a tournament that did not finish.
+fn is_other_output(path: &Path) -> bool {
+    let is_empty = path.is_dir() && files::names_in(path).is_empty();
+    path.is_file() || is_empty || [PAGE, "games.txt"].iter().any(|name| path.join(name).exists())
 }
 
 /// Each folder's own name, or its path where two have the same.

@@ -12,9 +12,9 @@ use crate::error::Result;
 use crate::game::Seat;
 use crate::net::Model;
 use crate::player::NEWEST_MODEL;
-use crate::run::{AccuracyRow, ArenaRow, MetricsRow};
+use crate::run::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
 use crate::stats::Interval;
-use crate::wording::{percent, signed, thousands};
+use crate::wording::{percent, thousands};
 
 pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
     let runs = std::slice::from_ref(run);
@@ -30,10 +30,11 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
                 vec![Series::curve(agent_name(run), BLACK, curve.clone())],
                 "The band is a 95% interval.",
             ));
-            section.facts.extend(curve.last().map(|(_, last)| {
-                let [value, low, high] = [last.value, last.low, last.high].map(signed);
-                (format!("Elo, with {} at 0", elo.anchor), format!("{value} ({low} to {high})"))
-            }));
+            section.facts.extend(
+                curve
+                    .last()
+                    .map(|(_, last)| (format!("Elo, with {} at 0", elo.anchor), last.text())),
+            );
         }
         Err(error) => section.remarks.push(format!("There are no ratings: {error}.")),
     }
@@ -44,6 +45,11 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
     match model.exists().then(|| Model::load(&model).and_then(|model| insight::figures(&model))) {
         Some(Err(error)) => section.remarks.push(format!("The model is not pictured: {error}.")),
         figures => section.figures.extend(figures.into_iter().flatten().flatten()),
+    }
+    for ChangeRow { iteration, setting, from, to } in ChangeRow::read(&run.folder)? {
+        section
+            .remarks
+            .push(format!("After iteration {iteration}, {setting} changed from {from} to {to}."));
     }
     if run.metrics.is_empty() {
         section

@@ -4,7 +4,7 @@ use super::figure::{Figure, Plot};
 use super::ladder::Ladder;
 use super::page::{Section, Table};
 use crate::run::{Standing, Tournament};
-use crate::wording::{signed, thousands};
+use crate::wording::thousands;
 
 pub fn section(name: &str, tournament: &Tournament) -> Section {
     let mut section = Section::titled(format!("{name}: a tournament of {}", tournament.game));
@@ -16,10 +16,7 @@ pub fn section(name: &str, tournament: &Tournament) -> Section {
         .fold(0, u64::saturating_add);
     section.facts = vec![
         (String::from("Games"), thousands(games)),
-        (
-            String::from("Elo of the first seat"),
-            format!("{} ({} to {})", signed(seat.value), signed(seat.low), signed(seat.high)),
-        ),
+        (String::from("Elo of the first seat"), seat.text()),
     ];
     section.remarks.extend(tournament.sequential_verdict());
     let forfeited = tournament.matches.iter().filter(|m| m.forfeits > 0);
@@ -41,18 +38,10 @@ pub fn section(name: &str, tournament: &Tournament) -> Section {
         }),
     });
 
-    let rating = |player: &&Standing| -> Vec<String> {
-        let interval = format!("{} to {}", signed(player.elo_low), signed(player.elo_high));
-        vec![
-            player.name.clone(),
-            signed(player.elo),
-            if player.name == tournament.anchor { "anchor".into() } else { interval },
-        ]
-    };
     section.tables.push(Table::new(
         "Ratings",
-        &["player", "Elo", "95% interval"],
-        ranking.iter().map(rating),
+        &Tournament::RATING_COLUMNS,
+        tournament.rating_rows(),
     ));
 
     let ranks: Vec<String> = (1..=ranking.len()).map(|rank| rank.to_string()).collect();

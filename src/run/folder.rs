@@ -2,6 +2,7 @@
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{Overrides, Settings};
 use crate::error::{Error, Result, require};
@@ -30,8 +31,7 @@ impl RunFolder {
             !path.exists() || path.is_dir(),
             "{shown} is a file, not a run folder; choose another --out"
         );
-        let is_leftover =
-            |name: &String| -> bool { name == LOCK || name.ends_with(files::PARTIAL) };
+        let is_leftover = |name: &String| -> bool { name == LOCK || files::is_partial(name) };
         require!(
             files::names_in(path).iter().all(is_leftover),
             "{shown} holds files but no run with its {CONFIG}, and Cairn will not overwrite them; choose another --out"
@@ -50,11 +50,7 @@ impl RunFolder {
             path.display()
         );
         for folder in [path.to_owned(), path.join("checkpoints"), path.join("charts")] {
-            for name in
-                files::names_in(&folder).iter().filter(|name| name.ends_with(files::PARTIAL))
-            {
-                let _ = std::fs::remove_file(folder.join(name));
-            }
+            files::remove_partials(&folder, Duration::ZERO);
         }
         Ok(Self { path: path.to_owned(), _lock: lock })
     }

@@ -1,13 +1,11 @@
 //! A run's CSV logs. `docs/formats.md` describes the columns.
 
-use std::fs::OpenOptions;
-use std::io::Write;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
 use crate::stats::Pairs;
 use crate::table::{Table, to_csv};
@@ -39,13 +37,7 @@ pub trait Log: Serialize + DeserializeOwned + Default {
         if rows.is_empty() {
             return Ok(());
         }
-        let path = folder.join(Self::FILE);
-        let append = || -> std::io::Result<()> {
-            let mut file = OpenOptions::new().append(true).create(true).open(&path)?;
-            file.write_all(&to_csv(rows, file.metadata()?.len() == 0))?;
-            file.sync_data()
-        };
-        append().map_err(|cause| Error::writing(&path, cause))
+        files::append(&folder.join(Self::FILE), |is_new| to_csv(rows, is_new))
     }
 }
 

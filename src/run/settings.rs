@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use crate::error::{Error, Result, require};
-use crate::net::{NetSettings, TrainSettings};
+use crate::net::{MAX_DEPTH, MAX_WIDTH, NetSettings, TrainSettings};
 use crate::player::{MAX_SIMULATIONS, Spec};
 use crate::search::SearchSettings;
 use crate::selfplay::SelfPlaySettings;
@@ -67,8 +67,8 @@ pub fn allowed(key: &str) -> Allowed {
         "seed" => Between(0.0, i64::MAX as f64),
         "net.kind" => OneOf(&["mlp", "heaps"]),
         "net.input" => OneOf(&["one-hot", "thermometer"]),
-        "net.width" => Between(1.0, 4096.0),
-        "net.depth" => Between(0.0, 64.0),
+        "net.width" => Between(1.0, MAX_WIDTH as f64),
+        "net.depth" => Between(0.0, MAX_DEPTH as f64),
         "net.levels" => Between(1.0, 255.0),
         "search.kind" => OneOf(&["gumbel", "puct"]),
         "search.simulations" => Between(1.0, 100_000.0),

@@ -9,6 +9,7 @@ use crate::files;
 use crate::records::game_line;
 use crate::stats::{Decision, Interval, Meeting, Pairs, Ratings, Sprt};
 use crate::table::{as_text, to_csv};
+use crate::wording::signed;
 
 const FORMAT_VERSION: u32 = 1;
 const RESULTS: &str = "tournament.json";
@@ -59,6 +60,28 @@ pub struct SequentialResult {
     pub log_likelihood_ratio: f64,
     pub bound: f64,
     pub pairs: u64,
+}
+
+impl MatchResult {
+    /// Adds the match and its games to a folder, so that an interrupted tournament keeps them.
+    pub fn save(&self, folder: &Path, games: &[GameRow]) -> Result<()> {
+        let line = |GameRow { first, second, winner, forfeit, moves, .. }: &GameRow| -> String {
+            let reason =
+                forfeit.as_ref().map(|reason| format!(" by forfeit: {reason}")).unwrap_or_default();
+            game_line(moves, &format!("{first} v {second}: {winner}{reason}"))
+        };
+        files::append(&folder.join("games.txt"), |_| {
+            games.iter().map(line).collect::<String>().into()
+        })?;
+        let games = games.iter().map(|g| GameRow {
+            first: as_text(&g.first),
+            second: as_text(&g.second),
+            ..g.clone()
+        });
+        files::append(&folder.join("games.csv"), |is_new| to_csv(games, is_new))?;
+        let row = Self { a: as_text(&self.a), b: as_text(&self.b), ..self.clone() };
+        files::append(&folder.join("matches.csv"), |is_new| to_csv([row], is_new))
+    }
 }
 
 impl SequentialResult {
@@ -125,6 +148,21 @@ impl Tournament {
         ranking
     }
 
+    pub const RATING_COLUMNS: [&str; 3] = ["player", "Elo", "95% interval"];
+
+    /// The ranking as text.
+    pub fn rating_rows(&self) -> Vec<Vec<String>> {
+        let row = |&Standing { ref name, elo, elo_low, elo_high }: &Standing| -> Vec<String> {
+            let range = Interval { value: elo, low: elo_low, high: elo_high }.range_text();
+            vec![
+                name.clone(),
+                signed(elo),
+                if *name == self.anchor { "anchor".into() } else { range },
+            ]
+        };
+        self.ranking().into_iter().map(row).collect()
+    }
+
     /// `player`'s wins, draws and losses against `opponent`, if they met.
     pub fn result(&self, player: &str, opponent: &str) -> Option<[u64; 3]> {
         self.matches.iter().find_map(|m| match (m.a.as_str(), m.b.as_str()) {
@@ -162,33 +200,9 @@ impl Tournament {
         files::create_folder(folder)
     }
 
-    pub fn write(&self, folder: &Path, games: &[GameRow]) -> Result<()> {
-        let write = |name: &str, bytes: &[u8]| files::write_durably(&folder.join(name), bytes);
-        let line = |game: &GameRow| -> String {
-            let reason = game
-                .forfeit
-                .as_ref()
-                .map(|reason| format!(" by forfeit: {reason}"))
-                .unwrap_or_default();
-            game_line(
-                &game.moves,
-                &format!("{} v {}: {}{reason}", game.first, game.second, game.winner),
-            )
-        };
-        write("games.txt", games.iter().map(line).collect::<String>().as_bytes())?;
-        let games = games.iter().map(|g| GameRow {
-            first: as_text(&g.first),
-            second: as_text(&g.second),
-            ..g.clone()
-        });
-        write("games.csv", &to_csv(games, true))?;
-        let matches = self.matches.iter().map(|m| MatchResult {
-            a: as_text(&m.a),
-            b: as_text(&m.b),
-            ..m.clone()
-        });
-        write("matches.csv", &to_csv(matches, true))?;
-        write(RESULTS, &serde_json::to_vec_pretty(self).expect("plain data always serialises"))
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let json = serde_json::to_vec_pretty(self).expect("plain data always serialises");
+        files::write_durably(&folder.join(RESULTS), &json)
     }
 
     pub fn read(folder: &Path) -> Result<Self> {

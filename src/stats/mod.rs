@@ -11,6 +11,8 @@ pub use ratings::{Meeting, Ratings};
 use serde::{Deserialize, Serialize};
 pub use sprt::{Decision, Sprt};
 
+use crate::wording::signed;
+
 /// Standard errors on each side of a 95% interval.
 const Z95: f64 = 1.959_964;
 
@@ -38,6 +40,16 @@ impl Interval {
         let Self { low, high, .. } =
             Self::around((successes + extra / 2.0) / (trials + extra), error);
         Self { value, low: low.clamp(0.0, value), high: high.clamp(value, 1.0) }
+    }
+
+    /// For Elo: `-12 to +40`.
+    pub fn range_text(self) -> String {
+        format!("{} to {}", signed(self.low), signed(self.high))
+    }
+
+    /// For Elo: `+14 (-12 to +40)`.
+    pub fn text(self) -> String {
+        format!("{} ({})", signed(self.value), self.range_text())
     }
 
     pub fn scaled(self, factor: f64) -> Self {

@@ -35,13 +35,15 @@ impl Pairs {
         })
     }
 
-    pub(super) fn regularised(&self) -> impl Iterator<Item = ([f64; 2], f64)> {
-        self.observed().chain([([0.0; 2], IMAGINED), ([1.0; 2], IMAGINED)])
+    /// The pairs, with a `share` of the imagined ones.
+    pub(super) fn regularised(&self, share: f64) -> impl Iterator<Item = ([f64; 2], f64)> {
+        self.observed().chain([([0.0; 2], share * IMAGINED), ([1.0; 2], share * IMAGINED)])
     }
 
     /// The weight, mean and variance of a pair's share of its points.
     pub(super) fn moments(&self) -> (f64, f64, f64) {
-        let shares = || self.regularised().map(|([first, second], n)| ((first + second) / 2.0, n));
+        let shares =
+            || self.regularised(1.0).map(|([first, second], n)| ((first + second) / 2.0, n));
         let weight: f64 = shares().map(|(_, n)| n).sum();
         let mean = shares().map(|(share, n)| share * n).sum::<f64>() / weight;
         (weight, mean, shares().map(|(share, n)| (share - mean).powi(2) * n).sum::<f64>() / weight)

@@ -64,14 +64,18 @@ fn derivatives(point: &DVector<f64>, meetings: &[Meeting], anchor: usize) -> Der
     let size = point.len();
     let (mut gradient, mut information) = (DVector::zeros(size), DMatrix::zeros(size, size));
     let mut scatter = DMatrix::zeros(size, size);
+    let mut opponents = vec![0u32; size];
+    meetings.iter().flat_map(|m| [m.a, m.b]).for_each(|player| opponents[player] += 1);
     for &Meeting { a, b, pairs } in meetings {
+        // A player's imagined pairs are shared among its matches, or a large field would shrink.
+        let imagined = 1.0 / f64::from(opponents[a].min(opponents[b]));
         let places = [a, b, anchor];
         // How the log-odds that `a` wins depend on the three terms, with `a` first and second.
         let slopes =
             [1.0, -1.0].map(|seat| [f64::from(a != anchor), -f64::from(b != anchor), seat]);
         let expected =
             slopes.map(|slope| logistic((0..3).map(|i| slope[i] * point[places[i]]).sum()));
-        for (points, weight) in pairs.regularised() {
+        for (points, weight) in pairs.regularised(imagined) {
             let pull = |i: usize| -> f64 {
                 (0..2).map(|g| (points[g] - expected[g]) * slopes[g][i]).sum()
             };

@@ -89,6 +89,27 @@ fn a_joint_fit_recovers_ratings_from_an_uneven_schedule() {
 }
 
 #[test]
+fn intervals_cover_the_truth_in_a_large_and_widely_spread_field() {
+    let mut random = Stream::new(4, Purpose::Players, &[]);
+    let truth = |player: usize| 80.0 * player as f64;
+    let mut covered = 0;
+    for _ in 0..200 {
+        let schedule = (0..15).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let meetings = schedule.map(|(a, b)| Meeting {
+            a,
+            b,
+            pairs: simulate(truth(a) - truth(b), 30.0, 30, [0.3, 0.0], &mut random),
+        });
+        let elo = Ratings::fit(&names(15), &meetings.collect::<Vec<_>>(), 0).unwrap().elo;
+        covered += (1..15)
+            .filter(|&player| (elo[player].low..elo[player].high).contains(&truth(player)))
+            .count();
+    }
+    let coverage = covered as f64 / (200.0 * 14.0);
+    assert!((0.91..0.98).contains(&coverage), "{coverage}");
+}
+
+#[test]
 fn a_disconnected_schedule_is_reported() {
     let pairs = "WL:5".parse().unwrap();
     let error =

@@ -70,6 +70,7 @@ impl<'a, G: Game> Examiner<'a, G> {
                 openings: &self.openings,
                 seed: SEED,
                 caps: self.caps(),
+                on_pair: &|_, _| {},
             };
             let played = contest.play(0..settings.pairs)?;
             let score = contest.score(&played);

@@ -14,6 +14,7 @@ use self::trainer::Trainer;
 use crate::error::Result;
 use crate::game::Game;
 use crate::games::Kit;
+use crate::net::Model;
 use crate::oracle::Resources;
 use crate::report;
 use crate::run::{AccuracyRow, ArenaRow, MetricsRow, RunFolder, Settings};
@@ -56,8 +57,7 @@ impl<G: Game> Training<'_, G> {
     pub fn run(&self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<Option<u64>> {
         let started = Instant::now();
         // Everything that can be refused is refused before the folder is touched.
-        let untrained =
-            crate::net::Model::untrained(&self.kit.game, &self.settings.net, self.settings.seed)?;
+        let untrained = Model::untrained(&self.kit.game, &self.settings.net, self.settings.seed)?;
         let examiner = Examiner::new(self)?;
         let folder = RunFolder::lock(self.folder)?;
         let mut trainer = Trainer::open(self, &folder, untrained, examiner, on_event)?;

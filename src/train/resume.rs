@@ -2,6 +2,7 @@
 
 use super::Event;
 use crate::error::{Result, require};
+use crate::player::NEWEST_MODEL;
 use crate::replay::ReplayBuffer;
 use crate::run::{
     AccuracyRow, ArenaRow, ChangeRow, Checkpoint, Checkpoints, Log, MetricsRow, Overrides,
@@ -32,8 +33,9 @@ pub fn restore(
         None => {
             // A crash can leave iteration 0 logged but not committed; anything more is a real run.
             require!(
-                MetricsRow::read(path)?.iter().all(|row| row.iteration == 0),
-                "{} has logs but no checkpoint to resume from, and Cairn will not overwrite it; choose another --out",
+                !path.join(NEWEST_MODEL).exists()
+                    && MetricsRow::read(path)?.iter().all(|row| row.iteration == 0),
+                "{} has a model or logs but no checkpoint to resume from, and Cairn will not overwrite it; choose another --out",
                 path.display()
             );
             Vec::new()
@@ -45,10 +47,11 @@ pub fn restore(
     MetricsRow::rewind(path, committed)?;
     ArenaRow::rewind(path, committed)?;
     AccuracyRow::rewind(path, committed)?;
-    let logged = ChangeRow::read(path)?;
-    for change in changes.iter().filter(|change| !logged.contains(change)) {
-        notify(format!("{} changes from {} to {}", change.setting, change.from, change.to));
-        Log::append(path, std::slice::from_ref(change))?;
+    // A change counts from the first commit after it.
+    ChangeRow::rewind(path, committed.and_then(|iteration| iteration.checked_sub(1)))?;
+    Log::append(path, &changes)?;
+    for ChangeRow { setting, from, to, .. } in changes {
+        notify(format!("{setting} changes from {from} to {to}"));
     }
 
     let mut buffer = ReplayBuffer::default();

@@ -22,6 +22,17 @@ fn our_engine_plays_exactly_as_the_player_inside() {
 }
 
 #[test]
+fn an_engine_is_rated_like_the_player_inside_when_openings_repeat() {
+    let elo = |spec: &str| {
+        let arena = format!(
+            "arena kalah:4x3 {spec} minimax:1 --opening-plies 0 --pairs 9 --engine-time 1m"
+        );
+        Sandbox::new().json(&arena)["players"][0]["elo_low"].clone()
+    };
+    assert_eq!(elo(&format!("\"uci:'{CAIRN}' engine kalah:4x3 minimax:4\"")), elo("minimax:4"));
+}
+
+#[test]
 fn the_engine_speaks_the_dialect_and_survives_nonsense() {
     let script = "uci\nisready\nsetoption name Hash value 8\nposition startpos moves CF\ngo depth 2\n\
         position fen 1-2\ngo\nhello\nposition fen 0-0-0-0-0-1-1-0-0-0-0-0-23-23-S\ngo infinite\nstop\n\
@@ -52,14 +63,13 @@ fn stop_ends_a_long_search() {
 }
 
 #[cfg(target_os = "linux")]
-#[test]
-fn a_faulty_engine_forfeits_and_nothing_of_it_is_left_running() {
-    let faults = [
-        ("exit 3", "exited"),
-        ("echo bestmove Z", "moved illegally"),
-        ("sleep 600 & echo $! >> pids; wait", "hung"),
-    ];
-    for (on_go, reason) in faults {
+mod faults {
+    use crate::Sandbox;
+
+    const HANG: &str = "sleep 600 & echo $! >> pids; touch hung; wait";
+
+    /// An engine that runs `on_go` in place of thinking, and lingers after its input ends.
+    fn with_engine(on_go: &str) -> Sandbox {
         let cairn = Sandbox::new();
         let answers = format!("uci) echo uciok;; isready) echo readyok;; go*) {on_go};;");
         cairn.write(
@@ -68,21 +78,57 @@ fn a_faulty_engine_forfeits_and_nothing_of_it_is_left_running() {
                 "echo $$ >> pids\nwhile read line; do case $line in {answers} esac; done\nsleep 600"
             ),
         );
-        let result = cairn
-            .json("arena kalah:6x4 'uci:sh engine.sh' random --pairs 1 --engine-time 1ms --out t");
-        assert!(
-            result["matches"][0]["losses"] == 2 && result["matches"][0]["forfeits"] == 2,
-            "{result}"
-        );
-        assert!(cairn.rows("t/games.csv").iter().all(|game| game["forfeit"].contains(reason)));
+        cairn
+    }
+
+    fn eventually(condition: impl Fn() -> bool) -> bool {
+        (0..1000)
+            .inspect(|_| std::thread::sleep(std::time::Duration::from_millis(20)))
+            .any(|_| condition())
+    }
+
+    fn assert_none_left(cairn: &Sandbox) {
         for pid in cairn.read("pids").lines() {
-            let is_gone = || {
-                std::fs::read_to_string(format!("/proc/{pid}/stat"))
-                    .map_or(true, |stat| stat.contains(") Z"))
-            };
-            let mut polls =
-                (0..500).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(20)));
-            assert!(polls.any(|_| is_gone()), "{reason}: {pid} is still running");
+            let stat = || std::fs::read_to_string(format!("/proc/{pid}/stat"));
+            assert!(
+                eventually(|| stat().map_or(true, |stat| stat.contains(") Z"))),
+                "{pid} is still running"
+            );
         }
+    }
+
+    #[test]
+    fn a_faulty_engine_forfeits_and_nothing_of_it_is_left_running() {
+        for (on_go, reason) in [
+            ("echo no book >&2; exit 3", "saying: no book"),
+            ("echo bestmove Z", "moved illegally"),
+            (HANG, "hung"),
+        ] {
+            let cairn = with_engine(on_go);
+            let result = cairn.json(
+                "arena kalah:6x4 'uci:sh engine.sh' random --pairs 1 --engine-time 1ms --out t",
+            );
+            assert!(
+                result["matches"][0]["losses"] == 2 && result["matches"][0]["forfeits"] == 2,
+                "{result}"
+            );
+            assert!(
+                cairn.rows("t/games.csv").iter().all(|game| game["forfeit"].contains(reason)),
+                "{reason}"
+            );
+            assert_none_left(&cairn);
+        }
+    }
+
+    #[test]
+    fn ctrl_c_kills_engines_and_keeps_the_finished_matches() {
+        let cairn = with_engine(HANG);
+        let arena = "arena kalah:6x4 random minimax:1 'uci:sh engine.sh' --pairs 1 --engine-time 1h --out t";
+        let mut child = cairn.command(arena).spawn().unwrap();
+        assert!(eventually(|| cairn.path("hung").exists()));
+        crate::interrupt(&child);
+        child.wait().unwrap();
+        assert_none_left(&cairn);
+        assert_eq!(cairn.lines("replay kalah:6x4 t/games.txt", "").len(), 2);
     }
 }

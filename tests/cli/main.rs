@@ -84,6 +84,13 @@ impl Sandbox {
     }
 }
 
+#[cfg(unix)]
+fn interrupt(child: &std::process::Child) {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    kill_process(Pid::from_child(child), Signal::INT).unwrap();
+}
+
 /// Settings under which an iteration takes milliseconds.
 const TINY: &str = "--set net.width=16 --set selfplay.games=130 --set search.simulations=8 --set train.batch=100 \
     --set train.shards=3 --set evaluation.pairs=4 --set evaluation.positions=40";

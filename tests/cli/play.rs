@@ -13,7 +13,7 @@ fn a_typo_asks_again_and_the_end_of_input_saves_the_game() {
     ] {
         assert!(text.contains(expected), "{expected} in {text}");
     }
-    assert_eq!(cairn.lines("replay kalah:4x3 runs/played/kalah-4x3.txt", "")[0]["plies"], 1);
+    assert_eq!(cairn.lines("replay kalah:4x3 runs/played-kalah-4x3.txt", "")[0]["plies"], 1);
 }
 
 #[test]
@@ -33,4 +33,22 @@ fn captures_are_told_and_games_are_added_to_their_file() {
         );
     }
     assert_eq!(cairn.lines("replay kalah:2x1 mine.txt", "").len(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_a_game_with_the_position_that_it_began_in() {
+    use std::io::{BufRead, BufReader, Write};
+
+    let cairn = Sandbox::new();
+    let mut child =
+        cairn.command("play nim:3,4 --against perfect --from 2,2 --save g.txt").spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(b"h1-1\nmoves\n").unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(output.any(|line| line == "h1-1 h2-1"));
+    let input = child.stdin.take();
+    crate::interrupt(&child);
+    child.wait().unwrap();
+    drop(input);
+    assert_eq!(cairn.lines("replay nim:3,4 g.txt", "")[0]["position"], "1,1");
 }

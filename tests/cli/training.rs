@@ -104,6 +104,8 @@ fn no_run_or_other_folder_is_overwritten() {
     fs::remove_dir_all(cairn.path("run/checkpoints")).unwrap();
     cairn.refuses("train kalah:3x2 --iterations 2 --out run", "will not overwrite");
     assert!(before == (outcome(&cairn, "run"), cairn.read("run/config.toml")));
+    fs::remove_file(cairn.path("run/metrics.csv")).unwrap();
+    cairn.refuses("train kalah:3x2 --iterations 2 --out run", "will not overwrite");
 }
 
 #[test]
@@ -149,15 +151,13 @@ fn a_failed_chart_does_not_stop_training() {
 fn ctrl_c_saves_and_the_same_command_resumes() {
     use std::io::{BufRead, BufReader};
 
-    use rustix::process::{Pid, Signal, kill_process};
-
     let cairn = Sandbox::new();
     let mut child =
         cairn.command(&format!("train kalah:4x2 --out stopped {TINY}")).spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     assert!(progress.any(|line| line.starts_with("iteration 2 ") && line.contains("sims/s")));
     cairn.refuses("train kalah:4x2 --out stopped", "another cairn is training");
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    crate::interrupt(&child);
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stdout.starts_with(b"Stopped and saved"));
 

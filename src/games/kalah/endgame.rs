@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering::Acquire, Ordering::Release};
 use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
 
 use super::layer;
 use super::packed::{Row, Rules};
@@ -21,8 +22,10 @@ const MAX_LAYERS: usize = 128;
 const SMALLEST_STORED: u64 = 100_000;
 /// Smaller layers are built too soon for a progress bar to be read.
 const SMALLEST_SHOWN: u64 = 2_000_000;
+/// A half-written table that has lain this long is not another process's work in progress.
+const ABANDONED: Duration = Duration::from_secs(3600);
 /// How many entries can be built, or read from the cache, in the time of one search node.
-const BUILT_PER_NODE: u64 = 16;
+const BUILT_PER_NODE: u64 = 24;
 const READ_PER_NODE: u64 = 500;
 
 pub struct Endgames {
@@ -117,6 +120,7 @@ impl Endgames {
         if let (Some(layer), Some(folder), Some(path)) = (&layer, &self.folder, self.path(stones))
             && total >= SMALLEST_STORED
         {
+            files::remove_partials(folder, ABANDONED);
             // Without a cache the next run builds the layer again, which is slower but right.
             let bytes = bytemuck::cast_slice(layer);
             let header = FORMAT.labelled_header(&self.label(stones), bytes);
