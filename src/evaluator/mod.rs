@@ -123,6 +123,11 @@ impl Batch {
         evaluator.evaluate(&self.positions, &mut self.predictions);
     }
 
+    /// Flattens the predicted policies, keeping the order of their moves.
+    pub fn soften(&mut self, temperature: f32) {
+        self.predictions.logits.iter_mut().for_each(|logit| *logit /= temperature);
+    }
+
     #[inline]
     pub fn prediction(&self, index: usize) -> Prediction<'_> {
         Prediction {

@@ -15,6 +15,8 @@ use crate::seed::Stream;
 pub const MINIMAX_NODES: u64 = 50_000_000;
 /// What `perfect` spends even when it is told to stop at once.
 const UNINTERRUPTED: Budget = Budget::nodes(100_000);
+/// Gumbel's targets make a policy so sure of itself that PUCT would seldom question it.
+const POLICY_TEMPERATURE: f32 = 3.0;
 /// A tree stops growing at about this many moves, which take 1 GB.
 const MAX_TREE_MOVES: usize = 32_000_000;
 
@@ -121,12 +123,13 @@ impl<'k> Network<'k> {
 }
 
 impl<G: Game> Guide<G> for Network<'_> {
-    const EXPLORATION: f32 = 1.5;
+    const EXPLORATION: f32 = 1.2;
 
     fn predict(&mut self, history: &mut History<'_, G>, _: &mut Stream) -> Prediction<'_> {
         self.batch.clear();
         self.batch.push(history.game(), history.state());
         self.batch.evaluate(&mut self.evaluator);
+        self.batch.soften(POLICY_TEMPERATURE);
         self.batch.prediction(0)
     }
 }

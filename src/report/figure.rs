@@ -179,6 +179,7 @@ impl Figure {
             let mut encoder = png::Encoder::new(&mut png, width, height);
             encoder.set_color(png::ColorType::Rgb);
             encoder.set_filter(png::FilterType::Up);
+            encoder.set_compression(png::Compression::Default);
             encoder
                 .write_header()
                 .and_then(|mut writer| writer.write_image_data(&pixels))
