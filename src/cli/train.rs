@@ -152,27 +152,18 @@ struct Display {
     started: Instant,
     first_iteration: u64,
     last_line: Instant,
-    strength: String,
 }
 
 impl Display {
     fn new(time: Option<Duration>, iterations: Option<u64>) -> Self {
         let bar = progress::bar(if time.is_some() || iterations.is_some() {
-            "[{bar:12}] {wide_msg}"
+            "{wide_msg}\n[{bar:30}] {prefix}"
         } else {
-            "{wide_msg}"
+            "{wide_msg}\n{prefix}"
         });
         bar.set_length(1000);
         let started = Instant::now();
-        Self {
-            bar,
-            time,
-            iterations,
-            started,
-            first_iteration: 0,
-            last_line: started,
-            strength: String::new(),
-        }
+        Self { bar, time, iterations, started, first_iteration: 0, last_line: started }
     }
 
     fn show(&mut self, event: Event<'_>) {
@@ -230,7 +221,7 @@ impl Display {
         if let Some(strength) =
             accuracies.first().map(|text| format!("accuracy {text}")).or(scores.last().cloned())
         {
-            self.strength = strength;
+            self.bar.set_prefix(strength);
         }
         accuracies.extend(
             accuracy
@@ -251,6 +242,6 @@ impl Display {
             self.last_line = Instant::now();
             note!("{status}{evaluation}");
         }
-        self.bar.set_message(format!("{status}, {}", self.strength));
+        self.bar.set_message(status);
     }
 }

@@ -16,8 +16,7 @@ pub struct Grid {
     pub x_label: &'static str,
     pub y_label: &'static str,
     pub columns: Vec<usize>,
-    /// Whether the columns' numbers mean something to a reader.
-    pub numbered: bool,
+
     /// From the bottom up: each row's number, and its value in each column.
     pub rows: Vec<(usize, Vec<f32>)>,
 }
@@ -115,11 +114,11 @@ impl Grid {
         let frame = [canvas.at(left, GRID_TOP), canvas.at(left + width, GRID_TOP + GRID_HEIGHT)];
         canvas.area.draw(&Rectangle::new(frame, canvas.stroke(GREY, 1)))?;
         let numbers = (0..).zip(&self.columns).step_by((1 + 20 * columns / width) as usize);
-        for (column, number) in numbers.filter(|_| self.numbered) {
+        for (column, number) in numbers {
             write(&number.to_string(), x(2 * column + 1), y(0) + 12)?;
         }
         write(self.title, x(columns), GRID_TOP - 12)?;
-        write(self.x_label, x(columns), y(0) + if self.numbered { 32 } else { 14 })?;
+        write(self.x_label, x(columns), y(0) + 32)?;
         let upright = centred.transform(FontTransform::Rotate270);
         canvas.area.draw_text(self.y_label, &upright, canvas.at(left - GUTTER + 9, y(rows)))
     }

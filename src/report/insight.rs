@@ -8,10 +8,11 @@ use crate::game::{Game, History};
 use crate::games::{Kit, Visitor, visit};
 use crate::net::{Kernel, Model};
 use crate::oracle::{DEFAULT_BUDGET, Question, Resources};
+use crate::search::argmax;
 
 /// The most heap sizes and channels that are drawn.
 const MAX_SIZE: usize = 31;
-const MAX_CHANNELS: usize = 128;
+const MAX_CHANNELS: usize = 15;
 
 pub fn figures(model: &Model) -> Result<Vec<Figure>> {
     if model.architecture.heap_rule.is_none() {
@@ -66,7 +67,7 @@ fn heap_vectors<G: Game>(
     let sign =
         |bits: usize| -> f32 { if bits.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 } };
 
-    // A channel that computes XOR is the parity of some of the digits. Like ones go side by side.
+    // A channel that computes XOR is the parity of some of the digits.
     let likeness = |channel: usize, mask: usize| -> f32 {
         numbers
             .iter()
@@ -74,12 +75,12 @@ fn heap_vectors<G: Game>(
             .map(|(row, number)| factors.row(row)[channel] * sign(number & mask))
             .sum()
     };
-    let mut channels: Vec<usize> = (0..factors.shape[1].min(MAX_CHANNELS)).collect();
-    channels.sort_by_cached_key(|&channel| {
-        let mask = crate::search::argmax((0..1 << digits).map(|mask| likeness(channel, mask)));
-        let is_parity = likeness(channel, mask) > 0.7 * largest as f32;
-        (!is_parity, mask.count_ones().wrapping_sub(1), std::cmp::Reverse(mask))
-    });
+    let mut masks: Vec<usize> = (1..1 << digits).collect();
+    masks.sort_by_key(|&mask| (mask.count_ones(), std::cmp::Reverse(mask)));
+    masks.truncate(MAX_CHANNELS);
+    let nearest =
+        |&mask: &usize| argmax((0..factors.shape[1]).map(|channel| likeness(channel, mask)));
+    let channels: Vec<usize> = masks.iter().map(nearest).collect();
     let places: Vec<usize> = (0..digits).rev().map(|digit| 1 << digit).collect();
     let learned = (0..largest)
         .map(|row| (row + 1, channels.iter().map(|&channel| factors.row(row)[channel]).collect()));
@@ -90,18 +91,18 @@ fn heap_vectors<G: Game>(
     Ok(Some(Figure {
         name: "heap-vectors",
         title: String::from("What the network learned about each heap size"),
-        note: String::from(
-            "The network multiplies these vectors over the heaps. A channel that is -1 where a digit is 1 \
-             computes that digit of the XOR; others combine digits. Channels are sorted for this picture.",
+        note: format!(
+            "Multiplying signs over the heaps computes XOR. Of the {} channels, these are the nearest \
+             to each binary digit and to each combination: 12 is the parity of the digits 8 and 4.",
+            factors.shape[1]
         ),
         plot: Plot::Heatmaps(Heatmaps {
             grids: [
                 Grid {
                     title: "learned vector",
-                    x_label: "channel",
+                    x_label: "nearest channel to the parity of these places",
                     y_label: "heap size",
-                    columns: channels,
-                    numbered: false,
+                    columns: masks,
                     rows: learned,
                 },
                 Grid {
@@ -109,7 +110,6 @@ fn heap_vectors<G: Game>(
                     x_label: "place",
                     y_label: "heap size",
                     columns: places,
-                    numbered: true,
                     rows: binary,
                 },
             ],
@@ -153,7 +153,6 @@ fn value_map<G: Game>(
             x_label: "stones in one heap",
             y_label: "stones in another",
             columns: (0..=across.1).collect(),
-            numbered: true,
             rows,
         }
     };
