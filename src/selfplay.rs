@@ -15,7 +15,7 @@ use crate::net::Kernel;
 use crate::search::{Search, SearchSettings};
 use crate::seed::{Purpose, Stream};
 
-/// Games in flight in one group: enough to fill the kernel's tiles.
+/// Games in flight in one group: enough to keep the kernel's weights in the cache.
 const LANES: usize = 24;
 /// Games in one group, which is the unit of parallel work.
 const GROUP_GAMES: usize = 64;

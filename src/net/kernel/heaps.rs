@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use super::dense::Rows;
+use super::rows::Rows;
 use crate::evaluator::Positions;
 use crate::game::Layout;
 use crate::net::architecture::Matrix;

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use super::dense::{LANES, Rows};
+use super::rows::{LANES, Rows};
 use crate::evaluator::Positions;
 use crate::net::architecture::{Architecture, Matrix};
 

@@ -4,13 +4,17 @@
 
 mod dense;
 mod heaps;
+mod hidden;
 mod lookup;
+mod rows;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use self::dense::{Dense, Rows};
+use self::dense::Dense;
 use self::heaps::HeapPool;
+use self::hidden::Hidden;
 use self::lookup::Lookup;
+use self::rows::Rows;
 use super::architecture::{Layers, VALUE_OUTPUTS};
 use super::model::Model;
 use crate::error::Result;
@@ -20,7 +24,7 @@ use crate::game::Game;
 /// A model's weights, packed for one game. Threads share it.
 pub struct Kernel {
     stem: Stem,
-    hidden: Vec<Dense>,
+    hidden: Vec<Hidden>,
     output: Dense,
     margin_scale: f32,
     level: Level,
@@ -42,8 +46,8 @@ impl Kernel {
                 }
                 None => Stem::Lookup(Lookup::new(&model.architecture, layers.stem)),
             },
-            hidden: layers.hidden.iter().map(Dense::residual).collect(),
-            output: Dense::linear(layers.output),
+            hidden: layers.hidden.iter().map(Hidden::new).collect(),
+            output: Dense::new(layers.output),
             margin_scale: model.architecture.margin_scale,
             level: Level::new(),
         })
@@ -57,7 +61,12 @@ impl Kernel {
 
     /// Working memory for one thread.
     pub fn evaluator(&self) -> KernelEvaluator<'_> {
-        KernelEvaluator { kernel: self, current: Rows::default(), next: Rows::default() }
+        KernelEvaluator {
+            kernel: self,
+            current: Rows::default(),
+            next: Rows::default(),
+            masks: Vec::new(),
+        }
     }
 }
 
@@ -65,6 +74,7 @@ pub struct KernelEvaluator<'k> {
     kernel: &'k Kernel,
     current: Rows,
     next: Rows,
+    masks: Vec<u64>,
 }
 
 impl Evaluator for KernelEvaluator<'_> {
@@ -78,19 +88,20 @@ impl KernelEvaluator<'_> {
     // `dispatch!` enables the processor's instructions only in code that is inlined into it.
     #[inline(always)]
     fn forward<S: Simd>(&mut self, simd: S, positions: &Positions, predictions: &mut Predictions) {
-        let Self { kernel, current, next } = self;
+        let Self { kernel, current, next, masks } = self;
         match &kernel.stem {
             Stem::Lookup(lookup) => lookup.apply(simd, positions, current),
             Stem::Heaps(pool) => {
                 pool.apply(simd, positions, next, current, &mut predictions.logits)
             }
         }
-        for layer in kernel.hidden.iter().chain([&kernel.output]) {
-            layer.apply(simd, current, next);
+        for layer in &kernel.hidden {
+            layer.apply(simd, current, masks, next);
             std::mem::swap(current, next);
         }
+        kernel.output.apply(simd, current, next);
         for index in 0..positions.len() {
-            let (values, logits) = current.row(index).split_at(VALUE_OUTPUTS);
+            let (values, logits) = next.row(index).split_at(VALUE_OUTPUTS);
             predictions.estimates.push(estimate(values, kernel.margin_scale));
             if let Stem::Lookup(_) = kernel.stem {
                 predictions
