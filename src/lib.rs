@@ -35,6 +35,7 @@ mod oracle;
 pub mod games;
 mod minimax;
 mod net;
+mod prover;
 mod search;
 
 mod player;

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::budget::{Budget, Exhausted, Meter};
-use crate::game::{Game, GameExt, History, Move, Seat};
+use crate::game::{Game, History, Move, Seat};
 
 /// The deepest search, in plies. It bounds the recursion.
 pub const MAX_DEPTH: u32 = 200;
@@ -134,7 +134,7 @@ impl<G: Game> Minimax<G> {
         let mover = history.mover();
         let score = if depth == 0 {
             self.horizons += 1;
-            history.game().lead(history.state())
+            history.game().advantage(history.state())
         } else if mover == seat {
             self.alpha_beta(history, depth, alpha, beta)?
         } else {
@@ -165,7 +165,7 @@ impl<G: Game> Minimax<G> {
         }
 
         let (first, horizons) = (self.children.len(), self.horizons);
-        self.push_children(history, entry.map(|entry| entry.best));
+        push_children(history, entry.map(|entry| entry.best), &mut self.moves, &mut self.children);
         let (mut best, mut best_score) = (self.children[first].1, -INFINITY);
         for index in first..self.children.len() {
             let (_, mv, next) = self.children[index];
@@ -188,21 +188,27 @@ impl<G: Game> Minimax<G> {
             Some(Entry { state, search: self.search, depth, bounds, exhaustive, best });
         Ok(best_score)
     }
+}
 
-    /// Lists the moves: the table's first, then extra turns, then by stones won.
-    fn push_children(&mut self, history: &History<'_, G>, hint: Option<Move>) {
-        let (game, state, mover) = (history.game(), history.state(), history.mover());
-        let first = self.children.len();
-        self.moves.clear();
-        game.legal_moves(state, &mut self.moves);
-        self.children.extend(self.moves.iter().rev().map(|&mv| {
-            let next = game.play(state, mv);
-            let lead = mover.sees(game.mover(&next), game.lead(&next));
-            let again = i32::from(game.mover(&next) == mover);
-            (if hint == Some(mv) { INFINITY } else { lead + 1000 * again }, mv, next)
-        }));
-        self.children[first..].sort_by_key(|child| -child.0);
-    }
+/// Appends a position's moves, each with its rank and result: `guess` first, then extra turns,
+/// then by stones won. `moves` is working memory.
+pub fn push_children<G: Game>(
+    history: &History<'_, G>,
+    guess: Option<Move>,
+    moves: &mut Vec<Move>,
+    children: &mut Vec<(i32, Move, G::State)>,
+) {
+    let (game, state, mover) = (history.game(), history.state(), history.mover());
+    let first = children.len();
+    moves.clear();
+    game.legal_moves(state, moves);
+    children.extend(moves.iter().rev().map(|&mv| {
+        let next = game.play(state, mv);
+        let lead = mover.sees(game.mover(&next), game.advantage(&next));
+        let again = i32::from(game.mover(&next) == mover);
+        (if guess == Some(mv) { INFINITY } else { lead + 1000 * again }, mv, next)
+    }));
+    children[first..].sort_by_key(|child| -child.0);
 }
 
 impl<S> Entry<S> {
@@ -216,7 +222,7 @@ impl<S> Entry<S> {
 mod tests {
     use super::*;
     use crate::arena::Openings;
-    use crate::game::Outcome;
+    use crate::game::{GameExt, Outcome};
     use crate::search::argmax;
     use crate::testing::{Loop, brute_force, kalah, nim};
 

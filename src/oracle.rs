@@ -80,6 +80,22 @@ pub trait Oracle<G: Game>: Send + Sync {
     /// The most stones in play at which positions are solved in bulk.
     fn reach(&self) -> u32;
 
+    /// Whether it settles all the positions within its reach. If not, the ones that it does settle
+    /// are the easy ones, and a run is not measured on them.
+    fn is_dependable(&self) -> bool {
+        true
+    }
+
+    /// The nodes after which it should give a position up, if more would seldom help.
+    fn usual_nodes(&self) -> Option<u64> {
+        None
+    }
+
+    /// A move that takes the best margin, with that margin; `None` if the meter runs out.
+    fn best_move(&self, history: &mut History<'_, G>, meter: &mut Meter) -> Option<(Move, i32)> {
+        self.last_best_move(history, meter)
+    }
+
     /// Every unfinished position, if the oracle can list them and they are at most `limit`.
     fn all_positions(&self, _limit: usize) -> Option<Vec<G::State>> {
         None
@@ -101,12 +117,25 @@ pub trait Oracle<G: Game>: Send + Sync {
     }
 }
 
-/// The default budget for one position and its moves.
+/// The budget of an oracle that names none of its own.
 pub const DEFAULT_BUDGET: Budget = Budget::nodes(2_000_000_000);
 
-impl<G: Game> dyn Oracle<G> + '_ {
+impl<G: Game, O: Oracle<G> + ?Sized> OracleExt<G> for O {}
+
+/// What follows from any oracle's bounds.
+pub trait OracleExt<G: Game>: Oracle<G> {
+    /// The default budget for one position and its moves.
+    fn usual_budget(&self) -> Budget {
+        self.usual_nodes().map_or(DEFAULT_BUDGET, Budget::nodes)
+    }
+
+    /// The nodes for one of many positions that it may well not settle.
+    fn trial_nodes(&self) -> u64 {
+        self.usual_budget().nodes / 200
+    }
+
     /// Bounds on the mover's margin, in a finished game too.
-    pub fn solve(&self, history: &History<'_, G>, question: Question, meter: &mut Meter) -> Bounds {
+    fn solve(&self, history: &History<'_, G>, question: Question, meter: &mut Meter) -> Bounds {
         match history.ending() {
             Some(ending) => Bounds::exactly(ending.margin(history.mover())),
             None => self.bounds(history, question, meter),
@@ -114,7 +143,7 @@ impl<G: Game> dyn Oracle<G> + '_ {
     }
 
     /// Bounds on the mover's margin if they play `mv`.
-    pub fn after(
+    fn after(
         &self,
         history: &mut History<'_, G>,
         mv: Move,
@@ -133,7 +162,7 @@ impl<G: Game> dyn Oracle<G> + '_ {
     }
 
     /// The last move that takes the best margin, with that margin; `None` if the meter runs out.
-    pub fn best_move(
+    fn last_best_move(
         &self,
         history: &mut History<'_, G>,
         meter: &mut Meter,
@@ -153,7 +182,7 @@ impl<G: Game> dyn Oracle<G> + '_ {
     }
 
     /// Plays on with best moves, to the end of the game or of the meter.
-    pub fn play_best_line(&self, history: &mut History<'_, G>, meter: &mut Meter) {
+    fn play_best_line(&self, history: &mut History<'_, G>, meter: &mut Meter) {
         while history.ending().is_none()
             && let Some(margin) = self.solve(history, Question::Margin, meter).margin()
         {

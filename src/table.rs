@@ -6,7 +6,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 
 /// The header is looked for in this many lines, since people put titles above it.
 const HEADER_SEARCH: usize = 20;
@@ -63,6 +63,38 @@ impl Table {
             offset += line.len();
         }
         Ok(None)
+    }
+
+    /// The cells of one column, each with its line. Those that begin with `#` are comments.
+    pub fn column(&self, name: &str) -> Result<Vec<(u64, String)>> {
+        let columns: Vec<usize> =
+            (0..self.header.len()).filter(|&index| &self.header[index] == name).collect();
+        require!(columns.len() == 1, "there are {} columns called `{name}`", columns.len());
+        let is_alone = self.header.iter().filter(|name| !name.is_empty()).count() == 1;
+        let cell = |(line, row): &(u64, StringRecord)| -> Result<(u64, String)> {
+            let filled = row
+                .iter()
+                .collect::<Vec<&str>>()
+                .iter()
+                .rposition(|cell| !cell.is_empty())
+                .map_or(0, |last| last + 1);
+            // Under a lone header, the commas of an unquoted Nim position are not separators.
+            require!(
+                is_alone || filled <= self.header.len(),
+                "line {line} has {filled} cells under a header of {}; put quotes round a cell that has commas",
+                self.header.len()
+            );
+            let end = if is_alone { filled } else { columns[0] + 1 };
+            Ok((*line, row.iter().take(end).skip(columns[0]).collect::<Vec<&str>>().join(",")))
+        };
+        let is_comment = |row: &StringRecord| {
+            [0, columns[0]].iter().any(|&index| {
+                row.get(index).is_some_and(|cell| {
+                    cell.starts_with("# ") || (index == columns[0] && cell.starts_with('#'))
+                })
+            })
+        };
+        self.rows.iter().filter(|(_, row)| !is_comment(row)).map(cell).collect()
     }
 
     /// Reads a file of `T`s that has `column`. A last line that was cut off is dropped.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::error::{Error, Result};
-use crate::game::{Ending, Game, GameExt, Layout, Move, Seat};
-use crate::games::{Kalah, Kit, Nim};
+use crate::game::{Ending, Game, GameExt, History, Layout, Move, Seat};
+use crate::games::{Kalah, Kit, Mancala, Nim};
 use crate::net::{Kernel, Model, NetSettings};
 use crate::oracle::Resources;
 use crate::player::{Effort, Player};
@@ -23,6 +23,36 @@ pub fn kalah(id: &str) -> Kit<Kalah> {
 
 pub fn nim(id: &str) -> Kit<Nim> {
     id.parse::<Nim>().unwrap().kit()
+}
+
+pub fn mancala(id: &str) -> Kit<Mancala> {
+    id.parse::<Mancala>().unwrap().kit(&Resources::default())
+}
+
+/// The mover's margin by alpha-beta that remembers nothing, so that history cannot mislead it.
+pub fn over_every_path<G: Game>(history: &mut History<'_, G>) -> i32 {
+    fn margin<G: Game>(
+        history: &mut History<'_, G>,
+        seat: Seat,
+        mut alpha: i32,
+        mut beta: i32,
+    ) -> i32 {
+        if let Some(ending) = history.ending() {
+            return ending.margin(seat).clamp(alpha, beta);
+        }
+        let maximises = history.mover() == seat;
+        for mv in history.legal_moves() {
+            history.play(mv);
+            let found = margin(history, seat, alpha, beta);
+            history.undo();
+            *(if maximises { &mut alpha } else { &mut beta }) = found;
+            if alpha == beta {
+                break;
+            }
+        }
+        if maximises { alpha } else { beta }
+    }
+    margin(history, history.mover(), -1000, 1000)
 }
 
 pub fn player<'k, G: Game>(kit: &'k Kit<G>, spec: &str) -> Player<'k, G> {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 pub use self::openings::Openings;
 use crate::error::{Error, Result};
 use crate::game::{Game, History, Move, Outcome, Seat};
-use crate::oracle::{DEFAULT_BUDGET, Oracle, Question};
+use crate::oracle::{Oracle, OracleExt, Question};
 use crate::player::{Agent, Caps, Failure, Player};
 use crate::seed::{Purpose, Stream};
 use crate::stats::{Decision, Pairs, Sprt};
@@ -167,7 +167,7 @@ impl<G: Game> Match<'_, G> {
             [self.players.iter().rposition(|player| player.is_perfect())?];
         let (mut won_starts, mut converted) = (0, 0);
         for (opening, pair) in self.openings.iter().cycle().zip(played) {
-            let mut meter = DEFAULT_BUDGET.start().or_until(self.caps.stop.clone());
+            let mut meter = oracle.usual_budget().start().or_until(self.caps.stop.clone());
             let bounds = oracle.solve(opening, Question::Margin, &mut meter);
             for (seat, game) in Seat::BOTH.into_iter().zip(pair) {
                 if seat.sees(opening.mover(), bounds).outcome() == Some(win) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::budget::Budget;
 use crate::error::{Result, require};
 use crate::game::{Game, GameExt, History};
-use crate::oracle::{OnProgress, Oracle, Question};
+use crate::oracle::{OnProgress, Oracle, OracleExt, Question};
 use crate::seed::{Purpose, Stream};
 
 /// Draws in a row that find nothing new before openings get a ply longer.
@@ -15,7 +15,8 @@ const PATIENCE: usize = 40;
 const MAX_EXTRA_PLIES: usize = 40;
 /// An opening is balanced if perfect play ends within this many stones of level.
 const BALANCED_MARGIN: i32 = 2;
-const BALANCE_BUDGET: Budget = Budget::nodes(200_000_000);
+/// An opening gets the oracle's usual nodes divided by this.
+const BALANCE_SHARE: u64 = 10;
 
 /// Random lines from the start that reach distinct, unfinished positions.
 pub struct Openings<'g, G: Game> {
@@ -70,7 +71,7 @@ impl<'g, G: Game> Openings<'g, G> {
             "no opening of {id} is balanced: each is won for one side"
         );
         let is_balanced = |opening: &History<'g, G>| -> Option<bool> {
-            let mut meter = BALANCE_BUDGET.start();
+            let mut meter = Budget::nodes(oracle.usual_budget().nodes / BALANCE_SHARE).start();
             let mut reaches = |margin: i32| -> Option<bool> {
                 let question = Question::AtLeast(margin);
                 let bounds = oracle.solve(opening, question, &mut meter);

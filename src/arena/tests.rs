@@ -1,4 +1,5 @@
 use super::*;
+use crate::oracle::DEFAULT_BUDGET;
 use crate::testing::{kalah, nim, player, untrained};
 
 fn contest<'a, G: Game>(

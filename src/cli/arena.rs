@@ -11,10 +11,10 @@ use crate::error::{Error, Result, require};
 use crate::game::{Game, History, Outcome, Seat};
 use crate::games::Kit;
 use crate::player::{Caps, Player, Spec};
-use crate::report;
 use crate::run::{GameRow, MatchResult, SequentialResult, Tournament, saved_models};
 use crate::stats::Sprt;
 use crate::wording::percent;
+use crate::{records, report};
 
 const MAX_PLAYERS: usize = 500;
 const USUAL_PAIRS: u32 = 100;
@@ -104,7 +104,9 @@ impl GameCommand for Args {
             note_short_searches(&contest, &played);
             let result = match_result(kit, &contest, &played);
             if let Some(folder) = &self.out {
-                result.save(folder, &game_rows(&contest, &played))?;
+                let (rows, records): (Vec<GameRow>, String) =
+                    games(kit, &contest, &played).into_iter().unzip();
+                result.save(folder, &rows, (records::extension(kit), &records))?;
             }
             results.push(result);
         }
@@ -222,25 +224,23 @@ fn match_result<G: Game>(kit: &Kit<G>, contest: &Match<'_, G>, played: &[Pair]) 
     }
 }
 
-fn game_rows<G: Game>(contest: &Match<'_, G>, played: &[Pair]) -> Vec<GameRow> {
+/// Each game as a row of a table, and as a record.
+fn games<G: Game>(kit: &Kit<G>, contest: &Match<'_, G>, played: &[Pair]) -> Vec<(GameRow, String)> {
     let mut rows = Vec::new();
     for (number, pair) in played.iter().enumerate() {
         for (seat_of_a, game) in Seat::BOTH.into_iter().zip(pair) {
-            let mut history = History::from_start(contest.openings[0].game());
+            let mut history = History::from_start(&kit.game);
             game.moves.iter().for_each(|&mv| history.play(mv));
             let [first, second] =
                 Seat::BOTH.map(|seat| contest.players[usize::from(seat != seat_of_a)].name.clone());
             let winner =
                 [seat_of_a.other().name(), "draw", seat_of_a.name()][game.outcome as usize];
             let opening = number % contest.openings.len() + 1;
-            rows.push(GameRow {
-                first,
-                second,
-                opening,
-                winner,
-                forfeit: game.forfeit.clone(),
-                moves: history.line(),
-            });
+            let remark =
+                game.forfeit.as_ref().map(|reason| format!("{winner} by forfeit: {reason}"));
+            let record = records::write_game(kit, &history, [&first, &second], remark.as_deref());
+            let (forfeit, moves) = (game.forfeit.clone(), history.line());
+            rows.push((GameRow { first, second, opening, winner, forfeit, moves }, record));
         }
     }
     rows

@@ -23,23 +23,18 @@ use crate::wording::thousands;
 #[command(after_help = "Example:\n  cairn bench kalah:6x4 --threads 1 --set search.cache=0")]
 pub struct Args {
     #[command(flatten)]
-    source: SettingsArgs,
+    pub source: SettingsArgs,
     /// How long to go on playing iterations
     #[arg(long = "for", value_name = "TIME", default_value = "3s", value_parser = duration::parse)]
     time: Duration,
 }
 
-pub fn run(args: &Args, global: &Global) -> Result<()> {
-    let (game, overrides) = args.source.read(global)?;
-    global.with_game(&game, &Bench { time: args.time, overrides })
+pub struct Bench<'a> {
+    pub args: &'a Args,
+    pub overrides: Overrides,
 }
 
-struct Bench {
-    time: Duration,
-    overrides: Overrides,
-}
-
-impl GameCommand for Bench {
+impl GameCommand for Bench<'_> {
     fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
         let Settings { seed, net, search, selfplay, .. } =
             self.overrides.apply(&Settings::defaults(kit)?)?;
@@ -51,7 +46,7 @@ impl GameCommand for Bench {
             let selfplay =
                 SelfPlay { game, kernel: &kernel, search, settings: selfplay, seed, iteration };
             tally += selfplay.run(&AtomicBool::new(false)).expect("nothing stops it").1;
-            if wall.elapsed() >= self.time {
+            if wall.elapsed() >= self.args.time {
                 break;
             }
         }

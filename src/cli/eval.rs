@@ -18,6 +18,7 @@ use crate::wording::{percent, thousands};
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// The size of a seeded set, and of the part of a larger set that a search is added for.
 const USUAL_COUNT: usize = 2000;
+const DOUBTFUL_BUDGETS: u64 = 5;
 
 /// Compare a player with the optimum
 #[derive(clap::Args)]
@@ -100,22 +101,34 @@ impl GameCommand for Args {
 
 impl Args {
     fn test_set<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<TestSet<G>> {
-        let solving = Solving {
-            budget: self.solver.budget(USUAL_TIME),
-            stop: None,
-            on_progress: progress::task,
+        let solving = |count: usize| -> Solving {
+            // A search that may never settle shares a few positions' budgets among them all.
+            let nodes = kit.oracle.usual_nodes().map(|nodes| match kit.oracle.is_dependable() {
+                true => nodes,
+                false => {
+                    (DOUBTFUL_BUDGETS * nodes / count.max(1) as u64).clamp(nodes / 1000, nodes)
+                }
+            });
+            Solving {
+                budget: self.solver.budget(USUAL_TIME, nodes),
+                stop: None,
+                on_progress: progress::task,
+            }
         };
         if let Some(path) = &self.positions {
             let mut states = read_positions(&kit.game, path)?;
             states.retain(|state| kit.game.ending(state).is_none());
-            return Ok(TestSet::solve(kit, &states, &solving));
+            return Ok(TestSet::solve(kit, &states, &solving(states.len())));
         }
-        if let Some(mut states) = self.count.is_none().then(|| every_position(kit)).flatten() {
+        if let Some(mut states) = (self.count.is_none() && kit.oracle.is_dependable())
+            .then(|| every_position(kit))
+            .flatten()
+        {
             let Some(stones) = self.stones else {
-                return Ok(TestSet::complete(kit, &states, &solving));
+                return Ok(TestSet::complete(kit, &states, &solving(states.len())));
             };
             states.retain(|state| kit.game.stones_in_play(state) <= stones);
-            return Ok(TestSet::solve(kit, &states, &solving));
+            return Ok(TestSet::solve(kit, &states, &solving(states.len())));
         }
         let count = self.count.map_or(USUAL_COUNT, |count| count as usize);
         let sampling = Sampling {
@@ -123,7 +136,7 @@ impl Args {
             stones: self.stones.unwrap_or(kit.oracle.reach()),
             seed: global.seed(),
         };
-        Ok(TestSet::sampled(kit, sampling, &solving, global.cache().as_deref()))
+        Ok(TestSet::sampled(kit, sampling, &solving(count), global.cache().as_deref()))
     }
 }
 

@@ -3,17 +3,15 @@
 use super::console::{self, say};
 use super::options::Global;
 use crate::error::Result;
-use crate::games::CATALOGUE;
+use crate::games::Listing;
 
-pub fn run(global: &Global) -> Result<()> {
-    CATALOGUE.iter().try_for_each(|game| {
-        if global.json {
-            return console::json(game);
-        }
-        say!("{}\n  {}", game.example, game.description)?;
-        for option in game.options {
-            say!("  Option: {}:{option}", game.example)?;
-        }
-        say!("  Limits: {}", game.limits)
-    })
+pub fn show(game: &Listing<'_>, global: &Global) -> Result<()> {
+    if global.json {
+        return console::json(game);
+    }
+    say!("{}\n  {}", game.example, game.description)?;
+    for option in game.options {
+        say!("  Option: {}:{option}", game.example)?;
+    }
+    if game.limits.is_empty() { Ok(()) } else { say!("  Limits: {}", game.limits) }
 }

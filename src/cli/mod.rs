@@ -4,6 +4,8 @@ mod analyse;
 mod arena;
 mod bench;
 mod console;
+mod custom;
+mod dispatch;
 mod engine;
 mod eval;
 mod exploit;
@@ -14,6 +16,7 @@ mod play;
 mod progress;
 mod replay;
 mod report;
+mod review;
 mod signals;
 mod solve;
 mod train;
@@ -23,6 +26,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::{note, say};
+pub use self::custom::CustomGame;
+use self::dispatch::{BuiltIn, GameCommands, Games};
 use self::options::Global;
 use crate::error::{Error, Result};
 
@@ -38,7 +43,7 @@ const STACK_BYTES: usize = 64 << 20;
     after_help = "Example:
   cairn train kalah:6x4 --for 10m
 
-Games:   nim:1,3,5,7  kalah:6x4  (see `cairn games`)
+Games:   nim:1,3,5,7  kalah:6x4  oware  togyzkumalak  (see `cairn games`)
 Players: random  minimax:6  minimax:100ms  mcts:400  perfect  runs/kalah-6x4@100  uci:COMMAND"
 )]
 struct Cli {
@@ -50,18 +55,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Train(train::Args),
-    Eval(eval::Args),
-    Arena(arena::Args),
+    #[command(flatten)]
+    OnGame(Box<GameCommands>),
     Report(report::Args),
-    Play(play::Args),
-    Analyse(analyse::Args),
-    Solve(solve::Args),
-    Exploit(exploit::Args),
-    Replay(replay::Args),
-    Engine(engine::Args),
-    Perft(perft::Args),
-    Bench(bench::Args),
     /// List the games and their options
     #[command(after_help = "Example:\n  cairn games")]
     Games,
@@ -79,6 +75,10 @@ enum Command {
 ///
 /// The status is 0 when it is done, 2 after bad usage or input, and 1 after any other failure.
 pub fn main() -> ExitCode {
+    main_with(&BuiltIn)
+}
+
+fn main_with(games: &dyn Games) -> ExitCode {
     let cli = Cli::parse();
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(cli.global.threads.map_or(0, usize::from));
@@ -87,7 +87,7 @@ pub fn main() -> ExitCode {
         .build()
         .map_err(|cause| Error::failure(format!("cannot start threads: {cause}")));
     // The whole command runs on the pool, so that `--threads 1` means one busy thread.
-    let run_on_pool = || pool.and_then(|pool| pool.install(|| run(&cli)));
+    let run_on_pool = || pool.and_then(|pool| pool.install(|| run(&cli, games)));
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run_on_pool));
     let error = match outcome {
         Ok(Ok(())) => return ExitCode::SUCCESS,
@@ -98,24 +98,14 @@ pub fn main() -> ExitCode {
     ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
 }
 
-fn run(Cli { command, global }: &Cli) -> Result<()> {
-    if !matches!(command, Command::Train(_)) {
+fn run(Cli { command, global }: &Cli, games: &dyn Games) -> Result<()> {
+    if !matches!(command, Command::OnGame(command) if command.is_training()) {
         signals::kill_engines_on_signal()?;
     }
     match command {
-        Command::Train(args) => train::run(args, global),
-        Command::Bench(args) => bench::run(args, global),
+        Command::OnGame(command) => command.run(global, games),
         Command::Report(args) => report::run(args, global),
-        Command::Eval(args) => global.with_game(&args.game, args),
-        Command::Arena(args) => global.with_game(&args.game, args),
-        Command::Play(args) => global.with_game(&args.game, args),
-        Command::Analyse(args) => global.with_game(&args.game, args),
-        Command::Solve(args) => global.with_game(&args.game, args),
-        Command::Exploit(args) => global.with_game(&args.game, args),
-        Command::Replay(args) => global.with_game(&args.game, args),
-        Command::Engine(args) => global.with_game(&args.game, args),
-        Command::Perft(args) => global.with_game(&args.game, args),
-        Command::Games => games::run(global),
+        Command::Games => games.list(&|game| games::show(game, global)),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "cairn", &mut script);

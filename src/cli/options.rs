@@ -1,4 +1,4 @@
-//! The options that several commands share, and the step from a game's id to its type.
+//! The options that several commands share.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,14 +7,10 @@ use super::progress;
 use crate::budget::Budget;
 use crate::error::{Error, Result, excerpt};
 use crate::game::Game;
-use crate::games::{self, Kit, Visitor};
+use crate::games::Kit;
 use crate::oracle::Resources;
 use crate::player::{Effort, Player};
 use crate::{duration, files, records};
-
-/// What the solver may use in `train`, where the learner needs memory too, and elsewhere.
-pub const TRAINING_SOLVER_BYTES: u64 = 400_000_000;
-const SOLVER_BYTES: u64 = 4_000_000_000;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
@@ -62,28 +58,6 @@ impl Global {
             cache: self.cache(),
             on_progress: progress::task,
         }
-    }
-
-    pub fn with_game(&self, id: &str, command: &impl GameCommand) -> Result<()> {
-        self.with_resources(id, &self.resources(SOLVER_BYTES), command)
-    }
-
-    pub fn with_resources(
-        &self,
-        id: &str,
-        resources: &Resources,
-        command: &impl GameCommand,
-    ) -> Result<()> {
-        struct Call<'a, C>(&'a C, &'a Global);
-
-        impl<C: GameCommand> Visitor for Call<'_, C> {
-            type Output = ();
-
-            fn visit<G: Game>(self, kit: &Kit<G>) -> Result<()> {
-                self.0.run(kit, self.1)
-            }
-        }
-        games::visit(id, resources, Call(command, self))
     }
 }
 
@@ -139,18 +113,18 @@ impl EngineArgs {
 /// What the solver may spend on one position.
 #[derive(clap::Args)]
 pub struct SolverArgs {
-    /// Most time to solve one position [default: 1h in solve, 1m in eval]
+    /// Most time to solve one position [default: 1h in solve, and else 1m]
     #[arg(long, value_name = "TIME", value_parser = duration::parse)]
     time: Option<Duration>,
-    /// Most nodes to solve one position
+    /// Most nodes to solve one position [default: no limit with --time, or else what suits the game]
     #[arg(long, value_name = "N")]
     nodes: Option<u64>,
 }
 
 impl SolverArgs {
-    pub fn budget(&self, usual_time: Duration) -> Budget {
+    pub fn budget(&self, usual_time: Duration, usual_nodes: Option<u64>) -> Budget {
         Budget {
-            nodes: self.nodes.unwrap_or(u64::MAX),
+            nodes: self.nodes.or(usual_nodes.filter(|_| self.time.is_none())).unwrap_or(u64::MAX),
             time: Some(self.time.unwrap_or(usual_time)),
         }
     }

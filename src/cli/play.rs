@@ -14,7 +14,7 @@ use crate::budget::Budget;
 use crate::error::{Error, Result, require};
 use crate::game::{Game, GameExt, History, Move, Outcome, Seat};
 use crate::games::Kit;
-use crate::oracle::Question;
+use crate::oracle::{OracleExt, Question};
 use crate::player::{Agent, Caps, Choice, Failure, NEWEST_MODEL};
 use crate::seed::{Purpose, Stream};
 use crate::{files, records};
@@ -40,7 +40,7 @@ pub struct Args {
     /// Begin in this position
     #[arg(long, value_name = "POSITION")]
     from: Option<String>,
-    /// Add the game to this file [default: runs/played-GAME.txt]
+    /// Add the game to this file [default: runs/played-GAME.txt, .ogn or .pgn]
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -64,7 +64,9 @@ impl GameCommand for Args {
             you: self.seat.into(),
             name: &opponent.name,
             agent: opponent.agent(),
-            file: self.save.clone().unwrap_or_else(|| format!("runs/played-{slug}.txt").into()),
+            file: self.save.clone().unwrap_or_else(|| {
+                format!("runs/played-{slug}.{}", records::extension(kit)).into()
+            }),
             random: Stream::new(global.seed(), Purpose::Players, &[]),
         };
         let side =
@@ -117,7 +119,12 @@ impl<G: Game> Table<'_, G> {
                 let points = |score: [f32; 2]| {
                     format!(", {} to {}", score[self.you.index()], score[self.you.other().index()])
                 };
-                return say!("{verdict}{}.", ending.score().map(points).unwrap_or_default());
+                let cause = match self.kit.game.ending(self.history.state()) {
+                    Some(_) => "",
+                    None if self.history.is_capped() => "The game has reached its ply cap. ",
+                    None => "The position has occurred before, which ends the game. ",
+                };
+                return say!("{cause}{verdict}{}.", ending.score().map(points).unwrap_or_default());
             }
             if !self.ask()? {
                 return Ok(());
@@ -196,7 +203,12 @@ impl<G: Game> Table<'_, G> {
                 .map(|stones| format!("captures {stones}")),
         );
         if self.history.ending().is_none() && self.history.mover() == mover {
-            effects.push(String::from("earns an extra turn"));
+            let is_turn = game.keeps_score();
+            effects.push(String::from(if is_turn {
+                "earns an extra turn"
+            } else {
+                "keeps the turn"
+            }));
         }
         let who = if mover == self.you {
             String::from("You play")
@@ -213,25 +225,17 @@ impl<G: Game> Table<'_, G> {
 
     /// Saving the game as it stands, to be done now or on Ctrl-C.
     fn saver(&self) -> impl Fn() -> Result<()> + Send + use<G> {
-        let (game, start, path) = (&self.kit.game, self.history.states()[0], self.file.clone());
-        let [first, second] =
-            Seat::BOTH.map(|seat| if seat == self.you { "you" } else { self.name });
-        let result = self.history.ending().map_or("unfinished", |ending| ending.winner_name());
-        let from = if start == game.start() {
-            String::new()
-        } else {
-            format!("[{}] ", game.format_position(&start))
-        };
-        let (moves, is_empty) = (from + &self.history.line(), self.history.plies() == 0);
-        let line = records::game_line(&moves, &format!("{first} v {second}: {result}"));
+        let (path, moves) = (self.file.clone(), self.history.line());
+        let players = Seat::BOTH.map(|seat| if seat == self.you { "you" } else { self.name });
+        let record = records::write_game(self.kit, &self.history, players, None);
         move || {
-            if is_empty {
+            if moves.is_empty() {
                 return Ok(());
             }
             let saved = path
                 .parent()
                 .map_or(Ok(()), files::create_folder)
-                .and_then(|()| files::append(&path, |_| line.clone().into()));
+                .and_then(|()| files::append(&path, |_| record.clone().into()));
             saved.map_err(|error| Error::failure(format!("{error}. The game was: {moves}")))?;
             say!("The game is saved in {}.", path.display())
         }

@@ -11,7 +11,7 @@ use crate::budget::Budget;
 use crate::error::Result;
 use crate::game::{Game, GameExt, History, Outcome};
 use crate::games::Kit;
-use crate::oracle::{Bounds, Question};
+use crate::oracle::{Bounds, OracleExt, Question};
 use crate::wording::{signed, thousands};
 
 const USUAL_TIME: Duration = Duration::from_secs(3600);
@@ -96,7 +96,7 @@ struct MoveValue {
 impl GameCommand for Args {
     fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
         let states = self.positions.read(&kit.game)?;
-        let budget = self.solver.budget(USUAL_TIME);
+        let budget = self.solver.budget(USUAL_TIME, kit.oracle.usual_nodes());
         for batch in states.chunks(BATCH) {
             let explanation = |state: &G::State| kit.oracle.explain(state).filter(|_| !global.json);
             let solve = |state: &G::State| {
@@ -125,9 +125,14 @@ fn solve<G: Game>(
     let bounds = oracle.solve(&history, Question::Margin, &mut meter);
     let legal =
         if with_moves && history.ending().is_none() { history.legal_moves() } else { Vec::new() };
-    let moves = legal.into_iter().map(|mv| MoveValue {
-        name: game.format_move(state, mv),
-        proved: Proved::new(game, oracle.after(&mut history, mv, Question::Margin, &mut meter)),
+    // A margin that eludes the search leaves nothing of the budget, yet moves may have results.
+    let (share, mut extra_nodes) = (budget.nodes / legal.len().max(1) as u64, 0);
+    let moves = legal.into_iter().map(|mv| {
+        let mut own = meter.share(share);
+        let meter = if bounds.margin().is_some() { &mut meter } else { &mut own };
+        let proved = Proved::new(game, oracle.after(&mut history, mv, Question::Margin, meter));
+        extra_nodes += own.spent();
+        MoveValue { name: game.format_move(state, mv), proved }
     });
     let moves = with_moves.then_some(moves.collect());
     oracle.play_best_line(&mut history, &mut meter);
@@ -138,7 +143,7 @@ fn solve<G: Game>(
         grundy: oracle.grundy(state),
         line: history.line(),
         moves,
-        nodes: meter.spent(),
+        nodes: meter.spent() + extra_nodes,
     }
 }
 
@@ -148,7 +153,7 @@ impl Args {
         say!("{position}: for the mover, {proved}")?;
         if proved.result == "unknown" || proved.margin_low != proved.margin_high {
             say!(
-                "  The budget ran out after {} nodes; raise --time, --nodes or --memory.",
+                "  No more was proved in {} nodes; raise --time, --nodes or --memory.",
                 thousands(*nodes)
             )?;
         }

@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::console::{self, note, say};
-use super::options::{GameCommand, Global, TRAINING_SOLVER_BYTES};
+use super::options::{GameCommand, Global};
 use super::{progress, signals};
 use crate::error::{Error, Result, require};
 use crate::game::Game;
@@ -26,7 +26,7 @@ use crate::{duration, files};
   cairn train kalah:6x4 --for 8h --out runs/wide --set net.width=256")]
 pub struct Args {
     #[command(flatten)]
-    source: SettingsArgs,
+    pub source: SettingsArgs,
     /// The run's folder [default: runs/ and the game's id]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -77,16 +77,10 @@ impl SettingsArgs {
     }
 }
 
-pub fn run(args: &Args, global: &Global) -> Result<()> {
-    let (game, overrides) = args.source.read(global)?;
-    let resources = global.resources(TRAINING_SOLVER_BYTES);
-    global.with_resources(&game, &resources, &Train { args, overrides, resources: &resources })
-}
-
-struct Train<'a> {
-    args: &'a Args,
-    overrides: Overrides,
-    resources: &'a Resources,
+pub struct Train<'a> {
+    pub args: &'a Args,
+    pub overrides: Overrides,
+    pub resources: &'a Resources,
 }
 
 impl Train<'_> {

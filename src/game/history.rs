@@ -1,7 +1,7 @@
 //! A game in progress: the one place that knows about repetition and the ply cap.
 
 use super::{Ending, Game, GameExt, Move, Seat};
-use crate::error::{Result, require};
+
 
 /// A start position and the moves played from it.
 #[derive(Clone)]
@@ -70,14 +70,10 @@ impl<'g, G: Game> History<'g, G> {
     }
 
     /// Plays a move given in notation.
-    pub fn play_text(&mut self, text: &str) -> Result<()> {
-        require!(
-            self.ending().is_none(),
-            "`{}` follows the end of the game",
-            crate::error::excerpt(text)
-        );
-        self.play(self.game.parse_move(self.state(), text)?);
-        Ok(())
+    #[cfg(test)]
+    pub fn play_text(&mut self, text: &str) -> crate::Result<()> {
+        assert!(self.ending().is_none(), "{text} follows the end of the game");
+        self.game.parse_move(self.state(), text).map(|mv| self.play(mv))
     }
 
     /// Takes back the last move, if there is one.
@@ -113,8 +109,9 @@ impl<'g, G: Game> History<'g, G> {
         self.recurrable().next().is_none()
     }
 
+    /// The earlier positions that could come round again, the latest first.
     #[inline]
-    fn recurrable(&self) -> impl Iterator<Item = &G::State> {
+    pub fn recurrable(&self) -> impl Iterator<Item = &G::State> {
         let earlier = self.states[..self.plies()].iter().rev();
         earlier.take_while(|earlier| self.game.can_recur(earlier, self.state()))
     }

@@ -18,7 +18,7 @@ pub use vocabulary::{Ending, Move, Outcome, Seat};
 use crate::error::{Error, Result, excerpt};
 pub use crate::seed::Stream;
 
-const DEFAULT_PLY_CAP: usize = 10_000;
+pub(crate) const DEFAULT_PLY_CAP: usize = 10_000;
 
 /// The rules of a two-player game of perfect information.
 ///
@@ -98,6 +98,12 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// The stones still in play. Reports split a game into stages by it.
     fn stones_in_play(&self, _state: &Self::State) -> u32 {
         0
+    }
+
+    /// How far the mover is ahead, which is what `minimax` goes by. By default, the lead in score.
+    #[inline]
+    fn advantage(&self, state: &Self::State) -> i32 {
+        self.lead(state)
     }
 
     /// Whether `earlier` could come round again once play has reached `later`.

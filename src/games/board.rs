@@ -1,4 +1,4 @@
-//! The two-row mancala board: its holes, sowing, notation and picture.
+//! The two-row mancala board: its holes, and the ways of sowing and capturing on it.
 
 use super::id::{Id, number};
 use crate::error::{Error, Result, excerpt, require};
@@ -13,6 +13,13 @@ pub struct Board {
     /// In sowing order: South's pits, South's store, North's pits, North's store.
     pub(super) holes: [u8; 2 * MAX_PITS + 2],
     pub(super) mover: Seat,
+    /// In Togyzkumalak, each player's tuzdyk: a pit's number in the opponent's row, or 0.
+    pub(super) tuzdyks: [u8; 2],
+}
+
+impl Board {
+    pub(super) const EMPTY: Self =
+        Self { holes: [0; 2 * MAX_PITS + 2], mover: Seat::First, tuzdyks: [0; 2] };
 }
 
 /// A board's size, which says where its holes are.
@@ -59,7 +66,7 @@ impl Size {
     }
 
     pub fn start(self) -> Board {
-        let mut board = Board { holes: [0; 2 * MAX_PITS + 2], mover: Seat::First };
+        let mut board = Board::EMPTY;
         for seat in Seat::BOTH {
             board.holes[self.pits_of(seat)].fill(self.seeds as u8);
         }
@@ -75,6 +82,31 @@ impl Size {
     #[inline]
     pub fn store(self, seat: Seat) -> usize {
         seat.index() * (self.pits + 1) + self.pits
+    }
+
+    #[inline]
+    pub fn is_store(self, hole: usize) -> bool {
+        hole == self.store(Seat::First) || hole == self.store(Seat::Second)
+    }
+
+    /// Whose side of the board a hole is on.
+    #[inline]
+    pub fn owner(self, hole: usize) -> Seat {
+        if hole <= self.pits { Seat::First } else { Seat::Second }
+    }
+
+    /// The hole of a player's tuzdyk.
+    #[inline]
+    pub fn tuzdyk(self, board: &Board, seat: Seat) -> Option<usize> {
+        let pit = board.tuzdyks[seat.index()].checked_sub(1)?;
+        Some(self.pits_of(seat.other()).start + usize::from(pit))
+    }
+
+    /// `last` and the pits before it in a player's row; none if `last` is not in that row.
+    #[inline]
+    pub fn back_from(self, last: usize, seat: Seat) -> impl Iterator<Item = usize> {
+        let end = if self.owner(last) == seat { last + 1 } else { 0 };
+        (self.pits_of(seat).start..end).rev()
     }
 
     /// The pit that a move lifts.
@@ -103,11 +135,47 @@ impl Size {
     /// Lifts a pit and drops one stone in each following hole. Returns the last hole.
     #[inline]
     pub fn sow(self, board: &mut Board, pit: usize, skips: impl Fn(usize) -> bool) -> usize {
+        self.sow_with(board, pit, skips, |_, _| {})
+    }
+
+    /// Sows, and calls `dropped` after each stone with the hole that it fell in.
+    #[inline]
+    pub fn sow_with(
+        self,
+        board: &mut Board,
+        pit: usize,
+        skips: impl Fn(usize) -> bool,
+        dropped: impl Fn(&mut Board, usize),
+    ) -> usize {
         (0..std::mem::take(&mut board.holes[pit])).fold(pit, |hole, _| {
             let hole = self.next(hole, &skips);
             board.holes[hole] += 1;
+            dropped(board, hole);
             hole
         })
+    }
+
+    /// Whether a move sows into the opponent's row, in a game that does not sow the stores.
+    #[inline]
+    pub fn feeds(self, board: &Board, mv: Move) -> bool {
+        usize::from(board.holes[self.origin(board, mv)]) + mv.index() >= self.pits
+    }
+
+    pub fn can_feed(self, board: &Board) -> bool {
+        self.occupied(board).any(|mv| self.feeds(board, mv))
+    }
+
+    /// The mover captures `pits` up to the first that is no prey. Returns the stones taken.
+    #[inline]
+    pub fn take_run(
+        self,
+        board: &mut Board,
+        pits: impl Iterator<Item = usize>,
+        is_prey: impl Fn(u8) -> bool,
+    ) -> u8 {
+        let take =
+            |pit: usize| is_prey(board.holes[pit]).then(|| self.bank(board, pit, board.mover));
+        pits.map_while(take).sum()
     }
 
     /// Moves a pit's stones to a player's store, and returns their number.
@@ -133,8 +201,16 @@ impl Size {
         Seat::BOTH.map(|seat| board.holes[self.store(seat)].into())
     }
 
+    /// Whether a store holds more than half the stones.
+    #[inline]
+    pub fn has_majority(self, board: &Board) -> bool {
+        self.score(board).into_iter().any(|banked| usize::from(banked) > self.stones() / 2)
+    }
+
+    #[inline]
     pub fn stones_in_play(self, board: &Board) -> u32 {
-        Seat::BOTH.iter().flat_map(|&seat| self.row(board, seat)).map(|&n| u32::from(n)).sum()
+        let [south, north] = self.score(board);
+        self.stones() as u32 - u32::from(south + north)
     }
 
     /// Each player adds their own row to their store.
@@ -147,7 +223,11 @@ impl Size {
     /// The ending in which each player adds their own row.
     pub fn settle(self, mut board: Board) -> Ending {
         self.sweep(&mut board);
-        let [first, second] = self.score(&board);
+        self.by_stores(&board)
+    }
+
+    pub fn by_stores(self, board: &Board) -> Ending {
+        let [first, second] = self.score(board);
         Ending::scored(first.into(), second.into())
     }
 
@@ -159,10 +239,11 @@ impl Size {
     }
 
     /// The mover's pits, the opponent's, and the mover's lead. The stores follow from those.
-    pub fn layout(self) -> Layout {
+    /// No pit is encoded as less than `least`.
+    pub fn layout(self, least: i16) -> Layout {
         let stones = self.stones() as i16;
         Layout::new(
-            std::iter::repeat_n(0..=stones, 2 * self.pits).chain([-stones..=stones]),
+            std::iter::repeat_n(least..=stones, 2 * self.pits).chain([-stones..=stones]),
             self.pits,
         )
     }
@@ -176,83 +257,4 @@ impl Size {
         let [own, other] = seats.map(|seat| i16::from(board.holes[self.store(seat)]));
         cells[2 * self.pits] = own - other;
     }
-
-    /// The holes in the order of the notation: South's pits, North's, then the two stores.
-    fn written_order(self) -> impl Iterator<Item = usize> {
-        let stores = Seat::BOTH.map(|seat| self.store(seat));
-        self.pits_of(Seat::First).chain(self.pits_of(Seat::Second)).chain(stores)
-    }
-
-    /// Aalina's notation: `4-4-4-4-4-4-4-4-4-4-4-4-0-0-S`.
-    pub fn format(self, board: &Board) -> String {
-        let counts = self.written_order().map(|hole| format!("{}-", board.holes[hole]));
-        counts.collect::<String>() + ["S", "N"][board.mover.index()]
-    }
-
-    pub fn parse(self, text: &str) -> Result<Board> {
-        let fields = fields(text);
-        let example = self.format(&self.start());
-        let counts = 2 * self.pits + 2;
-        require!(
-            fields.len() == counts + 1,
-            "`{}` has {} fields; a {self} position has {} pits, 2 stores and the mover, as in {example}",
-            excerpt(text),
-            fields.len(),
-            2 * self.pits
-        );
-        let mover = match fields[counts].to_ascii_lowercase().as_str() {
-            "s" | "south" => Seat::First,
-            "n" | "north" => Seat::Second,
-            _ => {
-                return Err(Error::input(format!(
-                    "the mover is S or N, not `{}`",
-                    excerpt(fields[counts])
-                )));
-            }
-        };
-        let read = |field: &&str| -> Result<u32> { number(field, "number of stones") };
-        let counts: Vec<u32> = fields[..counts].iter().map(read).collect::<Result<_>>()?;
-        let total: u64 = counts.iter().map(|&count| u64::from(count)).sum();
-        require!(
-            total == self.stones() as u64,
-            "`{}` holds {total} stones with its stores, but a {self} board has {}",
-            excerpt(text),
-            self.stones()
-        );
-        let mut board = Board { mover, ..self.start() };
-        self.written_order().zip(counts).for_each(|(hole, count)| board.holes[hole] = count as u8);
-        Ok(board)
-    }
-
-    /// The pit's letter: capitals for South.
-    pub fn letter(board: &Board, mv: Move) -> String {
-        char::from([b'A', b'a'][board.mover.index()] + mv.index() as u8).to_string()
-    }
-
-    /// The board as South sees it, with each row's pit numbers outside it.
-    pub fn diagram(self, board: &Board) -> String {
-        let line = |cells: &mut dyn Iterator<Item = usize>, gap: &str| -> String {
-            cells.map(|cell| format!("{cell:>3} {gap}")).collect()
-        };
-        let stones = |seat: Seat| self.row(board, seat).iter().map(|&count| usize::from(count));
-        let [south, north] = self.score(board);
-        let edge = "----+".repeat(self.pits);
-        let lines = [
-            format!("  North {}", line(&mut (1..=self.pits).rev(), " ")),
-            format!("  +----+{edge}----+"),
-            format!("  |    |{}    |", line(&mut stones(Seat::Second).rev(), "|")),
-            format!("  |{north:>3} +{edge}{south:>3} |"),
-            format!("  |    |{}    |", line(&mut stones(Seat::First), "|")),
-            format!("  +----+{edge}----+"),
-            format!("        {} South", line(&mut (1..=self.pits), " ")),
-        ];
-        lines.map(|line| line.trim_end().to_owned()).join("\n")
-    }
-}
-
-/// The fields of a position, which people part with hyphens, dashes, commas or spaces.
-pub fn fields(text: &str) -> Vec<&str> {
-    let parts = text.trim().split(['-', '–', ',']).map(str::trim);
-    // An empty field is kept, so that `4--1` is refused rather than read as `4-1`.
-    parts.flat_map(|part| part.split_whitespace().chain(part.is_empty().then_some(""))).collect()
 }

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::game::{Ending, GameExt, History, Layout, Move, Seat, check_conformance, perft};
-use crate::oracle::{DEFAULT_BUDGET, Question};
+use crate::oracle::{DEFAULT_BUDGET, OracleExt, Question};
 use crate::testing::{brute_force, cases, kalah, nim};
 
 fn after(id: &str, position: &str, moves: &str) -> String {
@@ -61,7 +61,7 @@ fn the_largest_games_conform() {
 
 #[test]
 fn nims_formulas_equal_brute_force() {
-    for id in ["nim:1,3,5,7", "nim:1,3,5,7:misere", "nim:1,1,1,1,2:misere", "nim:17,20"] {
+    for id in ["nim:1,3,5,7", "nim:1,3,5,7:misere", "nim:1,1,1,1,2:misere", "nim:17,20", "nim:7,9,9:take=2,5,6", "nim:7,9,9:take=2,5,6:misere", "nim:5,6,7:take=1,3,4:misere"] {
         let kit = nim(id);
         for (state, margin) in brute_force(&kit.game) {
             let bounds = kit.oracle.solve(
@@ -71,6 +71,24 @@ fn nims_formulas_equal_brute_force() {
             );
             assert_eq!(bounds.margin(), Some(margin), "{id} {}", kit.game.format_position(&state));
         }
+    }
+}
+
+#[test]
+fn subtraction_games_have_their_published_grundy_numbers() {
+    for (takes, prefix, period) in [("1,3,4", "", "0101232"), ("2,5,6", "", "00110213021"), ("2,4,7", "00112203", "102")] {
+        let kit = nim(&format!("nim:99:take={takes}"));
+        let number = |heap: usize| kit.oracle.grundy(&kit.game.parse_position(&heap.to_string()).unwrap());
+        let numbers: String = (0..100).map(|heap| number(heap).unwrap().to_string()).collect();
+        assert_eq!(numbers, (prefix.to_owned() + &period.repeat(40))[..100]);
+    }
+}
+
+#[test]
+fn a_subtraction_set_is_sorted_and_must_allow_a_move() {
+    assert_eq!(nim("nim:9,9:misere:take = 4, 1,3,3").game.id(), "nim:9,9:take=1,3,4:misere");
+    for id in ["nim:3:take=0,1", "nim:3:take=4", "nim:3:take=", "nim:3:take=1:take=2"] {
+        assert!(id.parse::<Nim>().is_err(), "{id}");
     }
 }
 
@@ -141,7 +159,7 @@ proptest! {
     }
 
     #[test]
-    fn any_nim_conforms(id in "nim:[1-9](,[0-2]?[0-9]){0,5}(:misere)?") {
+    fn any_nim_conforms(id in "nim:[1-9](,[0-2]?[0-9]){0,5}(:take=1(,[2-9]){0,3})?(:misere)?") {
         check_conformance(&nim(&id).game)?;
     }
 }
@@ -150,7 +168,10 @@ proptest! {
     #![proptest_config(cases(3000))]
 
     #[test]
-    fn an_id_is_refused_or_reads_back(id in "(nim|kalah|\\PC{0,3})(:([-0-9x, ]{0,12}|misere|empty-capture|\\PC{0,3})){0,3}") {
+    fn an_id_is_refused_or_reads_back(id in "(nim|kalah|oware|halusa|\\PC{0,3})([: ]((take=)?[-0-9x, ]{0,12}|misere|empty-capture|\\PC{0,3})){0,3}") {
+        if let Ok(game) = id.parse::<Mancala>() {
+            prop_assert_eq!(game.id().parse::<Mancala>()?.id(), game.id());
+        }
         match (id.parse::<Nim>(), id.parse::<Kalah>()) {
             (Ok(game), _) => prop_assert_eq!(game.id().parse::<Nim>()?.id(), game.id()),
             (_, Ok(game)) => prop_assert_eq!(game.id().parse::<Kalah>()?.id(), game.id()),

@@ -33,11 +33,24 @@ pub struct NetSettings {
     pub depth: usize,
     pub input: InputCode,
     pub levels: u16,
+    #[serde(default = "binary")]
+    pub radices: Vec<u16>,
+}
+
+fn binary() -> Vec<u16> {
+    vec![2]
 }
 
 impl Default for NetSettings {
     fn default() -> Self {
-        Self { kind: NetKind::Mlp, width: 128, depth: 2, input: InputCode::OneHot, levels: 16 }
+        Self {
+            kind: NetKind::Mlp,
+            width: 128,
+            depth: 2,
+            input: InputCode::OneHot,
+            levels: 16,
+            radices: binary(),
+        }
     }
 }
 
@@ -119,6 +132,11 @@ impl Architecture {
         require!(
             (1..=MAX_WIDTH).contains(&width) && depth <= MAX_DEPTH && levels > 0,
             "a network of width {width}, depth {depth} and {levels} levels is outside the limits"
+        );
+        let radices = &self.net.radices;
+        require!(
+            !radices.is_empty() && radices.iter().all(|radix| (2..=255).contains(radix)),
+            "net.radices lists one or more numbers from 2 to 255, as in [10, 6]"
         );
         require!(
             (1..=4096).contains(&self.cells.len())

@@ -71,9 +71,9 @@ proptest! {
     #![proptest_config(cases(24))]
 
     #[test]
-    fn the_kernel_equals_burn(width in 1..140usize, depth in 0..3usize, count in 1..30usize, levels in 1..20u16, thermometer: bool) {
-        let input = if thermometer { InputCode::Thermometer } else { InputCode::OneHot };
-        let net = NetSettings { kind: NetKind::Mlp, width, depth, input, levels };
+    fn the_kernel_equals_burn(width in 1..140usize, depth in 0..3usize, count in 1..30usize, levels in 1..20u16, code in 0..3usize, radices in prop::collection::vec(2..12u16, 1..3)) {
+        let input = [InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue][code];
+        let net = NetSettings { kind: NetKind::Mlp, width, depth, input, levels, radices };
         kernel_equals_burn(&kalah("kalah:6x4").game, &net, count);
         let game = nim("nim:0,3,20,7").game;
         kernel_equals_burn(&game, &net, count);

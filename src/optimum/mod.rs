@@ -2,6 +2,7 @@
 
 mod exploit;
 mod positions;
+mod review;
 mod scorecard;
 mod test_set;
 #[cfg(test)]
@@ -9,5 +10,6 @@ mod tests;
 
 pub use exploit::{Verdict, exploit};
 pub use positions::{Sampling, every_position};
+pub use review::{Mark, Review, ReviewedMove, Reviewer, Standing};
 pub use scorecard::{Scorecard, Summary};
 pub use test_set::{Solving, TestSet};

@@ -11,7 +11,7 @@ use crate::budget::Budget;
 use crate::files;
 use crate::game::{Game, GameExt, History};
 use crate::games::Kit;
-use crate::oracle::{OnProgress, Question};
+use crate::oracle::{OnProgress, OracleExt, Question};
 use crate::sealed::Format;
 
 /// Raise the version whenever sampling changes, so that old sets are not mistaken for new ones.

@@ -1,5 +1,7 @@
 //! The players that run inside Cairn.
 
+use std::time::Duration;
+
 use super::{Agent, Caps, Choice, Effort, Failure, MAX_SIMULATIONS};
 use crate::budget::{Budget, Meter};
 use crate::error::Error;
@@ -7,14 +9,14 @@ use crate::evaluator::{Batch, Estimate, Prediction};
 use crate::game::{Game, GameExt, History, Move};
 use crate::minimax::{MAX_DEPTH, Minimax};
 use crate::net::{Kernel, KernelEvaluator};
-use crate::oracle::{DEFAULT_BUDGET, Oracle};
+use crate::oracle::{Oracle, OracleExt};
 use crate::search::{Search, SearchKind, SearchSettings, argmax};
 use crate::seed::Stream;
 
 /// The most nodes that `minimax:N` spends on a move, which takes a few seconds.
 pub const MINIMAX_NODES: u64 = 50_000_000;
 /// What `perfect` spends even when it is told to stop at once.
-const UNINTERRUPTED: Budget = Budget::nodes(100_000);
+const UNINTERRUPTED: Budget = Budget { nodes: 100_000, time: Some(Duration::from_secs(1)) };
 /// Gumbel's targets make a policy so sure of itself that PUCT would seldom question it.
 const POLICY_TEMPERATURE: f32 = 3.0;
 /// A tree stops growing at about this many moves, which take 1 GB.
@@ -84,7 +86,7 @@ impl<G: Game> Agent<G> for PerfectAgent<'_, G> {
         caps: &Caps,
     ) -> Result<Choice, Failure> {
         // A clock is ignored, since there is no perfect move to fall back on.
-        let mut meter = Caps { time: None, ..caps.clone() }.meter(DEFAULT_BUDGET);
+        let mut meter = Caps { time: None, ..caps.clone() }.meter(self.oracle.usual_budget());
         let solve = |meter: &mut Meter| self.oracle.best_move(&mut history.clone(), meter);
         let (mv, margin) =
             solve(&mut UNINTERRUPTED.start()).or_else(|| solve(&mut meter)).ok_or_else(|| {

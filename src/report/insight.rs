@@ -7,7 +7,7 @@ use crate::evaluator::Batch;
 use crate::game::{Game, History};
 use crate::games::{Kit, Visitor, visit};
 use crate::net::{Kernel, Model};
-use crate::oracle::{DEFAULT_BUDGET, Question, Resources};
+use crate::oracle::{DEFAULT_BUDGET, OracleExt, Question, Resources};
 use crate::search::argmax;
 
 /// The most heap sizes and channels that are drawn.

@@ -1,4 +1,4 @@
-//! Curves over training time, with bands and level lines. The legend lies below the data.
+//! Curves over training time or plies, with bands and level lines. The legend lies below the data.
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -13,10 +13,12 @@ use crate::table::as_text;
 const PLOT_HEIGHT: i32 = 320;
 /// The length of a legend's sample of a line.
 const SAMPLE: i32 = 26;
+/// The radius of a point that stands alone.
+const MARK: i32 = 5;
 /// Curves with at most this many points mark them.
 const MARKED_POINTS: usize = 12;
 
-/// Seconds of training, and the value then.
+/// Seconds of training, unless the chart says otherwise, and the value then.
 pub type Point = (f64, Interval);
 
 #[derive(Clone)]
@@ -33,6 +35,8 @@ pub enum Shape {
     Curve(Vec<Point>),
     /// A value that does not change with training.
     Level(Interval),
+    /// Points with no line between them.
+    Marks(Vec<Point>),
 }
 
 impl Series {
@@ -50,8 +54,12 @@ impl Series {
         Self { name: name.into(), colour, dashed: true, shape: Shape::Level(value) }
     }
 
+    pub fn marks(name: impl Into<String>, colour: usize, points: Vec<Point>) -> Self {
+        Self { name: name.into(), colour, dashed: false, shape: Shape::Marks(points) }
+    }
+
     fn points(&self) -> &[Point] {
-        if let Shape::Curve(points) = &self.shape { points } else { &[] }
+        if let Shape::Curve(points) | Shape::Marks(points) = &self.shape { points } else { &[] }
     }
 
     fn rgb(&self) -> RGBColor {
@@ -60,6 +68,8 @@ impl Series {
 }
 
 pub struct Lines {
+    /// Training time, if there is none.
+    x_label: Option<&'static str>,
     y_label: String,
     /// Values that the vertical axis includes whatever the data.
     y_includes: &'static [f64],
@@ -70,11 +80,16 @@ impl Lines {
     /// `None` if no curve has a point.
     pub fn new(y_label: &str, y_includes: &'static [f64], mut series: Vec<Series>) -> Option<Self> {
         series.retain(|series| match series.shape {
-            Shape::Curve(ref points) => !points.is_empty(),
+            Shape::Curve(ref points) | Shape::Marks(ref points) => !points.is_empty(),
             Shape::Level(level) => is_plottable(level.value),
         });
         let has_data = series.iter().any(|series| !series.points().is_empty());
-        has_data.then(|| Self { y_label: y_label.to_owned(), y_includes, series })
+        has_data.then(|| Self { x_label: None, y_label: y_label.to_owned(), y_includes, series })
+    }
+
+    /// Puts something other than time on the horizontal axis.
+    pub fn over(self, x_label: &'static str) -> Self {
+        Self { x_label: Some(x_label), ..self }
     }
 
     /// Each legend entry's text, left edge and row.
@@ -97,36 +112,25 @@ impl Lines {
     }
 
     pub fn csv(&self) -> Vec<u8> {
-        #[derive(serde::Serialize)]
-        struct Row {
-            series: String,
-            seconds: Option<f64>,
-            value: f32,
-            low: f32,
-            high: f32,
-        }
-        let rows = self.series.iter().flat_map(|series| -> Vec<Row> {
-            let row = |seconds: Option<f64>, y: Interval| -> Row {
-                Row {
-                    series: as_text(&series.name),
-                    seconds,
-                    value: y.value as f32,
-                    low: y.low as f32,
-                    high: y.high as f32,
-                }
+        let rows = self.series.iter().flat_map(|series| -> Vec<_> {
+            let row = |x: Option<f64>, y: Interval| {
+                (as_text(&series.name), x, y.value as f32, y.low as f32, y.high as f32)
             };
-            match &series.shape {
-                Shape::Curve(points) => points.iter().map(|&(x, y)| row(Some(x), y)).collect(),
-                Shape::Level(level) => vec![row(None, *level)],
+            match series.shape {
+                Shape::Level(level) => vec![row(None, level)],
+                _ => series.points().iter().map(|&(x, y)| row(Some(x), y)).collect(),
             }
         });
-        crate::table::to_csv(rows, true)
+        let x = self.x_label.map_or(String::from("seconds"), |label| label.replace(' ', "_"));
+        [format!("series,{x},value,low,high\n").into_bytes(), crate::table::to_csv(rows, false)]
+            .concat()
     }
 
     pub fn draw<DB: DrawingBackend>(&self, canvas: &Canvas<DB>) -> Drawn<DB> {
         let (plot, legend) = canvas.split(PLOT_HEIGHT);
         let points = || self.series.iter().flat_map(Series::points);
         let (unit, unit_name) = match points().map(|point| point.0).fold(0.0, f64::max) {
+            _ if self.x_label.is_some() => (1.0, ""),
             ..150.0 => (1.0, "seconds"),
             ..9000.0 => (60.0, "minutes"),
             _ => (3600.0, "hours"),
@@ -149,7 +153,7 @@ impl Lines {
             .build_cartesian_2d(xs.clone(), axis(ys, 0.03))?;
         chart
             .configure_mesh()
-            .x_desc(format!("training time ({unit_name})"))
+            .x_desc(self.x_label.map_or(format!("training time ({unit_name})"), String::from))
             .y_desc(fitted(&self.y_label, TEXT_SIZE, PLOT_HEIGHT - 50))
             .x_labels(10)
             .y_labels(9)
@@ -175,6 +179,13 @@ impl Lines {
                 Shape::Curve(points) => {
                     (points.iter().map(|(x, y)| (x / unit, y.value)).collect(), 2)
                 }
+                Shape::Marks(points) => {
+                    let mark = |(x, y): &Point| {
+                        Circle::new((x / unit, y.value), canvas.px(MARK), series.rgb().filled())
+                    };
+                    chart.draw_series(points.iter().map(mark))?;
+                    continue;
+                }
                 Shape::Level(level) => (vec![(xs.start, level.value), (xs.end, level.value)], 1),
             };
             if (1..=MARKED_POINTS).contains(&series.points().len()) {
@@ -191,7 +202,14 @@ impl Lines {
         for (series, (name, x, row)) in self.series.iter().zip(self.legend()) {
             let (y, base) = (LINE_HEIGHT * row + LINE_HEIGHT / 2 + 4, legend.area.get_base_pixel());
             let ends = [x, x + SAMPLE].map(|x| (base.0 + canvas.px(x), base.1 + canvas.px(y)));
-            stroke(&legend, series, ends.into(), 2)?;
+            match series.shape {
+                Shape::Marks(_) => legend.area.draw(&Circle::new(
+                    canvas.at(x + SAMPLE / 2, y),
+                    canvas.px(MARK),
+                    series.rgb().filled(),
+                ))?,
+                _ => stroke(&legend, series, ends.into(), 2)?,
+            }
             legend.area.draw_text(
                 &name,
                 &canvas.font(TEXT_SIZE, INK).pos(left),

@@ -9,6 +9,7 @@ mod insight;
 mod ladder;
 mod lines;
 mod page;
+mod review;
 mod run;
 mod single;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use rayon::prelude::*;
 
 use self::figure::{Figure, Rendered};
 use self::page::Section;
+pub use self::review::write_reviews;
 use self::run::Run;
 use crate::error::{Error, Result, require};
 use crate::files;
@@ -41,17 +43,27 @@ pub fn write(folders: &[PathBuf], out: &Path, anchor: Option<&str>) -> Result<Pa
         }
     }
     let is_own = matches!(distinct[..], [only] if identity(only) == identity(out));
+    if !is_own {
+        check_free(out)?;
+    }
+    publish(&sections(&distinct, anchor)?, out)
+}
+
+/// Refuses the folder of a run or a tournament.
+pub fn check_free(out: &Path) -> Result<()> {
     require!(
-        is_own || !(out.join(CONFIG).exists() || Tournament::is_in(out)),
+        !(out.join(CONFIG).exists() || Tournament::is_in(out)),
         "{} has a report of its own, which Cairn will not overwrite; choose another --out",
         out.display()
     );
-    let sections = sections(&distinct, anchor)?;
+    Ok(())
+}
 
+fn publish(sections: &[Section], out: &Path) -> Result<PathBuf> {
     let charts = out.join("charts");
     files::create_folder(&charts)?;
     let mut rendered = Vec::new();
-    for (number, section) in (1..).zip(&sections) {
+    for (number, section) in (1..).zip(sections) {
         let prefix = if sections.len() > 1 { format!("{number}-") } else { String::new() };
         let save = |figure: &Figure| -> Result<Rendered> {
             let chart = figure.render()?;
@@ -68,7 +80,7 @@ pub fn write(folders: &[PathBuf], out: &Path, anchor: Option<&str>) -> Result<Pa
         rendered.push(section.figures.par_iter().map(save).collect::<Result<Vec<Rendered>>>()?);
     }
     let path = out.join(PAGE);
-    files::write_atomically(&path, page::html(&sections, &rendered).as_bytes())?;
+    files::write_atomically(&path, page::html(sections, &rendered).as_bytes())?;
     Ok(path)
 }
 
@@ -111,7 +123,7 @@ fn sections(folders: &[&PathBuf], anchor: Option<&str>) -> Result<Vec<Section>> 
 /// played games, or a tournament that did not finish.
 fn is_other_output(path: &Path) -> bool {
     let is_empty = path.is_dir() && files::names_in(path).is_empty();
-    path.is_file() || is_empty || [PAGE, "games.txt"].iter().any(|name| path.join(name).exists())
+    path.is_file() || is_empty || [PAGE, "games.csv"].iter().any(|name| path.join(name).exists())
 }
 
 /// Each folder's own name, or its path where two have the same.

@@ -56,6 +56,9 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
             .remarks
             .push(String::from("No iteration has been logged yet, so there is nothing to chart."));
     }
+    if run.accuracy.is_empty() && !run.metrics.is_empty() && run.settings.evaluation.positions > 0 {
+        section.remarks.push(String::from("No oracle solves this game's positions, so the charts show strength alone, and no accuracy."));
+    }
     section.tables.extend(results_table(run));
     let settings = run.settings.flat().into_iter().map(|(key, value)| vec![key, value.to_string()]);
     section

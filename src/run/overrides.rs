@@ -95,20 +95,23 @@ impl Settings {
 fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
     let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
     match (current, allowed(key)) {
-        (Value::Array(_), _) => {
-            let items: Option<Vec<&str>> = match value {
-                Value::Array(items) => items.iter().map(Value::as_str).collect(),
-                _ => Some(
-                    text.trim_matches(['[', ']'])
-                        .split(',')
-                        .map(str::trim)
-                        .filter(|s| !s.is_empty())
-                        .collect(),
-                ),
+        (Value::Array(_), allowed) => {
+            let items: Vec<Value> = match value {
+                Value::Array(items) => items.clone(),
+                _ => {
+                    let items = text.trim_matches(['[', ']']).split([',', ';']).map(str::trim);
+                    items.filter(|item| !item.is_empty()).map(Value::from).collect()
+                }
             };
-            items
-                .map(Value::from)
-                .ok_or_else(|| Error::input(format!("{key} is a list of players")))
+            if let Allowed::Between(..) = allowed {
+                return items
+                    .iter()
+                    .map(|item| check(key, item, &Value::Integer(0)))
+                    .collect::<Result<Vec<Value>>>()
+                    .map(Value::from);
+            }
+            require!(items.iter().all(Value::is_str), "{key} is a list of players");
+            Ok(items.into())
         }
         (_, Allowed::OneOf(choices)) => {
             let word = text.to_lowercase().replace(['_', ' '], "-");
@@ -182,6 +185,7 @@ mod tests {
     #[test]
     fn every_number_has_limits_and_every_setting_is_in_the_manual() {
         for (key, value) in Settings::general("nim:1".into()).flat() {
+            let value = value.get(0).unwrap_or(&value);
             let is_number = (value.is_integer() || value.is_float()) && key != "version";
             assert_eq!(matches!(allowed(&key), Allowed::Between(..)), is_number, "{key}");
             assert!(

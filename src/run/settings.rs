@@ -66,7 +66,8 @@ pub fn allowed(key: &str) -> Allowed {
     match key {
         "seed" => Between(0.0, i64::MAX as f64),
         "net.kind" => OneOf(&["mlp", "heaps"]),
-        "net.input" => OneOf(&["one-hot", "thermometer"]),
+        "net.input" => OneOf(&["one-hot", "thermometer", "place-value"]),
+        "net.radices" => Between(2.0, 255.0),
         "net.width" => Between(1.0, MAX_WIDTH as f64),
         "net.depth" => Between(0.0, MAX_DEPTH as f64),
         "net.levels" => Between(1.0, 255.0),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, require};
 use crate::files;
-use crate::records::game_line;
+
 use crate::stats::{Decision, Interval, Meeting, Pairs, Ratings, Sprt};
 use crate::table::{as_text, to_csv};
 use crate::wording::signed;
@@ -64,15 +64,14 @@ pub struct SequentialResult {
 
 impl MatchResult {
     /// Adds the match and its games to a folder, so that an interrupted tournament keeps them.
-    pub fn save(&self, folder: &Path, games: &[GameRow]) -> Result<()> {
-        let line = |GameRow { first, second, winner, forfeit, moves, .. }: &GameRow| -> String {
-            let reason =
-                forfeit.as_ref().map(|reason| format!(" by forfeit: {reason}")).unwrap_or_default();
-            game_line(moves, &format!("{first} v {second}: {winner}{reason}"))
-        };
-        files::append(&folder.join("games.txt"), |_| {
-            games.iter().map(line).collect::<String>().into()
-        })?;
+    /// `records` has the games in their usual form, and the ending of such a file's name.
+    pub fn save(
+        &self,
+        folder: &Path,
+        games: &[GameRow],
+        (extension, records): (&str, &str),
+    ) -> Result<()> {
+        files::append(&folder.join("games").with_extension(extension), |_| records.into())?;
         let games = games.iter().map(|g| GameRow {
             first: as_text(&g.first),
             second: as_text(&g.second),

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::game::{Game, History};
 use crate::net::Kernel;
 use crate::optimum::{Sampling, Scorecard, Solving, TestSet, every_position};
+use crate::oracle::OracleExt;
 use crate::player::{Caps, Effort, Player};
 use crate::run::{AccuracyRow, ArenaRow};
 use crate::table::as_text;
@@ -40,6 +41,12 @@ impl<'a, G: Game> Examiner<'a, G> {
             openings: Openings::new(&kit.game, OPENING_PLIES, SEED).draw(settings.pairs),
             positions: None,
         })
+    }
+
+    /// Whether accuracy is wanted, but no oracle can supply it. `evaluation.stones` insists.
+    pub fn lacks_oracle(&self) -> bool {
+        let settings = &self.training.settings.evaluation;
+        settings.positions > 0 && settings.stones == 0 && !self.training.kit.oracle.is_dependable()
     }
 
     /// Each of the first iterations, then two to four for each doubling, up to the set interval.
@@ -98,7 +105,7 @@ impl<'a, G: Game> Examiner<'a, G> {
     ) -> Result<Vec<AccuracyRow>> {
         let (training, caps) = (self.training, self.caps());
         let (game, settings) = (&training.kit.game, &training.settings.evaluation);
-        if settings.positions == 0 {
+        if settings.positions == 0 || self.lacks_oracle() {
             return Ok(Vec::new());
         }
         let Positions { sets, max_stones } =
@@ -140,7 +147,9 @@ impl<G: Game> Positions<G> {
     fn solve(training: &Training<'_, G>) -> Self {
         let Training { kit, resources, settings, stop, .. } = training;
         let settings = &settings.evaluation;
-        let budget = Budget::nodes(settings.nodes);
+
+        let doubtful = (!kit.oracle.is_dependable()).then(|| kit.oracle.trial_nodes());
+        let budget = Budget::nodes(settings.nodes.min(doubtful.unwrap_or(u64::MAX)));
         let solving =
             Solving { budget, stop: Some(Arc::clone(stop)), on_progress: resources.on_progress };
         let stones = if settings.stones > 0 { settings.stones } else { kit.oracle.reach() };

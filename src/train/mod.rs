@@ -60,6 +60,12 @@ impl<G: Game> Training<'_, G> {
         let untrained = Model::untrained(&self.kit.game, &self.settings.net, self.settings.seed)?;
         let examiner = Examiner::new(self)?;
         let folder = RunFolder::lock(self.folder)?;
+        if examiner.lacks_oracle() {
+            let id = self.kit.game.id();
+            on_event(Event::Notice(format!(
+                "There is no oracle for {id}, so this run charts strength alone, and no accuracy."
+            )));
+        }
         let mut trainer = Trainer::open(self, &folder, untrained, examiner, on_event)?;
 
         let mut next_report = started;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod engines;
+mod family;
 mod play;
 mod shared_data;
 mod training;

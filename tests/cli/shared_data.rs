@@ -1,7 +1,7 @@
 //! Agreement with outside ground truth, which is kept beside the repository and not in it.
 
 use cairn::game::Game;
-use cairn::games::{Kalah, Nim};
+use cairn::games::{Kalah, Mancala, Nim};
 use serde_json::Value;
 
 use crate::Sandbox;
@@ -12,9 +12,8 @@ const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/data");
 #[ignore = "reads ../shared"]
 fn every_perft_count_agrees() {
     let cairn = Sandbox::new();
-    let mut rows = cairn.rows(&format!("{DATA}/perft.csv"));
-    rows.retain(|row| row["game"].starts_with("nim") || row["game"].starts_with("kalah"));
-    assert!(rows.len() > 60);
+    let rows = cairn.rows(&format!("{DATA}/perft.csv"));
+    assert!(rows.len() > 120);
     for row in rows {
         assert_eq!(
             cairn.json(&format!("perft {} {}", row["game"], row["depth"]))["count"].to_string(),
@@ -59,6 +58,22 @@ fn every_recorded_game_agrees() {
     check_games(&"kalah:6x4".parse::<Kalah>().unwrap(), "kalah-6x4");
     check_games(&"nim:1,3,5,7".parse::<Nim>().unwrap(), "nim-1357");
     check_games(&"nim:1,3,5,7:misere".parse::<Nim>().unwrap(), "nim-1357-misere");
+    for size in ["3x2", "4x3", "4x6", "6x4"] {
+        check_games(&format!("oware:{size}").parse::<Mancala>().unwrap(), &format!("oware-{size}"));
+    }
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn peoples_togyzkumalak_games_replay_and_end_as_recorded() {
+    let games = Sandbox::new().lines(&format!("replay togyzkumalak {DATA}/records/togyzkumalak-playok.pgn"), "");
+    assert_eq!((games.len(), games.iter().filter(|game| game["plies"] == 0).count()), (300, 45));
+    let played_out: Vec<_> = games.iter().filter(|game| !game["winner"].is_null()).collect();
+    assert!(played_out.len() >= 89);
+    for game in played_out {
+        let expected = [("1-0", "first"), ("0-1", "second"), ("1/2-1/2", "draw")];
+        assert!(expected.iter().any(|(result, winner)| game["recorded_result"] == *result && game["winner"] == *winner));
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::packed::{Position, Row, Rules, Sown};
-use super::pages::zeroed_table;
+use crate::games::pages::zeroed_table;
 
 /// `smaller` are the layers with fewer stones. `go_on` hears how many positions are done, and can
 /// abandon the layer.

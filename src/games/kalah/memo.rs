@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::pages::zeroed_table;
+use crate::games::pages::zeroed_table;
 use crate::oracle::Bounds;
 
 /// The key's low bits are kept in the entry, and the others choose its bucket.

@@ -5,7 +5,7 @@ mod layer;
 mod memo;
 mod ordering;
 mod packed;
-mod pages;
+
 mod proof;
 mod solver;
 #[cfg(test)]
@@ -41,7 +41,12 @@ impl FromStr for Kalah {
 
 impl Kalah {
     pub(crate) fn kit(self, resources: &Resources) -> Kit<Self> {
-        Kit { game: self, oracle: solver::oracle(&self, resources), defaults: String::new() }
+        Kit {
+            game: self,
+            oracle: solver::oracle(&self, resources),
+            defaults: String::new(),
+            dialect: None,
+        }
     }
 
     /// Makes a move. Returns the board, and the stones that were captured.
@@ -105,7 +110,7 @@ impl Game for Kalah {
     }
 
     fn layout(&self) -> Layout {
-        self.size.layout()
+        self.size.layout(0)
     }
 
     #[inline]
@@ -122,7 +127,7 @@ impl Game for Kalah {
     }
 
     fn engine_move(&self, board: &Board, mv: Move) -> String {
-        Size::letter(board, mv)
+        Size::letter(board.mover, mv.index())
     }
 
     fn captures(&self, board: &Board, mv: Move) -> u32 {
@@ -130,7 +135,7 @@ impl Game for Kalah {
     }
 
     fn diagram(&self, board: &Board) -> String {
-        self.size.diagram(board)
+        self.size.diagram(board, false)
     }
 
     #[inline]

@@ -10,6 +10,7 @@ use super::packed::{Position, Row, Rules};
 use super::proof::Proof;
 use crate::budget::Meter;
 use crate::game::{Game, GameExt, History};
+use crate::games::layer_cache::LayerCache;
 use crate::oracle::{Bounds, Oracle, Question, Resources};
 
 /// A stage is within reach if it has at most this many positions: 32 stones on six pits a side.
@@ -39,13 +40,11 @@ impl<R: Row> Solver<R> {
     fn new(game: &Kalah, resources: &Resources) -> Self {
         let rules = Rules::new(game);
         let capture = if game.empty_capture { "empty-capture" } else { "standard" };
-        let folder = format!("kalah-{}-pits-{capture}", game.size.pits);
-        let folder = resources.cache.as_ref().map(|cache| cache.join(folder));
+        let cache = LayerCache::new(format!("kalah-{}-pits-{capture}", game.size.pits), resources);
         // Proofs visit about the square root of the positions, times a factor found by trial.
         let useful = rules.layer(game.size.stones()).end.isqrt().saturating_mul(256).max(1 << 20);
         let memo_bytes = useful.min(resources.memory_bytes / 3);
-        let endgames =
-            Endgames::new(resources.memory_bytes - memo_bytes, folder, resources.on_progress);
+        let endgames = Endgames::new(resources.memory_bytes - memo_bytes, cache);
         Self {
             game: *game,
             rules,

@@ -4,7 +4,7 @@ use super::packed::{Position, Rules};
 use super::*;
 use crate::budget::Budget;
 use crate::game::{GameExt, History};
-use crate::oracle::{Bounds, DEFAULT_BUDGET, Question};
+use crate::oracle::{Bounds, DEFAULT_BUDGET, OracleExt, Question};
 use crate::testing::{brute_force, kalah};
 
 /// South's margins for 1, 2, ... stones a pit, with standard and with empty capture.

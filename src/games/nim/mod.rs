@@ -1,6 +1,7 @@
-//! Nim: take any number of stones from one heap.
+//! Nim: take any number of stones from one heap. In a subtraction game, only the listed numbers.
 
 mod oracle;
+mod subtraction;
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -10,15 +11,18 @@ use super::Kit;
 use super::id::{Id, numbers};
 use crate::error::{Error, Result, require};
 use crate::game::{Ending, Game, Layout, Move, Seat, Stream};
+use crate::oracle::Oracle;
 
 const MAX_STONES: u32 = 30_000;
 const WORDS: usize = 8;
 
-/// Nim with given heaps, parsed from an id such as `nim:1,3,5,7` or `nim:1,3,5,7:misere`.
+/// Nim, parsed from an id such as `nim:1,3,5,7`, `nim:1,3,5,7:misere` or `nim:9,9:take=1,3,4`.
 #[derive(Clone, Debug)]
 pub struct Nim {
     heaps: Arc<[u16]>,
     misere: bool,
+    /// In a subtraction game, the numbers that may be taken, in rising order.
+    takes: Option<Arc<[u32]>>,
     /// The bits that one heap takes in a [`Heaps`]: 4, 8 or 16.
     bits: usize,
     /// For each move index, the heap and the stones taken.
@@ -41,11 +45,14 @@ impl Nim {
             65..=300 => (1024, r#""minimax:1", "minimax:2""#),
             _ => (256, r#""minimax:1""#),
         };
+        let oracle = NimOracle::new(self.clone());
+        // `perfect` cannot play where the oracle cannot answer.
+        let perfect = if oracle.usual_nodes().is_none() { r#", "perfect""# } else { "" };
         let defaults = format!(
-            "selfplay.games = {games}\nevaluation.opponents = [\"random\", {opponents}, \"perfect\"]\n{}",
+            "selfplay.games = {games}\nevaluation.opponents = [\"random\", {opponents}{perfect}]\n{}",
             include_str!("defaults.toml")
         );
-        Kit { oracle: Box::new(NimOracle(self.clone())), game: self, defaults }
+        Kit { oracle: Box::new(oracle), game: self, defaults, dialect: None }
     }
 
     /// The size of each heap.
@@ -64,8 +71,13 @@ impl Nim {
         Heaps { words, mover: Seat::First }
     }
 
-    fn options(&self) -> &'static str {
-        if self.misere { ":misere" } else { "" }
+    fn largest(&self) -> usize {
+        self.heaps.iter().copied().max().map_or(0, usize::from)
+    }
+
+    fn options(&self) -> String {
+        let takes = self.takes.as_ref().map(|takes| format!(":take={}", join(takes.iter())));
+        takes.unwrap_or_default() + if self.misere { ":misere" } else { "" }
     }
 }
 
@@ -79,7 +91,8 @@ impl FromStr for Nim {
     fn from_str(text: &str) -> Result<Self> {
         let mut id = Id::of("nim", text)?;
         let misere = id.take_flag("misere");
-        id.finish(&["misere"])?;
+        let takes = id.take_value("take")?.as_deref().map(subtraction_set).transpose()?;
+        id.finish(&["misere", "take=1,3,4"])?;
         let heaps =
             id.size.ok_or_else(|| Error::input("nim needs its heaps, as in nim:1,3,5,7"))?;
         let heaps = numbers(&heaps, "heap size")?;
@@ -91,6 +104,11 @@ impl FromStr for Nim {
         );
         let heaps: Arc<[u16]> = heaps.iter().map(|&heap| heap as u16).collect();
         let largest = heaps.iter().copied().max().unwrap_or(0);
+        let least = takes.as_ref().map_or(1, |takes| takes[0]);
+        require!(
+            least <= largest.into(),
+            "no move is possible: no heap has the {least} stones to take"
+        );
         let bits = ((largest.ilog2() + 1).next_power_of_two() as usize).max(4);
         require!(
             heaps.len() * bits <= 64 * WORDS,
@@ -99,8 +117,16 @@ impl FromStr for Nim {
             heaps.len()
         );
         let moves = Layout::heaps(&heaps, String::new()).heap_moves().into();
-        Ok(Self { heaps, misere, bits, moves })
+        Ok(Self { heaps, misere, takes, bits, moves })
     }
+}
+
+fn subtraction_set(text: &str) -> Result<Arc<[u32]>> {
+    let mut takes = numbers(text, "number to take")?;
+    takes.sort_unstable();
+    takes.dedup();
+    require!(takes[0] > 0, "a move takes at least 1 stone, as in take=1,3,4");
+    Ok(takes.into())
 }
 
 impl Game for Nim {
@@ -123,7 +149,13 @@ impl Game for Nim {
     fn legal_moves(&self, state: &Heaps, moves: &mut Vec<Move>) {
         let mut first = 0;
         for (size, &full) in self.sizes(state).zip(self.heaps.iter()) {
-            moves.extend((first..first + size).map(Move::new));
+            match &self.takes {
+                None => moves.extend((first..first + size).map(Move::new)),
+                Some(takes) => {
+                    let takes = takes.iter().map(|&take| take as usize).take_while(|&n| n <= size);
+                    moves.extend(takes.map(|take| Move::new(first + take - 1)));
+                }
+            }
             first += usize::from(full);
         }
     }
@@ -139,7 +171,11 @@ impl Game for Nim {
     #[inline]
     fn ending(&self, state: &Heaps) -> Option<Ending> {
         let winner = if self.misere { state.mover } else { state.mover.other() };
-        (state.words == [0; WORDS]).then(|| Ending::won_by(winner))
+        let is_stuck = match &self.takes {
+            None => state.words == [0; WORDS],
+            Some(takes) => self.sizes(state).all(|size| size < takes[0] as usize),
+        };
+        is_stuck.then(|| Ending::won_by(winner))
     }
 
     fn layout(&self) -> Layout {
@@ -201,8 +237,7 @@ impl Game for Nim {
 
     /// Empties a random share of the heaps and shrinks the rest: small positions teach the large.
     fn varied_start(&self, random: &mut Stream) -> Heaps {
-        let largest = self.heaps.iter().copied().max().map_or(1, usize::from);
-        let (emptied, ceiling) = (random.unit(), 1 + random.below(2 * largest));
+        let (emptied, ceiling) = (random.unit(), 1 + random.below(2 * self.largest()));
         self.position(self.heaps.iter().map(|&full| {
             if random.unit() < emptied { 0 } else { random.below(ceiling.min(full.into()) + 1) }
         }))

@@ -1,0 +1,90 @@
+//! Every command, for a game from another crate.
+
+use std::process::ExitCode;
+
+use super::dispatch::{Call, Games};
+use crate::error::{Error, Result, excerpt, require};
+use crate::game::{Game, check_conformance};
+use crate::games::{Kit, Listing, Visitor};
+
+type Parser<G> = Box<dyn Fn(&str) -> Result<G> + Sync>;
+
+/// A game of your own, to be added to the ones that come with Cairn.
+///
+/// `CustomGame::new(MyGame).main()` is a whole program. `docs/your-own-game.md` has an example.
+#[must_use]
+pub struct CustomGame<G: Game> {
+    game: G,
+    parser: Option<Parser<G>>,
+    description: String,
+    defaults: String,
+}
+
+impl<G: Game> CustomGame<G> {
+    /// Commands find `game` by its id, or by its name: the part of the id before any colon.
+    pub fn new(game: G) -> Self {
+        Self { game, parser: None, description: String::new(), defaults: String::new() }
+    }
+
+    /// For a game with sizes or options: `parser` reads each id that has more than the name.
+    pub fn parser(self, parser: impl Fn(&str) -> Result<G> + Sync + 'static) -> Self {
+        Self { parser: Some(Box::new(parser)), ..self }
+    }
+
+    /// What the `games` command says of it.
+    pub fn description(self, text: impl Into<String>) -> Self {
+        Self { description: text.into(), ..self }
+    }
+
+    /// Settings that suit it better than the general defaults, as TOML: `net.width = 64`.
+    pub fn defaults(self, toml: impl Into<String>) -> Self {
+        Self { defaults: toml.into(), ..self }
+    }
+
+    /// Runs the command that the process's arguments give, like [`main`](super::main).
+    pub fn main(self) -> ExitCode {
+        super::main_with(&self)
+    }
+
+    fn parse(&self, id: &str) -> Result<G> {
+        let own = self.game.id();
+        if id.eq_ignore_ascii_case(&own) || id.eq_ignore_ascii_case(name(&own)) {
+            return Ok(self.game.clone());
+        }
+        let unknown = || Error::input(format!("`{}` is not known; the game is {own}", excerpt(id)));
+        self.parser.as_ref().ok_or_else(unknown)?(id)
+    }
+}
+
+fn name(id: &str) -> &str {
+    id.split(':').next().unwrap_or_default().trim()
+}
+
+impl<G: Game> Games for CustomGame<G> {
+    fn call(&self, id: &str, call: Call<'_>) -> Result<()> {
+        let own = self.game.id();
+        require!(!name(&own).is_empty(), "the game's id must begin with a name");
+        if !name(id).eq_ignore_ascii_case(name(&own)) {
+            let is_known = crate::games::is_known(id);
+            require!(
+                is_known,
+                "unknown game `{}`; this program adds {own} to those that `games` lists",
+                excerpt(id)
+            );
+            return super::dispatch::BuiltIn.call(id, call);
+        }
+        let game = self.parse(id.trim())?;
+        // A night is too long to learn from a broken encoding.
+        if call.is_training() {
+            check_conformance(&game)?;
+        }
+        let kit = Kit { defaults: self.defaults.clone(), ..Kit::searching(game, &call.resources) };
+        call.visit(&kit)
+    }
+
+    fn list(&self, show: &dyn Fn(&Listing<'_>) -> Result<()>) -> Result<()> {
+        let (example, description) = (&self.game.id(), &self.description);
+        show(&Listing { name: name(example), example, description, options: &[], limits: "" })?;
+        super::dispatch::BuiltIn.list(show)
+    }
+}

@@ -1,0 +1,100 @@
+//! `cairn review`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::console::{self, note, row, say};
+use super::options::{EngineArgs, GameCommand, Global, SolverArgs};
+use super::replay::RecordArgs;
+use crate::error::{Result, require};
+use crate::game::{Game, Seat};
+use crate::games::Kit;
+use crate::optimum::{Review, ReviewedMove, Reviewer};
+use crate::oracle::OracleExt;
+use crate::records::Record;
+use crate::{files, report};
+
+const USUAL_TIME: Duration = Duration::from_secs(60);
+
+/// Mark the mistakes in recorded games, and chart how each swung
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cairn review oware runs/oware-6x4@800 runs/played-oware-6x4.ogn
+  cairn review togyzkumalak minimax:6 playok.pgn --only 3 --out runs/third-game")]
+pub struct Args {
+    /// A game id
+    pub game: String,
+    /// The player whose opinion is asked, such as minimax:6 or runs/oware-6x4@800
+    player: String,
+    #[command(flatten)]
+    records: RecordArgs,
+    /// Review only these games of the file, counted from 1
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    only: Vec<usize>,
+    /// Where the charts and the page go [default: runs/review- and the file's name]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    solver: SolverArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+}
+
+impl GameCommand for Args {
+    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
+        let player = self.engine.load(kit, &self.player)?;
+        let stem = self.records.file.file_stem().unwrap_or_default().to_string_lossy();
+        let usual = || Path::new("runs").join(files::slug(&format!("review-{stem}")));
+        let out = self.out.clone().unwrap_or_else(usual);
+        report::check_free(&out)?;
+        let doubtful = kit.oracle.trial_nodes();
+        let in_reach = (!kit.oracle.is_dependable()).then_some(doubtful);
+        let budgets = [in_reach, Some(doubtful)].map(|nodes| self.solver.budget(USUAL_TIME, nodes));
+        let reviewer = Reviewer { kit, player: &player, budgets, seed: global.seed() };
+
+        let mut reviews = Vec::new();
+        let read = self.records.for_each(kit, &self.only, |number, record| {
+            let (title, review) = (title(number, record), reviewer.review(&record.history)?);
+            match global.json {
+                true => console::json(&json!({ "number": number, "line": record.line, "player": player.name, "moves": review.moves }))?,
+                false => show(&title, &review)?,
+            }
+            reviews.extend((record.history.plies() > 0).then_some((title, review)));
+            Ok(())
+        });
+        if !reviews.is_empty() {
+            note!("Charts: {}", report::write_reviews(&reviews, &player.name, &out)?.display());
+        }
+        let total = read?;
+        let absent = self.only.iter().find(|number| !(1..=total).contains(number));
+        require!(absent.is_none(), "--only takes games from 1 to {total}");
+        Ok(())
+    }
+}
+
+fn title<G: Game>(number: usize, record: &Record<'_, G>) -> String {
+    let players = record.players.as_ref().map(|[first, second]| format!(": {first} v {second}"));
+    let result = record.result.as_ref().map(|result| format!(", {result}"));
+    format!(
+        "Game {number}, line {}{}{}",
+        record.line,
+        players.unwrap_or_default(),
+        result.unwrap_or_default()
+    )
+}
+
+fn show(title: &str, review: &Review) -> Result<()> {
+    if review.moves.is_empty() {
+        return say!("{title}: no moves\n");
+    }
+    say!("{title}")?;
+    let rows = review.moves.iter().map(ReviewedMove::cells);
+    console::table(&[row(ReviewedMove::COLUMNS)].into_iter().chain(rows).collect::<Vec<_>>())?;
+    say!(
+        "First player: {}. Second player: {}.\n",
+        review.summary(Seat::First),
+        review.summary(Seat::Second)
+    )
+}

@@ -1,0 +1,32 @@
+//! Reading files of positions.
+
+use crate::error::{Result, require};
+use crate::game::Game;
+use crate::table::Table;
+
+/// Reads one position a line, or the `position` column of a CSV file.
+pub fn read_positions<G: Game>(game: &G, text: &str) -> Result<Vec<G::State>> {
+    let items = match Table::find(text, "position")? {
+        Some(table) => table.column("position")?,
+        None => lines(text),
+    };
+    require!(
+        !items.is_empty(),
+        "there are no positions: give one a line, or a CSV column `position`"
+    );
+    let parse = |(number, item): (u64, String)| -> Result<G::State> {
+        game.parse_position(&item).map_err(|error| error.within(format_args!("line {number}")))
+    };
+    items.into_iter().map(parse).collect()
+}
+
+/// The lines that say something, each with its number and without its `#` comment.
+fn lines(text: &str) -> Vec<(u64, String)> {
+    // A spreadsheet quotes a line that has commas, and may pad it with empty cells.
+    let bare = |line: &str| -> String {
+        let content = line.split('#').next().unwrap_or_default();
+        let is_padding = |c: char| -> bool { c.is_whitespace() || c == ',' || c == ';' };
+        content.trim_end_matches(is_padding).trim_start().trim_matches('"').trim().to_owned()
+    };
+    (1..).zip(text.lines().map(bare)).filter(|(_, line)| !line.is_empty()).collect()
+}

@@ -1,0 +1,146 @@
+//! Playing recorded games through, and checking all that their records claim.
+
+use super::ID_TAG;
+use super::scan::{Written, points, scan};
+use crate::error::{Error, Result, excerpt, require};
+use crate::game::{Ending, Game, GameExt, History, Move, Seat};
+use crate::games::Kit;
+use crate::player::play_joined_moves;
+use crate::table::Table;
+
+/// A game that was read.
+pub struct Record<'g, G: Game> {
+    /// Where it begins in its file.
+    pub line: u64,
+    pub history: History<'g, G>,
+    /// The first and the second player, if the record names them.
+    pub players: Option<[String; 2]>,
+    /// The result as the record has it, which tells of resignations too.
+    pub result: Option<String>,
+}
+
+/// Reads PGN, OGN, one game a line, or the `moves` column of a CSV file. Games that name no
+/// position begin in `start`. A bad game does not keep the rest from being read.
+pub fn read_games<'g, G: Game>(
+    kit: &'g Kit<G>,
+    start: G::State,
+    text: &str,
+) -> Result<impl Iterator<Item = Result<Record<'g, G>>> + use<'g, G>> {
+    let mut games = match Table::find(text, "moves")? {
+        Some(table) => {
+            let cell = |(line, cell): (u64, String)| -> Vec<Written> {
+                scan([(line, if cell.is_empty() { "*" } else { cell.as_str() })])
+            };
+            table.column("moves")?.into_iter().flat_map(cell).collect()
+        }
+        None => scan((1..).zip(text.lines())),
+    };
+    // Prose above the first tags is a title.
+    let is_prose = |game: &Written| -> bool {
+        let is_word =
+            |word: &str| word.chars().count() > 1 && word.chars().all(char::is_alphabetic);
+        game.words.first().is_some_and(|(_, word)| {
+            is_word(word) && play_word(kit, &mut History::new(&kit.game, start), word).is_err()
+        })
+    };
+    if let Some(first) = games.iter().position(|game| !game.tags.is_empty()) {
+        games.extract_if(..first, |game| is_prose(game)).for_each(drop);
+    }
+    Ok(games.into_iter().map(move |game| read_game(kit, start, &game)))
+}
+
+fn read_game<'g, G: Game>(
+    kit: &'g Kit<G>,
+    start: G::State,
+    written: &Written,
+) -> Result<Record<'g, G>> {
+    let (game, line) = (&kit.game, written.line);
+    let at_start = |error: Error| -> Error { error.within(format_args!("line {line}")) };
+    if let Some((line, bracket)) = written.unclosed {
+        return Err(Error::input(format!("line {line}: `{bracket}` is never closed")));
+    }
+    if let Some(id) = written.tag(ID_TAG).filter(|id| !id.eq_ignore_ascii_case(&game.id())) {
+        return Err(at_start(Error::input(format!(
+            "this is a game of {}, not of {}",
+            excerpt(id),
+            game.id()
+        ))));
+    }
+    let position = written.start.as_deref().or(written.tag("FEN")).filter(|text| !text.is_empty());
+    let start = position.map_or(Ok(start), |text| game.parse_position(text)).map_err(at_start)?;
+
+    let mut history = History::new(game, start);
+    let mut results = Vec::from_iter(written.tag("Result"));
+    for (index, (line, word)) in written.words.iter().enumerate() {
+        let number = history.plies() + 1;
+        let is_last = index + 1 == written.words.len();
+        match play_word(kit, &mut history, word) {
+            Err(_) if is_last && (word == "*" || points(word).is_some()) => results.push(word),
+            played => {
+                played.map_err(|error| error.within(format_args!("line {line}, move {number}")))?
+            }
+        }
+    }
+    let last_line = written.words.last().map_or(line, |word| word.0);
+    check_end(&history, &results, written.closing_comment.as_deref()).map_err(|error| {
+        error.within(format_args!("line {last_line}, after move {}", history.plies()))
+    })?;
+
+    let named = |tags: [&str; 2]| -> Option<[String; 2]> {
+        Some([written.tag(tags[0])?.to_owned(), written.tag(tags[1])?.to_owned()])
+    };
+    let players = named(["South", "North"]).or_else(|| named(["White", "Black"]));
+    let result = results.into_iter().find(|result| points(result).is_some()).map(str::to_owned);
+    Ok(Record { line, history, players, result })
+}
+
+/// Plays one move, or several letters that are joined as engines join them.
+fn play_word<G: Game>(kit: &Kit<G>, history: &mut History<'_, G>, word: &str) -> Result<()> {
+    require!(history.ending().is_none(), "`{}` follows the end of the game", excerpt(word));
+    let read: Result<Move> = match &kit.dialect {
+        Some(dialect) => dialect.read_move(&kit.game, history.state(), word),
+        None => kit.game.parse_move(history.state(), word),
+    };
+    let plies = history.plies();
+    read.map(|mv| history.play(mv)).or_else(|error| {
+        let is_letters = word.chars().all(|c| c.is_ascii_alphabetic());
+        if is_letters && play_joined_moves(history, word).is_ok() {
+            return Ok(());
+        }
+        history.rewind(plies);
+        Err(error)
+    })
+}
+
+/// Checks the results that a record gives against the board, if the game was played out.
+fn check_end<G: Game>(
+    history: &History<'_, G>,
+    results: &[&str],
+    comment: Option<&str>,
+) -> Result<()> {
+    let Some(ending) = history.ending() else {
+        require!(
+            comment != Some("zero"),
+            "{{zero}} says that the mover has no stones, which is not so"
+        );
+        return Ok(());
+    };
+    for result in results {
+        let actual = match (ending.score(), ending.winner()) {
+            (Some([first, second]), _) => format!("{first}-{second}"),
+            (None, Some(winner)) => format!("in a win for the {} player", winner.name()),
+            (None, None) => String::from("in a draw"),
+        };
+        let agrees = points(result).is_none_or(|claimed| agrees(claimed, &ending));
+        require!(agrees, "the result is given as {}, but the game ends {actual}", excerpt(result));
+    }
+    Ok(())
+}
+
+/// Points, and scores from before the last stones were gathered, need only name the right winner.
+fn agrees([first, second]: [f32; 2], ending: &Ending) -> bool {
+    match ending.score() {
+        Some(score) if score[0] + score[1] == first + second => score == [first, second],
+        _ => first.total_cmp(&second) == ending.margin(Seat::First).cmp(&0),
+    }
+}

@@ -1,0 +1,202 @@
+//! Cutting a file into games and words, with no knowledge of any rules.
+//!
+//! A game that begins with a tag or a move number runs over lines, as in PGN and OGN. Any other
+//! game is one line.
+
+/// One game as it is written.
+#[derive(Debug, Default)]
+pub struct Written {
+    pub line: u64,
+    pub tags: Vec<(String, String)>,
+    /// From `[position]` before the moves.
+    pub start: Option<String>,
+    /// Moves and perhaps a result, each with its line.
+    pub words: Vec<(u64, String)>,
+    /// The comment that follows the last move.
+    pub closing_comment: Option<String>,
+    /// A line, and what was opened there and never closed.
+    pub unclosed: Option<(u64, char)>,
+    spans_lines: bool,
+}
+
+impl Written {
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        let found = self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value.trim())
+    }
+
+    fn has_result(&self) -> bool {
+        self.words.last().is_some_and(|(_, word)| word == "*" || points(word).is_some())
+    }
+}
+
+/// The two sides of a result such as `1-0`, `1/2-1/2` or `25-23`.
+pub fn points(word: &str) -> Option<[f32; 2]> {
+    let side = |text: &str| -> Option<f32> {
+        match text.trim() {
+            "1/2" | "½" => Some(0.5),
+            number => {
+                number.parse().ok().filter(|_| number.starts_with(|c: char| c.is_ascii_digit()))
+            }
+        }
+    };
+    let (first, second) = word.split_once(['-', '–'])?;
+    Some([side(first)?, side(second)?])
+}
+
+/// The games in numbered lines.
+pub fn scan<'a>(lines: impl IntoIterator<Item = (u64, &'a str)>) -> Vec<Written> {
+    let mut scanner = Scanner::default();
+    for (number, line) in lines {
+        scanner.line = number;
+        scanner.scan_line(line);
+    }
+    scanner.finish_game();
+    scanner.games
+}
+
+#[derive(Default)]
+struct Scanner {
+    games: Vec<Written>,
+    game: Option<Written>,
+    line: u64,
+    /// The line where a `{comment}` that is still open began.
+    comment: Option<u64>,
+    /// The lines where the open `(variations)` began.
+    variations: Vec<u64>,
+}
+
+impl Scanner {
+    fn game(&mut self) -> &mut Written {
+        self.game.get_or_insert_with(|| Written { line: self.line, ..Written::default() })
+    }
+
+    fn game_is(&self, test: impl Fn(&Written) -> bool) -> bool {
+        self.game.as_ref().is_some_and(test)
+    }
+
+    fn finish_game(&mut self) {
+        let variation = std::mem::take(&mut self.variations).first().map(|&line| (line, '('));
+        if let Some(unclosed) = self.comment.take().map(|line| (line, '{')).or(variation) {
+            self.game().unclosed = Some(unclosed);
+        }
+        self.games.extend(self.game.take());
+    }
+
+    fn scan_line(&mut self, line: &str) {
+        // Files that were joined together have byte-order marks inside them.
+        let mut rest = line.trim_start_matches('\u{feff}').trim();
+        let is_blank = rest.is_empty();
+        while let Some((name, value, after)) = tag(rest) {
+            let is_next_game = |game: &Written| !game.words.is_empty() || game.tag(name).is_some();
+            if self.game_is(is_next_game) || self.comment.is_some() || !self.variations.is_empty() {
+                self.finish_game();
+            }
+            self.game().tags.push((name.to_owned(), value));
+            self.game().spans_lines = true;
+            rest = after.trim_start();
+        }
+        while !rest.is_empty() {
+            rest = self.scan_token(rest).trim_start();
+        }
+        let is_ended = |game: &Written| !game.spans_lines || (is_blank && game.tags.is_empty());
+        if self.game_is(is_ended) {
+            self.finish_game();
+        }
+    }
+
+    /// Reads one thing from the start of `text`, and returns what follows it.
+    fn scan_token<'t>(&mut self, text: &'t str) -> &'t str {
+        if self.comment.is_some() {
+            let Some((comment, after)) = text.split_once('}') else { return "" };
+            if let Some(game) = &mut self.game {
+                game.closing_comment = Some(comment.trim().to_owned());
+            }
+            self.comment = None;
+            return after;
+        }
+        let after = &text[text.ceil_char_boundary(1)..];
+        match text.as_bytes()[0] {
+            b'#' | b'%' => return "",
+            b';' if self.game_is(|game| game.spans_lines) => return "",
+            b',' | b';' | b'"' => {}
+            b'{' => self.comment = Some(self.line),
+            b'(' => return self.open_bracket(text),
+            b')' if self.variations.pop().is_some() => {}
+            b'[' if self.game_is(Written::has_result) || self.game.is_none() => {
+                self.finish_game();
+                let (position, after) = after.split_once(']').unwrap_or((after, ""));
+                self.game().start = Some(position.to_owned());
+                return after;
+            }
+            _ => {
+                let ends_word = |c: char| -> bool { c.is_whitespace() || ",;\"{()#".contains(c) };
+                let (word, after) = text.split_at(
+                    text.len() - after.len() + after.find(ends_word).unwrap_or(after.len()),
+                );
+                if self.variations.is_empty() {
+                    self.add_word(word);
+                }
+                return after;
+            }
+        }
+        after
+    }
+
+    /// `(10)` belongs to the move before it, and anything else in brackets is a variation.
+    fn open_bracket<'t>(&mut self, text: &'t str) -> &'t str {
+        let digits = text[1..].bytes().take_while(u8::is_ascii_digit).count();
+        let is_total =
+            digits > 0 && text[1 + digits..].starts_with(')') && self.variations.is_empty();
+        match self.game.as_mut().and_then(|game| game.words.last_mut()).filter(|_| is_total) {
+            Some((_, word)) => {
+                let (total, after) = text.split_at(digits + 2);
+                word.push_str(total);
+                after
+            }
+            None => {
+                self.variations.push(self.line);
+                &text[1..]
+            }
+        }
+    }
+
+    fn add_word(&mut self, word: &str) {
+        let digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_numbered = digits.starts_with(['.', '…']) && points(word).is_none();
+        let is_first_number = is_numbered && word.starts_with("1.") && !word.starts_with("1..");
+        let is_next_game = |game: &Written| -> bool {
+            let starts_again = is_first_number && game.tags.is_empty() && !game.words.is_empty();
+            game.spans_lines && (game.has_result() || starts_again)
+        };
+        if self.game_is(is_next_game) {
+            self.finish_game();
+        }
+        let (line, game) = (self.line, self.game());
+        game.spans_lines |= is_numbered && game.words.is_empty();
+        let word = if is_numbered { digits.trim_start_matches(['.', '…']) } else { word };
+        let word = word.trim_end_matches(['!', '?']);
+        if !word.is_empty() && !word.starts_with('$') {
+            game.words.push((line, word.to_owned()));
+            game.closing_comment = game.closing_comment.take().filter(|_| game.has_result());
+        }
+    }
+}
+
+/// The name and the value of a `[Name "value"]` at the start of `text`, and what follows it.
+fn tag(text: &str) -> Option<(&str, String, &str)> {
+    let (name, rest) = text.strip_prefix('[')?.split_once(['"', '“'])?;
+    let name = name.trim();
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let (mut value, mut letters) = (String::new(), rest.chars());
+    loop {
+        match letters.next().filter(|_| is_name)? {
+            '\\' => value.push(letters.next()?),
+            // People leave quotes inside names unescaped.
+            '"' | '”' if letters.as_str().trim_start().starts_with(']') => {
+                return Some((name, value, &letters.as_str().trim_start()[1..]));
+            }
+            letter => value.push(letter),
+        }
+    }
+}
