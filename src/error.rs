@@ -30,6 +30,15 @@ impl Error {
         Self { message: message.into(), bad_input: false }
     }
 
+    /// A panic that was caught, on this thread or on a worker.
+    pub(crate) fn of_panic(panic: &(dyn std::any::Any + Send)) -> Self {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Self::failure(format!(
+            "a fault in the program stopped it ({text}); what it had saved is intact"
+        ))
+    }
+
     pub(crate) fn reading(path: &Path, cause: &io::Error) -> Self {
         Self::input(format!("cannot read {}: {cause}", path.display()))
     }

@@ -16,6 +16,9 @@
 //! # Ok::<(), cairn::Error>(())
 //! ```
 
+// Fuzzing leaves the commands out, which saves most of the build.
+#![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
+
 // A module imports only from the groups above its own.
 mod budget;
 mod duration;
@@ -51,9 +54,13 @@ mod run;
 mod report;
 mod train;
 
+#[cfg(not(fuzzing))]
 pub mod cli;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 #[cfg(test)]
 mod testing;
+#[cfg(not(fuzzing))]
 #[doc(hidden)]
 pub mod workloads;
 

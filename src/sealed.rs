@@ -44,8 +44,11 @@ impl Format {
     }
 
     pub fn seal<T: Serialize>(&self, value: &T) -> Vec<u8> {
-        let content = postcard::to_stdvec(value).expect("plain data always serialises");
-        [self.header(&content), content].concat()
+        self.envelop(&postcard::to_stdvec(value).expect("plain data always serialises"))
+    }
+
+    pub fn envelop(&self, content: &[u8]) -> Vec<u8> {
+        [&self.header(content), content].concat()
     }
 
     pub fn open<T: DeserializeOwned>(&self, file: &[u8]) -> Result<T> {

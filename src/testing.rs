@@ -134,3 +134,34 @@ impl Game for Loop {
         self.ply_cap
     }
 }
+
+/// The methods of [`Game`] other than `play` and `encode`, for a struct that wraps a Kalah.
+macro_rules! other_rules_as_kalah {
+    () => {
+        fn id(&self) -> String {
+            self.0.id()
+        }
+        fn start(&self) -> Board {
+            self.0.start()
+        }
+        fn mover(&self, board: &Board) -> crate::game::Seat {
+            self.0.mover(board)
+        }
+        fn legal_moves(&self, board: &Board, moves: &mut Vec<Move>) {
+            self.0.legal_moves(board, moves);
+        }
+        fn ending(&self, board: &Board) -> Option<crate::game::Ending> {
+            self.0.ending(board)
+        }
+        fn layout(&self) -> crate::game::Layout {
+            self.0.layout()
+        }
+        fn format_position(&self, board: &Board) -> String {
+            self.0.format_position(board)
+        }
+        fn parse_position(&self, text: &str) -> Result<Board> {
+            self.0.parse_position(text)
+        }
+    };
+}
+pub(crate) use other_rules_as_kalah;

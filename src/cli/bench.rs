@@ -36,9 +36,9 @@ pub struct Bench<'a> {
 
 impl GameCommand for Bench<'_> {
     fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let Settings { seed, net, search, selfplay, .. } =
-            self.overrides.apply(&Settings::defaults(kit)?)?;
-        let game = &kit.game;
+        let (game, settings) = (&kit.game, self.overrides.apply(&Settings::defaults(kit)?)?);
+        settings.check_size(game)?;
+        let Settings { seed, net, search, selfplay, .. } = settings;
         let model = Model::untrained(game, &net, seed)?;
         let kernel = Kernel::new(&model, game)?;
         let (wall, cpu, mut tally) = (Instant::now(), ProcessTime::now(), Tally::default());

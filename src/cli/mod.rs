@@ -92,13 +92,14 @@ fn main_with(games: &dyn Games) -> ExitCode {
     let error = match outcome {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         Ok(Err(error)) => error,
-        Err(_) => Error::failure("Cairn stopped on the fault above; what it had saved is intact"),
+        Err(panic) => Error::of_panic(panic.as_ref()),
     };
     note!("error: {error}");
     ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
 }
 
 fn run(Cli { command, global }: &Cli, games: &dyn Games) -> Result<()> {
+    signals::survive_file_size_limit()?;
     if !matches!(command, Command::OnGame(command) if command.is_training()) {
         signals::kill_engines_on_signal()?;
     }

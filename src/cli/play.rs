@@ -1,6 +1,6 @@
 //! `cairn play`.
 
-use std::io::{BufRead, IsTerminal, Write};
+use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -247,8 +247,7 @@ fn prompt(text: &str) -> Result<Option<String>> {
     let mut output = std::io::stdout();
     // A failure here shows at the next line that is printed.
     let _ = write!(output, "{text}").and_then(|()| output.flush());
-    let line = std::io::stdin().lock().split(b'\n').next().and_then(Result::ok);
-    let line = line.map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned());
+    let line = files::read_line()?;
     // A terminal echoes what is typed, which ends the prompt's line.
     if line.is_none() || !std::io::stdin().is_terminal() {
         say!("{}", line.as_deref().unwrap_or_default())?;

@@ -44,7 +44,8 @@ impl RecordArgs {
     ) -> Result<usize> {
         let (start, file) =
             (position_or_start(&kit.game, self.from.as_deref())?, self.file.display());
-        let games = records::read_games(kit, start, &files::read_text(&self.file)?);
+        let text = files::read_text(&self.file)?;
+        let games = records::read_games(kit, start, &text);
         let (mut total, mut bad) = (0, 0);
         for record in games.map_err(|error| error.within(&file))? {
             total += 1;

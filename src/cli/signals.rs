@@ -38,6 +38,13 @@ pub fn stop_flag() -> Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
+/// Makes a write past `ulimit -f` fail with a message, where it would end the process without one.
+pub fn survive_file_size_limit() -> Result<()> {
+    #[cfg(unix)]
+    signal_hook::flag::register(SIGXFSZ, Arc::default()).map_err(failed)?;
+    Ok(())
+}
+
 type Task = Box<dyn Fn() -> Result<()> + Send>;
 
 fn last_task() -> MutexGuard<'static, Option<Task>> {

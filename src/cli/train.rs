@@ -13,8 +13,10 @@ use super::{progress, signals};
 use crate::error::{Error, Result, require};
 use crate::game::Game;
 use crate::games::Kit;
+use crate::net::Model;
 use crate::oracle::Resources;
-use crate::run::{AccuracyRow, Overrides, RunFolder, Settings};
+use crate::player::model_file;
+use crate::run::{AccuracyRow, Checkpoints, Overrides, RunFolder, Settings};
 use crate::train::{Event, Iteration, Training};
 use crate::wording::{percent, thousands};
 use crate::{duration, files};
@@ -23,7 +25,8 @@ use crate::{duration, files};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cairn train nim:1,3,5,7,9,11,13 --for 3m
-  cairn train kalah:6x4 --for 8h --out runs/wide --set net.width=256")]
+  cairn train kalah:6x4 --for 8h --out runs/wide --set net.width=256
+  cairn train oware --from runs/oware-6x4 --out runs/oware-deeper --set search.simulations=128")]
 pub struct Args {
     #[command(flatten)]
     pub source: SettingsArgs,
@@ -36,6 +39,9 @@ pub struct Args {
     /// Iterations for the whole run; 0 writes the untrained model
     #[arg(long, value_name = "N")]
     iterations: Option<u64>,
+    /// Start a new run from the weights of a model file or a run folder
+    #[arg(long, value_name = "MODEL")]
+    from: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -52,7 +58,9 @@ impl SettingsArgs {
     /// The game's id, and the settings that the user gave.
     pub fn read(&self, global: &Global) -> Result<(String, Overrides)> {
         let path = Path::new(&self.game);
-        let is_file = self.game == "-" || self.game.to_lowercase().ends_with(".toml");
+        let is_file = self.game == "-"
+            || self.game.to_lowercase().ends_with(".toml")
+            || (path.is_file() && path.extension().is_some());
         let mut overrides =
             if is_file { Overrides::from_file(path)? } else { Overrides::default() };
         let seed = global.seed.map(|seed| format!("seed={seed}"));
@@ -84,10 +92,14 @@ pub struct Train<'a> {
 }
 
 impl Train<'_> {
-    /// The run's folder, and its settings: the stored ones or the defaults, then the user's.
-    fn resolve<G: Game>(&self, kit: &Kit<G>) -> Result<(PathBuf, Settings)> {
-        let defaults = Settings::defaults(kit)?;
-        let fresh = self.overrides.apply(&defaults)?;
+    /// The run's folder, and its settings: the stored ones or the defaults, then the user's. With
+    /// them comes the model to start from, unless the run has begun.
+    fn resolve<G: Game>(&self, kit: &Kit<G>) -> Result<(PathBuf, Settings, Option<Model>)> {
+        let (mut defaults, mut overrides) = (Settings::defaults(kit)?, self.overrides.clone());
+        if let Some(model) = &self.args.from {
+            overrides.push("initial_model", model.as_str().into(), "--from");
+        }
+        let fresh = overrides.apply(&defaults)?;
         let folder = self.args.out.clone().unwrap_or_else(|| {
             let seed = if fresh.seed == defaults.seed {
                 String::new()
@@ -96,16 +108,28 @@ impl Train<'_> {
             };
             Path::new("runs").join(files::slug(&fresh.game) + &seed)
         });
-        let Some(stored) = RunFolder::settings_in(&folder)? else { return Ok((folder, fresh)) };
-        let resumed = Settings { game: fresh.game, ..self.overrides.apply(&stored)? };
+        let parent = |settings: &Settings| -> Result<Option<Model>> {
+            let path = Some(Path::new(&settings.initial_model))
+                .filter(|_| !settings.initial_model.is_empty());
+            path.map(|path| Model::load(&model_file(path)?)).transpose()
+        };
+        let Some(stored) = RunFolder::settings_in(&folder)? else {
+            let parent = parent(&fresh)?;
+            defaults.net =
+                parent.as_ref().map_or(defaults.net, |model| model.architecture.net.clone());
+            return Ok((folder, overrides.apply(&defaults)?, parent));
+        };
+        let resumed = Settings { game: fresh.game, ..overrides.apply(&stored)? };
         stored.check_can_become(&resumed).map_err(|error| error.within(folder.display()))?;
-        Ok((folder, resumed))
+        let has_begun = Checkpoints::open(&folder).settings().is_some();
+        let parent = if has_begun { None } else { parent(&resumed)? };
+        Ok((folder, resumed, parent))
     }
 }
 
 impl GameCommand for Train<'_> {
     fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let (folder, settings) = self.resolve(kit)?;
+        let (folder, settings, parent) = self.resolve(kit)?;
         let Args { time, iterations, .. } = *self.args;
         let stop = signals::stop_flag()?;
         let training = Training {
@@ -113,6 +137,7 @@ impl GameCommand for Train<'_> {
             resources: self.resources,
             folder: &folder,
             settings,
+            parent,
             time,
             iterations,
             stop,

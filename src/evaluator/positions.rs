@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, Move};
+use crate::game::{Game, Layout, Move};
 
 /// Encoded positions and their legal moves, in flat arrays.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,27 @@ impl Positions {
 
     pub fn total_moves(&self) -> usize {
         self.moves.len()
+    }
+
+    /// Whether the arrays agree with each other, and every cell and move is within `layout`.
+    pub fn fit(&self, layout: &Layout) -> bool {
+        let takes = layout.heap_rule.as_ref().map(|_| layout.heap_moves());
+        let fits = |index: usize| -> bool {
+            let cells = self.cells(index);
+            let is_possible = |mv: &Move| -> bool {
+                let can_take = |&(heap, take): &(usize, usize)| take <= cells[heap] as usize;
+                mv.index() < layout.moves
+                    && takes.as_ref().is_none_or(|takes| can_take(&takes[mv.index()]))
+            };
+            cells.iter().zip(&layout.cells).all(|(cell, range)| range.contains(cell))
+                && self
+                    .moves
+                    .get(self.span(index))
+                    .is_some_and(|moves| !moves.is_empty() && moves.iter().all(is_possible))
+        };
+        self.width == layout.cells.len()
+            && self.cells.len() == self.len() * self.width
+            && (0..self.len()).all(fits)
     }
 
     pub fn clear(&mut self) {

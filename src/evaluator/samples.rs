@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Estimate, Positions};
-use crate::game::{Game, GameExt};
+use crate::error::{Result, require};
+use crate::game::{Game, GameExt, Layout};
 
 /// Policy targets are kept as fractions of this, which halves the buffer's largest array.
 const WHOLE: f32 = u16::MAX as f32;
@@ -29,6 +30,20 @@ impl Samples {
     /// Roughly the memory that the samples take.
     pub fn bytes(&self) -> usize {
         self.len() * (2 * self.positions.width() + 16) + 4 * self.positions.total_moves()
+    }
+
+    /// Refuses samples from outside this process that a game of this layout cannot have made.
+    pub fn check(&self, layout: &Layout) -> Result<()> {
+        let is_sound = self.positions.fit(layout)
+            && (self.positions.len(), self.positions.total_moves())
+                == (self.len(), self.policy.len())
+            && self.len() > 0
+            && self
+                .estimates
+                .iter()
+                .all(|e| e.value.abs() < 1.01 && e.draw.abs() < 1.01 && e.margin.is_finite());
+        require!(is_sound, "its samples do not fit the game");
+        Ok(())
     }
 
     pub fn positions(&self) -> &Positions {

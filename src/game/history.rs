@@ -2,7 +2,6 @@
 
 use super::{Ending, Game, GameExt, Move, Seat};
 
-
 /// A start position and the moves played from it.
 #[derive(Clone)]
 pub struct History<'g, G: Game> {

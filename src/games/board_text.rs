@@ -108,9 +108,10 @@ pub fn parse_mover(field: &str) -> Result<Seat> {
     }
 }
 
-/// The fields of a position, which people part with hyphens, dashes, commas or spaces.
+/// The fields of a position, which people part with hyphens, dashes, commas, semicolons or spaces.
 pub fn fields(text: &str) -> Vec<&str> {
-    let parts = text.trim().split(['-', '–', ',']).map(str::trim);
+    let inner = text.trim().trim_matches(['"', '\'', '[', ']', '(', ')']);
+    let parts = inner.split(['-', '–', '—', '−', ',', ';']).map(str::trim);
     // An empty field is kept, so that `4--1` is refused rather than read as `4-1`.
     parts.flat_map(|part| part.split_whitespace().chain(part.is_empty().then_some(""))).collect()
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::game::{Ending, GameExt, History, Layout, Move, Seat, check_conformance, perft};
+use crate::game::{GameExt, History, Move, check_conformance, perft};
 use crate::oracle::{DEFAULT_BUDGET, OracleExt, Question};
 use crate::testing::{brute_force, cases, kalah, nim};
 
@@ -61,7 +61,15 @@ fn the_largest_games_conform() {
 
 #[test]
 fn nims_formulas_equal_brute_force() {
-    for id in ["nim:1,3,5,7", "nim:1,3,5,7:misere", "nim:1,1,1,1,2:misere", "nim:17,20", "nim:7,9,9:take=2,5,6", "nim:7,9,9:take=2,5,6:misere", "nim:5,6,7:take=1,3,4:misere"] {
+    for id in [
+        "nim:1,3,5,7",
+        "nim:1,3,5,7:misere",
+        "nim:1,1,1,1,2:misere",
+        "nim:17,20",
+        "nim:7,9,9:take=2,5,6",
+        "nim:7,9,9:take=2,5,6:misere",
+        "nim:5,6,7:take=1,3,4:misere",
+    ] {
         let kit = nim(id);
         for (state, margin) in brute_force(&kit.game) {
             let bounds = kit.oracle.solve(
@@ -76,9 +84,12 @@ fn nims_formulas_equal_brute_force() {
 
 #[test]
 fn subtraction_games_have_their_published_grundy_numbers() {
-    for (takes, prefix, period) in [("1,3,4", "", "0101232"), ("2,5,6", "", "00110213021"), ("2,4,7", "00112203", "102")] {
+    for (takes, prefix, period) in
+        [("1,3,4", "", "0101232"), ("2,5,6", "", "00110213021"), ("2,4,7", "00112203", "102")]
+    {
         let kit = nim(&format!("nim:99:take={takes}"));
-        let number = |heap: usize| kit.oracle.grundy(&kit.game.parse_position(&heap.to_string()).unwrap());
+        let number =
+            |heap: usize| kit.oracle.grundy(&kit.game.parse_position(&heap.to_string()).unwrap());
         let numbers: String = (0..100).map(|heap| number(heap).unwrap().to_string()).collect();
         assert_eq!(numbers, (prefix.to_owned() + &period.repeat(40))[..100]);
     }
@@ -103,33 +114,10 @@ impl Game for Blind {
         self.0.encode(board, cells);
         cells[3..6].fill(0);
     }
-    fn id(&self) -> String {
-        "blind".into()
-    }
-    fn start(&self) -> Board {
-        self.0.start()
-    }
-    fn mover(&self, board: &Board) -> Seat {
-        self.0.mover(board)
-    }
-    fn legal_moves(&self, board: &Board, moves: &mut Vec<Move>) {
-        self.0.legal_moves(board, moves);
-    }
     fn play(&self, board: &Board, mv: Move) -> Board {
         self.0.play(board, mv)
     }
-    fn ending(&self, board: &Board) -> Option<Ending> {
-        self.0.ending(board)
-    }
-    fn layout(&self) -> Layout {
-        self.0.layout()
-    }
-    fn format_position(&self, board: &Board) -> String {
-        self.0.format_position(board)
-    }
-    fn parse_position(&self, text: &str) -> Result<Board> {
-        self.0.parse_position(text)
-    }
+    crate::testing::other_rules_as_kalah!();
 }
 
 #[test]

@@ -75,6 +75,10 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    pub fn is_finite(&self) -> bool {
+        self.values.iter().all(|value| value.is_finite())
+    }
+
     pub fn row(&self, index: usize) -> &[f32] {
         &self.values[index * self.shape[1]..][..self.shape[1]]
     }
@@ -190,6 +194,16 @@ impl Architecture {
 
     pub fn parameter_count(&self) -> usize {
         self.parameters().iter().map(|parameter| parameter.shape[0] * parameter.shape[1]).sum()
+    }
+
+    /// Roughly the numbers that one sample takes on its way through the network.
+    pub fn activations(&self) -> usize {
+        let NetSettings { kind, width, depth, .. } = self.net;
+        width * (depth + 1)
+            + match kind {
+                NetKind::Mlp => self.input().features() + self.moves,
+                NetKind::Heaps => self.cells.len() * (width + self.largest_heap()),
+            }
     }
 
     pub fn initial_weights(&self, seed: u64) -> Vec<Matrix> {

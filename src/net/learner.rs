@@ -82,6 +82,13 @@ impl From<Vec<Matrix>> for LearnerState {
     }
 }
 
+impl LearnerState {
+    /// An infinite moment would stop its weight from ever changing again, and show nowhere else.
+    pub fn is_finite(&self) -> bool {
+        self.matrices.as_flattened().iter().all(Matrix::is_finite)
+    }
+}
+
 /// One matrix under training.
 #[derive(Clone)]
 struct Slot {
@@ -109,6 +116,13 @@ impl Learner {
         require!(
             shapes.eq(state.matrices.iter().map(|set| set.each_ref().map(|matrix| matrix.shape))),
             "the checkpoint's weights do not fit the net settings"
+        );
+        let is_full = |matrix: &Matrix| matrix.values.len() == matrix.shape[0] * matrix.shape[1];
+        require!(
+            state.matrices.as_flattened().iter().all(is_full)
+                && state.is_finite()
+                && state.steps < 1 << 60,
+            "the checkpoint's weights are malformed"
         );
         let device = Device::flex();
         let slot = |matrices: [Matrix; 4]| -> Slot {

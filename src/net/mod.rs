@@ -10,7 +10,7 @@ mod model;
 #[cfg(test)]
 mod tests;
 
-pub use architecture::{MAX_DEPTH, MAX_WIDTH, NetSettings};
+pub use architecture::{Architecture, MAX_DEPTH, MAX_WIDTH, NetSettings};
 pub use kernel::{Kernel, KernelEvaluator};
 pub use learner::{Learner, LearnerState, Losses, TrainSettings};
 pub use model::Model;

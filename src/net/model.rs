@@ -53,7 +53,24 @@ impl Model {
     }
 
     pub fn is_finite(&self) -> bool {
-        self.weights.iter().flat_map(|matrix| &matrix.values).all(|value| value.is_finite())
+        self.weights.iter().all(Matrix::is_finite)
+    }
+
+    /// Takes over the weights of a model with the same `net` settings. A `heaps` model keeps its
+    /// own vectors for the sizes that `parent` never saw.
+    pub fn inherit<G: Game>(&mut self, parent: &Self, game: &G) -> Result<()> {
+        let [own, theirs] = [&self.architecture, &parent.architecture];
+        require!(
+            own.net == theirs.net,
+            "a run that starts from a model keeps that model's net settings"
+        );
+        if own.net.kind != NetKind::Heaps || own.heap_rule != theirs.heap_rule {
+            parent.check_fits(game)?;
+        }
+        for (own, theirs) in self.weights.iter_mut().zip(&parent.weights) {
+            own.values.iter_mut().zip(&theirs.values).for_each(|(own, theirs)| *own = *theirs);
+        }
+        Ok(())
     }
 
     /// For a `heaps` net, what each heap size from 1 up multiplies the product by.
@@ -113,6 +130,13 @@ impl Model {
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (model, is_whole) = Self::parse(bytes)?;
+        require!(is_whole, "the model is damaged: its checksum does not match");
+        Ok(model)
+    }
+
+    /// The model, and whether its checksum matches.
+    pub fn parse(bytes: &[u8]) -> Result<(Self, bool)> {
         let malformed = |cause: &dyn std::fmt::Display| -> Error {
             Error::input(format!("not a whole safetensors model ({cause})"))
         };
@@ -140,11 +164,12 @@ impl Model {
             views.push((parameter.shape, view));
         }
         require!(views.len() == file.len(), "the model has more tensors than its architecture");
-        let blank = text.replace(&recorded, BLANK_CHECKSUM);
         require!(
-            checksum(&blank, views.iter().map(|(_, view)| view.data())) == recorded,
-            "the model is damaged: its checksum does not match"
+            recorded.len() == BLANK_CHECKSUM.len(),
+            "the model is damaged: it has no checksum"
         );
+        let blank = text.replace(&recorded, BLANK_CHECKSUM);
+        let is_whole = checksum(&blank, views.iter().map(|(_, view)| view.data())) == recorded;
         let matrix = |(shape, view): (_, TensorView<'_>)| -> Matrix {
             let floats = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes);
             Matrix { shape, values: floats.collect() }
@@ -155,8 +180,8 @@ impl Model {
             architecture,
             weights: views.into_iter().map(matrix).collect(),
         };
-        require!(model.is_finite(), "the model has weights that are not finite");
-        Ok(model)
+        require!(model.is_finite(), "the model is damaged: it has weights that are not finite");
+        Ok((model, is_whole))
     }
 
     pub fn load(path: &Path) -> Result<Self> {

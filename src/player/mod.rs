@@ -2,6 +2,7 @@
 
 mod agents;
 mod process;
+mod requests;
 mod spec;
 mod uci;
 
@@ -12,9 +13,12 @@ use std::time::Duration;
 
 use self::agents::{MinimaxAgent, PerfectAgent, RandomAgent, Rollouts, SearchAgent};
 pub use self::process::kill_all_engines;
+pub use self::requests::{read_limits, read_position};
 pub use self::spec::{Effort, MAX_SIMULATIONS, Spec, USUAL_SIMULATIONS};
 use self::uci::Engine;
 pub use self::uci::{joined_moves, play_joined_moves};
+#[cfg(any(test, fuzzing))]
+pub use self::uci::{position_command, read_reply, read_score};
 use crate::budget::{Budget, Meter};
 use crate::error::{Error, Result, nearest};
 use crate::evaluator::Estimate;
@@ -205,7 +209,7 @@ impl<'k, G: Game> Player<'k, G> {
 }
 
 /// The model file that a path stands for.
-fn model_file(path: &Path) -> Result<PathBuf> {
+pub fn model_file(path: &Path) -> Result<PathBuf> {
     let shown = path.display();
     if path.is_dir() {
         let newest = path.join(NEWEST_MODEL);

@@ -151,22 +151,35 @@ impl Session<'_> {
         };
         let mut centistones = None;
         let reply = connection.ask(&go, "bestmove", patience, |line| {
-            let score = line.split_whitespace().skip_while(|&word| word != "cp").nth(1);
-            centistones = score.and_then(|score| score.parse::<i32>().ok()).or(centistones);
+            centistones = read_score(line).or(centistones);
         })?;
-        let game = history.game();
-        let mv =
-            game.parse_move(history.state(), reply.split_whitespace().nth(1).unwrap_or_default());
-        let mv = mv.map_err(|error| format!("the engine moved illegally: {error}"))?;
+        let choice = read_reply(history, &reply, centistones)?;
         (self.connection, self.in_game) = (Some(connection), true);
-        let margin = centistones.map(|centistones| centistones as f32 / 100.0);
-        let scale = if game.keeps_score() { game.stones_in_play(&game.start()).max(1) } else { 1 };
-        let value = margin.map_or(0.0, |margin| (margin / scale as f32).clamp(-1.0, 1.0));
-        Ok(Choice { value, margin: margin.filter(|_| game.keeps_score()), ..Choice::plain(mv) })
+        Ok(choice)
     }
 }
 
-fn position_command<G: Game>(history: &History<'_, G>) -> String {
+/// The hundredths of a stone in an `info` line.
+pub fn read_score(line: &str) -> Option<i32> {
+    line.split_whitespace().skip_while(|&word| word != "cp").nth(1)?.parse().ok()
+}
+
+/// Reads a `bestmove` line.
+pub fn read_reply<G: Game>(
+    history: &History<'_, G>,
+    reply: &str,
+    centistones: Option<i32>,
+) -> Result<Choice, String> {
+    let game = history.game();
+    let mv = game.parse_move(history.state(), reply.split_whitespace().nth(1).unwrap_or_default());
+    let mv = mv.map_err(|error| format!("the engine moved illegally: {error}"))?;
+    let margin = centistones.map(|centistones| centistones as f32 / 100.0);
+    let scale = if game.keeps_score() { game.stones_in_play(&game.start()).max(1) } else { 1 };
+    let value = margin.map_or(0.0, |margin| (margin / scale as f32).clamp(-1.0, 1.0));
+    Ok(Choice { value, margin: margin.filter(|_| game.keeps_score()), ..Choice::plain(mv) })
+}
+
+pub fn position_command<G: Game>(history: &History<'_, G>) -> String {
     let (game, start) = (history.game(), history.states()[0]);
     let mut command = if start == game.start() {
         String::from("position startpos")

@@ -1,6 +1,6 @@
 //! Reading files of positions.
 
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require};
 use crate::game::Game;
 use crate::table::Table;
 
@@ -14,8 +14,16 @@ pub fn read_positions<G: Game>(game: &G, text: &str) -> Result<Vec<G::State>> {
         !items.is_empty(),
         "there are no positions: give one a line, or a CSV column `position`"
     );
+    let first = items[0].0;
     let parse = |(number, item): (u64, String)| -> Result<G::State> {
-        game.parse_position(&item).map_err(|error| error.within(format_args!("line {number}")))
+        let is_prose = number == first && item.starts_with(char::is_alphabetic);
+        let advice = if is_prose {
+            "; begin a title with #, or put a header `position` under it"
+        } else {
+            ""
+        };
+        game.parse_position(&item)
+            .map_err(|error| Error::input(format!("line {number}: {error}{advice}")))
     };
     items.into_iter().map(parse).collect()
 }

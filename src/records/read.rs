@@ -8,6 +8,8 @@ use crate::games::Kit;
 use crate::player::play_joined_moves;
 use crate::table::Table;
 
+const TITLE_LINES: usize = 20;
+
 /// A game that was read.
 pub struct Record<'g, G: Game> {
     /// Where it begins in its file.
@@ -24,16 +26,16 @@ pub struct Record<'g, G: Game> {
 pub fn read_games<'g, G: Game>(
     kit: &'g Kit<G>,
     start: G::State,
-    text: &str,
+    text: &'g str,
 ) -> Result<impl Iterator<Item = Result<Record<'g, G>>> + use<'g, G>> {
-    let mut games = match Table::find(text, "moves")? {
+    let mut games: Box<dyn Iterator<Item = Written>> = match Table::find(text, "moves")? {
         Some(table) => {
             let cell = |(line, cell): (u64, String)| -> Vec<Written> {
-                scan([(line, if cell.is_empty() { "*" } else { cell.as_str() })])
+                scan([(line, if cell.is_empty() { "*" } else { cell.as_str() })]).collect()
             };
-            table.column("moves")?.into_iter().flat_map(cell).collect()
+            Box::new(table.column("moves")?.into_iter().flat_map(cell))
         }
-        None => scan((1..).zip(text.lines())),
+        None => Box::new(scan((1..).zip(text.lines()))),
     };
     // Prose above the first tags is a title.
     let is_prose = |game: &Written| -> bool {
@@ -43,10 +45,11 @@ pub fn read_games<'g, G: Game>(
             is_word(word) && play_word(kit, &mut History::new(&kit.game, start), word).is_err()
         })
     };
-    if let Some(first) = games.iter().position(|game| !game.tags.is_empty()) {
-        games.extract_if(..first, |game| is_prose(game)).for_each(drop);
+    let mut top: Vec<Written> = games.by_ref().take(TITLE_LINES).collect();
+    if let Some(first) = top.iter().position(|game| !game.tags.is_empty()) {
+        top.extract_if(..first, |game| is_prose(game)).for_each(drop);
     }
-    Ok(games.into_iter().map(move |game| read_game(kit, start, &game)))
+    Ok(top.into_iter().chain(games).map(move |game| read_game(kit, start, &game)))
 }
 
 fn read_game<'g, G: Game>(

@@ -3,6 +3,9 @@
 //! A game that begins with a tag or a move number runs over lines, as in PGN and OGN. Any other
 //! game is one line.
 
+/// Far more than any game has moves, so one that is cut here fails before the cut.
+const MAX_WORDS: usize = 1_000_000;
+
 /// One game as it is written.
 #[derive(Debug, Default)]
 pub struct Written {
@@ -45,14 +48,15 @@ pub fn points(word: &str) -> Option<[f32; 2]> {
 }
 
 /// The games in numbered lines.
-pub fn scan<'a>(lines: impl IntoIterator<Item = (u64, &'a str)>) -> Vec<Written> {
+pub fn scan<'a>(lines: impl IntoIterator<Item = (u64, &'a str)>) -> impl Iterator<Item = Written> {
     let mut scanner = Scanner::default();
-    for (number, line) in lines {
-        scanner.line = number;
-        scanner.scan_line(line);
-    }
-    scanner.finish_game();
-    scanner.games
+    lines.into_iter().map(Some).chain([None]).flat_map(move |line| {
+        match line {
+            Some((number, text)) => scanner.scan_line(number, text),
+            None => scanner.finish_game(),
+        }
+        std::mem::take(&mut scanner.games)
+    })
 }
 
 #[derive(Default)]
@@ -83,7 +87,8 @@ impl Scanner {
         self.games.extend(self.game.take());
     }
 
-    fn scan_line(&mut self, line: &str) {
+    fn scan_line(&mut self, number: u64, line: &str) {
+        self.line = number;
         // Files that were joined together have byte-order marks inside them.
         let mut rest = line.trim_start_matches('\u{feff}').trim();
         let is_blank = rest.is_empty();
@@ -177,7 +182,9 @@ impl Scanner {
         let word = if is_numbered { digits.trim_start_matches(['.', '…']) } else { word };
         let word = word.trim_end_matches(['!', '?']);
         if !word.is_empty() && !word.starts_with('$') {
-            game.words.push((line, word.to_owned()));
+            if game.words.len() < MAX_WORDS {
+                game.words.push((line, word.to_owned()));
+            }
             game.closing_comment = game.closing_comment.take().filter(|_| game.has_result());
         }
     }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::game::Seat;
 use crate::net::Model;
 use crate::player::NEWEST_MODEL;
-use crate::run::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
+use crate::run::{AccuracyRow, ArenaRow, ChangeRow, FAILURE, Log, MetricsRow};
 use crate::stats::Interval;
 use crate::wording::{percent, thousands};
 
@@ -21,6 +21,9 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
     Elo::check_anchor(runs, anchor)?;
     let mut section = Section::titled(format!("{}: a run of {}", run.name, run.settings.game));
     section.facts = facts(run);
+    if let Ok(reason) = std::fs::read_to_string(run.folder.join(FAILURE)) {
+        section.remarks.push(format!("Training stopped on an error: {}.", reason.trim()));
+    }
     let [accuracy, distance @ ..] = optimum_figures(run);
     section.figures.extend(accuracy);
     match Elo::fit(runs, anchor) {

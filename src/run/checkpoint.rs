@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use super::{Overrides, Settings};
+use crate::error::{Error, Result, require};
 use crate::evaluator::Samples;
 use crate::files;
+use crate::game::Layout;
 use crate::net::LearnerState;
 use crate::sealed::Format;
 
-const STATE_FORMAT: Format = Format { magic: b"cairnrun", version: 1 };
 const SAMPLES_FORMAT: Format = Format { magic: b"cairnsmp", version: 1 };
 
 /// A kind of numbered file: the text before its iteration, and after.
@@ -31,7 +32,29 @@ pub struct Checkpoint {
     pub buffer_from: u64,
     /// The settings in force, as TOML.
     pub settings: String,
+    /// This iteration's rows of each log, as CSV with a header.
+    pub rows: Vec<String>,
     pub learner: LearnerState,
+}
+
+impl Checkpoint {
+    pub const FORMAT: Format = Format { magic: b"cairnrun", version: 1 };
+
+    pub fn stored_settings(&self) -> Result<Settings> {
+        Settings::from_stored(&Overrides::from_toml(&self.settings, "the checkpoint")?)
+    }
+
+    /// Refuses counters that no run has.
+    pub fn check(&self) -> Result<()> {
+        const MOST: u64 = 1 << 60;
+        require!(
+            self.iteration.max(self.samples) < MOST
+                && self.buffer_from <= self.iteration + 1
+                && (0.0..1e12).contains(&self.seconds),
+            "its counters are impossible"
+        );
+        Ok(())
+    }
 }
 
 /// A run's `checkpoints/` folder.
@@ -67,11 +90,13 @@ impl Checkpoints {
         kind: Kind,
         format: &Format,
         iteration: u64,
+        check: impl FnOnce(&T) -> Result<()>,
     ) -> Result<T> {
         let path = self.path(kind, iteration);
         let bytes = fs::read(&path).map_err(|cause| Error::reading(&path, &cause))?;
         format
             .open(&bytes)
+            .and_then(|content| check(&content).map(|()| content))
             .map_err(|error| error.within(format_args!("{} is unusable", path.display())))
     }
 
@@ -79,8 +104,21 @@ impl Checkpoints {
         files::write_durably(&self.path(SAMPLES, iteration), &SAMPLES_FORMAT.seal(samples))
     }
 
-    pub fn read_samples(&self, iteration: u64) -> Result<Samples> {
-        self.read(SAMPLES, &SAMPLES_FORMAT, iteration)
+    pub fn read_samples(&self, iteration: u64, layout: &Layout) -> Result<Samples> {
+        self.read(SAMPLES, &SAMPLES_FORMAT, iteration, |samples: &Samples| samples.check(layout))
+    }
+
+    fn read_state(&self, iteration: u64) -> Result<Checkpoint> {
+        self.read(STATE, &Checkpoint::FORMAT, iteration, |state: &Checkpoint| {
+            require!(state.iteration == iteration, "it holds iteration {}", state.iteration);
+            state.check()
+        })
+    }
+
+    /// The settings of the newest state that is whole.
+    pub fn settings(&self) -> Option<Settings> {
+        let mut states = self.iterations(STATE).into_iter().rev();
+        states.find_map(|iteration| self.read_state(iteration).ok()?.stored_settings().ok())
     }
 
     pub fn write_model(&self, iteration: u64, bytes: &[u8]) -> Result<()> {
@@ -91,20 +129,22 @@ impl Checkpoints {
     pub fn commit(&self, checkpoint: &Checkpoint) -> Result<()> {
         files::write_durably(
             &self.path(STATE, checkpoint.iteration),
-            &STATE_FORMAT.seal(checkpoint),
+            &Checkpoint::FORMAT.seal(checkpoint),
         )
     }
 
     /// The newest checkpoint that is whole, if any was ever committed. `warn` hears of the others.
-    pub fn newest(&self, mut warn: impl FnMut(String)) -> Result<Option<Checkpoint>> {
+    pub fn newest(
+        &self,
+        layout: &Layout,
+        mut warn: impl FnMut(String),
+    ) -> Result<Option<Checkpoint>> {
         let mut failure = None;
         for iteration in self.iterations(STATE).into_iter().rev() {
-            let own_samples =
-                || if iteration > 0 { self.read_samples(iteration).map(drop) } else { Ok(()) };
-            match self
-                .read(STATE, &STATE_FORMAT, iteration)
-                .and_then(|state| own_samples().map(|()| state))
-            {
+            let own_samples = || {
+                if iteration > 0 { self.read_samples(iteration, layout).map(drop) } else { Ok(()) }
+            };
+            match self.read_state(iteration).and_then(|state| own_samples().map(|()| state)) {
                 Ok(checkpoint) => {
                     if let Some(error) = failure {
                         warn(format!("{error}; falling back to iteration {iteration}"));

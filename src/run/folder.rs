@@ -4,11 +4,13 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Overrides, Settings};
+use super::{Checkpoints, Overrides, Settings};
 use crate::error::{Error, Result, require};
 use crate::files;
 
 pub const CONFIG: &str = "config.toml";
+/// Why the last call of `train` failed, for a morning when its terminal is gone.
+pub const FAILURE: &str = "failure.txt";
 const LOCK: &str = ".lock";
 
 /// A folder that this process alone may train in.
@@ -27,11 +29,15 @@ impl RunFolder {
         if is_run && config.exists() {
             return Settings::from_stored(&Overrides::from_file(&config)?).map(Some);
         }
+        if let Some(settings) = is_run.then(|| Checkpoints::open(path).settings()).flatten() {
+            return Ok(Some(settings));
+        }
         require!(
             !path.exists() || path.is_dir(),
             "{shown} is a file, not a run folder; choose another --out"
         );
-        let is_leftover = |name: &String| -> bool { name == LOCK || files::is_partial(name) };
+        let is_leftover =
+            |name: &String| -> bool { name == LOCK || name == FAILURE || files::is_partial(name) };
         require!(
             files::names_in(path).iter().all(is_leftover),
             "{shown} holds files but no run with its {CONFIG}, and Cairn will not overwrite them; choose another --out"
@@ -57,6 +63,15 @@ impl RunFolder {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Keeps the reason for a failure, or clears the last one. A full disk may not allow it.
+    pub fn record(&self, failure: Option<&Error>) {
+        let path = self.path.join(FAILURE);
+        match failure {
+            Some(error) => _ = files::write_durably(&path, format!("{error}\n").as_bytes()),
+            None => _ = std::fs::remove_file(path),
+        }
     }
 
     pub fn write_settings(&self, settings: &Settings) -> Result<()> {

@@ -1,11 +1,13 @@
 //! A run's CSV logs. `docs/formats.md` describes the columns.
 
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files;
 use crate::stats::Pairs;
 use crate::table::{Table, to_csv};
@@ -13,38 +15,74 @@ use crate::table::{Table, to_csv};
 /// The rows of one CSV file in a run folder.
 pub trait Log: Serialize + DeserializeOwned + Default {
     const FILE: &str;
+    /// The columns without which the rows would say something false.
+    const REQUIRED: &[&str];
 
     fn iteration(&self) -> u64;
+
+    fn parse(text: &str) -> Result<Vec<Self>> {
+        Table::parse(text, Self::REQUIRED)
+    }
 
     /// An absent file has no rows.
     fn read(folder: &Path) -> Result<Vec<Self>> {
         let path = folder.join(Self::FILE);
-        if path.exists() { Table::read(&path, "iteration") } else { Ok(Vec::new()) }
-    }
-
-    /// Rewrites the file with only the rows up to the last committed iteration, if there is one.
-    fn rewind(folder: &Path, committed: Option<u64>) -> Result<()> {
-        let mut rows = Self::read(folder)?;
-        // A line torn inside its last number still parses, but only after the last commit.
-        rows.retain(|row| Some(row.iteration()) <= committed);
-        let sample = to_csv([Self::default()], true);
-        let header = sample.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default();
-        files::write_durably(&folder.join(Self::FILE), &[header, &to_csv(rows, false)].concat())
-    }
-
-    /// Returns once the rows are on the disk.
-    fn append(folder: &Path, rows: &[Self]) -> Result<()> {
-        if rows.is_empty() {
-            return Ok(());
+        if !path.exists() {
+            return Ok(Vec::new());
         }
-        files::append(&folder.join(Self::FILE), |is_new| to_csv(rows, is_new))
+        Self::parse(&files::read_text(&path)?).map_err(|error| error.within(path.display()))
+    }
+
+    fn header() -> Vec<u8> {
+        let sample = to_csv([Self::default()], true);
+        sample.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default().to_vec()
+    }
+
+    /// Rewrites the file with only its rows before `iteration`, and then `rows`. A file that
+    /// another program has saved is first copied, since it may hold someone's own columns.
+    fn rewrite(folder: &Path, iteration: u64, rows: Vec<Self>) -> Result<()> {
+        let (path, mut kept) = (folder.join(Self::FILE), Self::read(folder)?);
+        kept.retain(|row| row.iteration() < iteration);
+        kept.extend(rows);
+        let old = if path.exists() { files::read_bytes(&path)? } else { Vec::new() };
+        if !old.starts_with(&Self::header()) && !old.is_empty() {
+            let mut copies =
+                (1..).map(|number: u32| path.with_extension(format!("edited-{number}.csv")));
+            files::write_durably(&copies.find(|copy| !copy.exists()).unwrap_or_default(), &old)?;
+        }
+        files::write_durably(&path, &[Self::header(), to_csv(kept, false)].concat())
+    }
+
+    /// Adds one iteration's rows, and returns once they are on the disk.
+    fn append(folder: &Path, rows: &[Self]) -> Result<()> {
+        let (path, Some(first)) = (folder.join(Self::FILE), rows.first()) else { return Ok(()) };
+        // A spreadsheet may have saved the file in its own form while the run went on.
+        if path.is_file()
+            && !is_as_written(&path, &Self::header())
+                .map_err(|cause| Error::writing(&path, cause))?
+        {
+            Self::rewrite(folder, first.iteration(), Vec::new())?;
+        }
+        files::append(&path, |is_new| to_csv(rows, is_new))
     }
 }
 
-macro_rules! logged_in {
-    ($($row:ty => $file:literal),*) => {$(
+/// Whether a file begins with `header` and ends with a whole line.
+fn is_as_written(path: &Path, header: &[u8]) -> io::Result<bool> {
+    let (mut file, mut first, mut last) = (File::open(path)?, Vec::new(), [0]);
+    (&mut file).take(header.len() as u64).read_to_end(&mut first)?;
+    if first == header {
+        file.seek(SeekFrom::End(-1))?;
+        file.read_exact(&mut last)?;
+    }
+    Ok(last == *b"\n")
+}
+
+macro_rules! logs {
+    ($($row:ty => $file:literal, $required:expr;)*) => {$(
         impl Log for $row {
             const FILE: &str = $file;
+            const REQUIRED: &[&str] = &$required;
 
             fn iteration(&self) -> u64 {
                 self.iteration
@@ -52,7 +90,25 @@ macro_rules! logged_in {
         }
     )*};
 }
-logged_in!(MetricsRow => "metrics.csv", ArenaRow => "arena.csv", AccuracyRow => "accuracy.csv", ChangeRow => "changes.csv");
+logs! {
+    MetricsRow => "metrics.csv", ["iteration", "seconds"];
+    ArenaRow => "arena.csv", ["iteration", "opponent", "wins", "draws", "losses"];
+    AccuracyRow => "accuracy.csv", ["iteration", "simulations", "group", "accuracy"];
+    ChangeRow => "changes.csv", ["iteration"];
+}
+
+fn lower_case<'de, D: Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
+    String::deserialize(cell).map(|text| text.to_lowercase())
+}
+
+/// A player's spec. Only a path keeps its letter case.
+fn player<'de, D: Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
+    let text = String::deserialize(cell)?;
+    let lower = text.to_lowercase();
+    let is_built_in = ["random", "perfect", "minimax", "mcts"]
+        .contains(&lower.split(':').next().unwrap_or_default());
+    Ok(if is_built_in { lower } else { text })
+}
 
 /// One iteration. Iteration 0 is the untrained model, which has no losses or speeds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -79,6 +135,7 @@ pub struct MetricsRow {
     pub training_seconds: f64,
     pub evaluation_seconds: f64,
     pub memory_mb: Option<f64>,
+    pub cpu_seconds: Option<f64>,
 }
 
 /// One match of a checkpoint, counted for the checkpoint.
@@ -86,6 +143,7 @@ pub struct MetricsRow {
 #[serde(default)]
 pub struct ArenaRow {
     pub iteration: u64,
+    #[serde(deserialize_with = "player")]
     pub opponent: String,
     pub wins: u64,
     pub draws: u64,
@@ -112,6 +170,7 @@ pub struct AccuracyRow {
     pub iteration: u64,
     pub simulations: u32,
     /// `all`, a stage or a seat.
+    #[serde(deserialize_with = "lower_case")]
     pub group: String,
     pub positions: usize,
     pub decisive: usize,

@@ -2,13 +2,15 @@
 
 mod checkpoint;
 mod folder;
+mod limits;
 mod logs;
 mod overrides;
 mod settings;
+mod settings_text;
 mod tournament;
 
 pub use checkpoint::{Checkpoint, Checkpoints, saved_models};
-pub use folder::{CONFIG, RunFolder};
+pub use folder::{CONFIG, FAILURE, RunFolder};
 pub use logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
 pub use overrides::Overrides;
 pub use settings::Settings;

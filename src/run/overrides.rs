@@ -4,11 +4,15 @@ use std::path::Path;
 
 use toml::Value;
 
-use super::settings::{Allowed, Settings, allowed, flatten};
+use super::settings::{Allowed, Settings, allowed};
+use super::settings_text::{read_entries, read_value};
 use crate::error::{Error, Result, excerpt, require};
 use crate::files;
 use crate::game::Game;
 use crate::games::Kit;
+use crate::table::{Decimal, is_grouped};
+
+const MAX_BYTES: usize = 1 << 20;
 
 /// Values for some settings, not yet checked. Later ones win.
 #[derive(Clone, Debug, Default)]
@@ -19,28 +23,27 @@ pub struct Overrides {
 
 impl Overrides {
     pub fn from_toml(text: &str, origin: &str) -> Result<Self> {
-        let table = text.parse().map_err(|cause: toml::de::Error| {
-            let before = text.get(..cause.span().map_or(0, |span| span.start)).unwrap_or_default();
-            let number = before.matches('\n').count();
-            let line = excerpt(text.lines().nth(number).unwrap_or_default().trim());
-            Error::input(format!(
-                "{origin}: line {}, `{line}`, is not TOML: {}",
-                number + 1,
-                cause.message()
-            ))
-        })?;
+        require!(text.len() <= MAX_BYTES, "{origin} is over the limit of 1 MiB for settings");
         let mut overrides = Self::default();
-        flatten(table).into_iter().for_each(|(key, value)| overrides.push(&key, value, origin));
-        Ok(overrides)
+        for (key, value) in read_entries(text).map_err(|error| error.within(origin))? {
+            overrides.push(&key, value, origin);
+        }
+        let mut keys: Vec<&String> = overrides.entries.iter().map(|entry| &entry.0).collect();
+        keys.sort();
+        match keys.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(Error::input(format!("{origin} sets {} twice", excerpt(pair[0])))),
+            None => Ok(overrides),
+        }
     }
 
     pub fn from_file(path: &Path) -> Result<Self> {
         Self::from_toml(&files::read_text(path)?, &path.display().to_string())
     }
 
-    fn push(&mut self, key: &str, value: Value, origin: &str) {
+    pub fn push(&mut self, key: &str, value: Value, origin: &str) {
+        let parts: Vec<&str> = key.split('.').map(str::trim).collect();
         self.entries.push((
-            key.trim().to_lowercase().replace(['-', ' '], "_"),
+            parts.join(".").to_lowercase().replace(['-', ' '], "_"),
             value,
             origin.to_owned(),
         ));
@@ -54,7 +57,7 @@ impl Overrides {
                 excerpt(assignment)
             ))
         })?;
-        self.push(key, text.trim().parse().unwrap_or_else(|_| Value::from(text.trim())), "--set");
+        self.push(key, read_value(text), "--set");
         Ok(())
     }
 
@@ -99,7 +102,10 @@ fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
             let items: Vec<Value> = match value {
                 Value::Array(items) => items.clone(),
                 _ => {
-                    let items = text.trim_matches(['[', ']']).split([',', ';']).map(str::trim);
+                    let items = text
+                        .trim_matches(['[', ']'])
+                        .split([',', ';'])
+                        .map(|item| item.trim().trim_matches(['"', '\'']));
                     items.filter(|item| !item.is_empty()).map(Value::from).collect()
                 }
             };
@@ -125,9 +131,16 @@ fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
             }
         }
         (_, Allowed::Between(least, most)) => {
+            let is_whole = current.is_integer();
+            let text = match is_whole && is_grouped(&text, ',') {
+                true => text.replace(',', ""),
+                false if !text.contains(',') => text,
+                false => Decimal::Unknown
+                    .plain(&text)
+                    .map_err(|cause| Error::input(format!("{key}: {cause}")))?,
+            };
             let number =
                 text.replace('_', "").parse::<f64>().ok().filter(|number| number.is_finite());
-            let is_whole = current.is_integer();
             let kind = if is_whole { "a whole number" } else { "a number" };
             let expected =
                 format!("{key} must be {kind} from {least} to {most}, not `{}`", excerpt(&text));
@@ -140,6 +153,7 @@ fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
                 (false, _) => Value::Float(number),
             })
         }
+        (Value::String(_), Allowed::Anything) => Ok(text.into()),
         (_, Allowed::Anything) => Ok(value.clone()),
     }
 }
@@ -166,6 +180,28 @@ mod tests {
             ["random", "mcts:9"]
         );
         assert!(set("net.kind=MLP").unwrap().to_toml().contains("kind = \"mlp\""));
+    }
+
+    #[test]
+    fn settings_are_read_as_people_save_them() {
+        let read = |text: &str| Settings::from_stored(&Overrides::from_toml(text, "file")?);
+        let clean =
+            "game = \"oware\"\n[net]\nradices = [10, 6]\n[train]\nreuse = 0.5\nbuffer = 20000\n";
+        let variants = [
+            "My settings, 2nd try\n\nGAME = oware # the usual\n[ Net ]\nRadices = 10; 6\n[train]\nreuse=0,5;;\nbuffer = 20,000",
+            "; from a spreadsheet\ngame = “oware”,,\n,,\nnet . radices = [\n10,\n6,\n]\ntrain.reuse = \"0,5\"\ntrain.buffer = 2e4\n",
+        ];
+        variants.iter().for_each(|text| assert_eq!(read(text).unwrap(), read(clean).unwrap()));
+        let unclear = [
+            ("seed 7\ngame = oware", "line 1"),
+            ("game = oware\ntrain.reuse = 2,500", "could be 2.500 or 2500"),
+            ("game = \"oware\"\nseed = 1\nSeed = 2", "sets seed twice"),
+            ("game = \"oware\n", "closing quote"),
+            ("game = oware\n[net\nwidth = 3", "line 2"),
+        ];
+        for (text, cause) in unclear {
+            assert!(read(text).is_err_and(|error| error.to_string().contains(cause)), "{text}");
+        }
     }
 
     #[test]

@@ -19,6 +19,8 @@ pub struct Settings {
     pub version: u32,
     pub game: String,
     pub seed: u64,
+    /// The model that the run began from; empty for random weights.
+    pub initial_model: String,
     pub net: NetSettings,
     pub search: SearchSettings,
     pub selfplay: SelfPlaySettings,
@@ -84,7 +86,7 @@ pub fn allowed(key: &str) -> Allowed {
             Between(0.0, 1.0)
         }
         "train.weight_decay" | "train.averaging" | "train.buffer_share" => Between(0.0, 1.0),
-        "selfplay.games" => Between(1.0, 1e6),
+        "selfplay.games" => Between(1.0, 250_000.0),
         "selfplay.opening_plies" => Between(0.0, 1000.0),
         "train.batch" => Between(1.0, 65_536.0),
         "train.shards" => Between(1.0, 256.0),
@@ -125,6 +127,7 @@ impl Settings {
             version: FORMAT_VERSION,
             game,
             seed: 1,
+            initial_model: String::new(),
             net: NetSettings::default(),
             search: SearchSettings::default(),
             selfplay: SelfPlaySettings::default(),
@@ -173,10 +176,11 @@ impl Settings {
             .collect()
     }
 
-    /// Refuses changes to what a run is stuck with: its game, its seed and its network.
+    /// Refuses changes to what a run is stuck with: its game, its seed, its network and its first weights.
     pub fn check_can_become(&self, wanted: &Self) -> Result<()> {
-        let is_fixed =
-            |key: &str| -> bool { key == "game" || key == "seed" || key.starts_with("net.") };
+        let is_fixed = |key: &str| -> bool {
+            ["game", "seed", "initial_model"].contains(&key) || key.starts_with("net.")
+        };
         let fixed = self.differences(wanted).into_iter().filter(|(key, ..)| is_fixed(key));
         let fixed: Vec<String> =
             fixed.map(|(key, here, there)| format!("{key} = {here}, not {there}")).collect();

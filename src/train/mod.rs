@@ -2,8 +2,11 @@
 
 mod evaluation;
 mod resume;
+#[cfg(test)]
+mod tests;
 mod trainer;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use self::evaluation::Examiner;
 use self::trainer::Trainer;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::games::Kit;
 use crate::net::Model;
@@ -22,6 +25,8 @@ use crate::run::{AccuracyRow, ArenaRow, MetricsRow, RunFolder, Settings};
 /// Charts are redrawn this often, or less if they would take more than their share of the time.
 const REPORT_INTERVAL: Duration = Duration::from_secs(15);
 const REPORT_SHARE: f64 = 0.03;
+/// A stop does not wait for charts that take longer than this.
+const QUICK_REPORT: Duration = Duration::from_secs(2);
 
 pub enum Event<'a> {
     /// Something that the user should know.
@@ -44,6 +49,8 @@ pub struct Training<'a, G: Game> {
     pub resources: &'a Resources,
     pub folder: &'a Path,
     pub settings: Settings,
+    /// What a new run starts from, if not random weights.
+    pub parent: Option<Model>,
     /// For this call.
     pub time: Option<Duration>,
     /// For the whole run.
@@ -57,20 +64,49 @@ impl<G: Game> Training<'_, G> {
     pub fn run(&self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<Option<u64>> {
         let started = Instant::now();
         // Everything that can be refused is refused before the folder is touched.
-        let untrained = Model::untrained(&self.kit.game, &self.settings.net, self.settings.seed)?;
+        let game = &self.kit.game;
+        self.settings.check_size(game)?;
+        let mut first = Model::untrained(game, &self.settings.net, self.settings.seed)?;
+        if let Some(parent) = &self.parent {
+            first
+                .inherit(parent, game)
+                .map_err(|error| error.within(&self.settings.initial_model))?;
+        }
         let examiner = Examiner::new(self)?;
         let folder = RunFolder::lock(self.folder)?;
         if examiner.lacks_oracle() {
-            let id = self.kit.game.id();
+            let id = game.id();
             on_event(Event::Notice(format!(
                 "There is no oracle for {id}, so this run charts strength alone, and no accuracy."
             )));
         }
-        let mut trainer = Trainer::open(self, &folder, untrained, examiner, on_event)?;
+        let mut trainer = Trainer::open(self, &folder, first, examiner, on_event)?;
+        folder.record(None);
 
+        let mut report_cost = Duration::ZERO;
+        let train =
+            AssertUnwindSafe(|| self.train(&mut trainer, started, &mut report_cost, on_event));
+        let outcome =
+            catch_unwind(train).unwrap_or_else(|panic| Err(Error::of_panic(panic.as_ref())));
+        folder.record(outcome.as_ref().err());
+        if self.is_stopped() && report_cost > QUICK_REPORT {
+            on_event(Event::Notice(String::from("`cairn report` brings the charts up to date.")));
+        } else if trainer.committed().is_some() {
+            self.report(on_event);
+        }
+        outcome.map(|()| trainer.committed())
+    }
+
+    fn train(
+        &self,
+        trainer: &mut Trainer<'_, G>,
+        started: Instant,
+        report_cost: &mut Duration,
+        on_event: &mut dyn FnMut(Event<'_>),
+    ) -> Result<()> {
         let mut next_report = started;
         let mut last_iteration = Duration::ZERO;
-        let outcome = loop {
+        loop {
             let next = trainer.committed().map_or(0, |iteration| iteration + 1);
             if self.iterations.is_some_and(|total| next > total) || self.is_stopped() {
                 break Ok(());
@@ -95,14 +131,11 @@ impl<G: Game> Training<'_, G> {
                 ended => break ended.map(drop),
             }
             if Instant::now() >= next_report {
-                let cost = self.report(on_event);
-                next_report = Instant::now() + REPORT_INTERVAL.max(cost.div_f64(REPORT_SHARE));
+                *report_cost = self.report(on_event);
+                next_report =
+                    Instant::now() + REPORT_INTERVAL.max(report_cost.div_f64(REPORT_SHARE));
             }
-        };
-        if trainer.committed().is_some() {
-            self.report(on_event);
         }
-        outcome.map(|()| trainer.committed())
     }
 
     fn is_stopped(&self) -> bool {

@@ -2,11 +2,11 @@
 
 use super::Event;
 use crate::error::{Result, require};
+use crate::game::Layout;
 use crate::player::NEWEST_MODEL;
 use crate::replay::ReplayBuffer;
 use crate::run::{
-    AccuracyRow, ArenaRow, ChangeRow, Checkpoint, Checkpoints, Log, MetricsRow, Overrides,
-    RunFolder, Settings,
+    AccuracyRow, ArenaRow, ChangeRow, Checkpoint, Checkpoints, Log, MetricsRow, RunFolder, Settings,
 };
 
 pub struct Restored {
@@ -19,12 +19,13 @@ pub struct Restored {
 pub fn restore(
     folder: &RunFolder,
     settings: &Settings,
+    layout: &Layout,
     on_event: &mut dyn FnMut(Event<'_>),
 ) -> Result<Restored> {
     let path = folder.path();
     let mut notify = |message: String| on_event(Event::Notice(message));
     let checkpoints = Checkpoints::open(path);
-    let checkpoint = checkpoints.newest(&mut notify)?;
+    let checkpoint = checkpoints.newest(layout, &mut notify)?;
     let committed = checkpoint.as_ref().map(|checkpoint| checkpoint.iteration);
     let changes = match &checkpoint {
         Some(checkpoint) => {
@@ -44,12 +45,16 @@ pub fn restore(
 
     folder.write_settings(settings)?;
     checkpoints.prepare_after(committed)?;
-    MetricsRow::rewind(path, committed)?;
-    ArenaRow::rewind(path, committed)?;
-    AccuracyRow::rewind(path, committed)?;
+    // The checkpoint has the last rows under its checksum, so a torn line costs nothing.
+    let last = committed.unwrap_or(0);
+    let rows = |log: usize| {
+        checkpoint.as_ref().and_then(|state| state.rows.get(log)).map_or("", String::as_str)
+    };
+    MetricsRow::rewrite(path, last, Log::parse(rows(0))?)?;
+    ArenaRow::rewrite(path, last, Log::parse(rows(1))?)?;
+    AccuracyRow::rewrite(path, last, Log::parse(rows(2))?)?;
     // A change counts from the first commit after it.
-    ChangeRow::rewind(path, committed.and_then(|iteration| iteration.checked_sub(1)))?;
-    Log::append(path, &changes)?;
+    ChangeRow::rewrite(path, last, changes.clone())?;
     for ChangeRow { setting, from, to, .. } in changes {
         notify(format!("{setting} changes from {from} to {to}"));
     }
@@ -58,7 +63,7 @@ pub fn restore(
     for iteration in
         checkpoint.iter().flat_map(|checkpoint| checkpoint.buffer_from..=checkpoint.iteration)
     {
-        match checkpoints.read_samples(iteration) {
+        match checkpoints.read_samples(iteration, layout) {
             Ok(samples) => buffer.push(samples, usize::MAX),
             Err(error) => {
                 notify(format!("{error}; going on with the samples after it"));
@@ -71,8 +76,7 @@ pub fn restore(
 
 /// How `settings` differ from the checkpoint's. Refuses to change what a run is stuck with.
 fn changes(checkpoint: &Checkpoint, settings: &Settings) -> Result<Vec<ChangeRow>> {
-    let before =
-        Settings::from_stored(&Overrides::from_toml(&checkpoint.settings, "the checkpoint")?)?;
+    let before = checkpoint.stored_settings()?;
     before.check_can_become(settings)?;
     let row = |(setting, from, to): (String, toml::Value, toml::Value)| -> ChangeRow {
         ChangeRow {

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
+
 use super::evaluation::Examiner;
 use super::resume::{Restored, restore};
 use super::{Event, Iteration, Training};
@@ -16,6 +18,7 @@ use crate::replay::ReplayBuffer;
 use crate::run::{Checkpoint, Checkpoints, Log, MetricsRow, RunFolder};
 use crate::seed::{Purpose, Stream};
 use crate::selfplay::SelfPlay;
+use crate::table::to_csv;
 
 /// The buffer holds at least this many iterations' worth, however young the run.
 const SHORTEST_WINDOW: usize = 2;
@@ -34,6 +37,8 @@ pub struct Trainer<'a, G: Game> {
     samples: u64,
     seconds_before: f64,
     started: Instant,
+    /// The process's time at the last commit.
+    cpu: ProcessTime,
     last_evaluation: Duration,
 }
 
@@ -45,18 +50,14 @@ impl<'a, G: Game> Trainer<'a, G> {
         examiner: Examiner<'a, G>,
         on_event: &mut dyn FnMut(Event<'_>),
     ) -> Result<Self> {
+        let layout = training.kit.game.layout();
         let Restored { checkpoints, checkpoint, buffer } =
-            restore(folder, &training.settings, on_event)?;
+            restore(folder, &training.settings, &layout, on_event)?;
         let committed = checkpoint.as_ref().map(|last| (last.iteration, last.buffer_from));
         let (samples, seconds_before) =
             checkpoint.as_ref().map_or((0, 0.0), |last| (last.samples, last.seconds));
         let state = checkpoint.map_or_else(|| model.weights.clone().into(), |last| last.learner);
-        let learner = Learner::new(
-            &model.architecture,
-            &training.kit.game.layout(),
-            training.settings.train,
-            state,
-        )?;
+        let learner = Learner::new(&model.architecture, &layout, training.settings.train, state)?;
         if let Some((iteration, _)) = committed {
             (model.iteration, model.weights) = (iteration, learner.averaged_weights());
             // A crash can come between a commit and the export that follows it.
@@ -75,6 +76,7 @@ impl<'a, G: Game> Trainer<'a, G> {
             samples,
             seconds_before,
             started: Instant::now(),
+            cpu: ProcessTime::now(),
             last_evaluation: Duration::ZERO,
         })
     }
@@ -165,11 +167,14 @@ impl<'a, G: Game> Trainer<'a, G> {
                 )
             };
             losses.push(self.learner.step(draw));
+            if losses.last().is_some_and(|last| !last.total().is_finite()) {
+                break;
+            }
         }
         let (losses, seconds) = (Losses::mean(&losses), began.elapsed().as_secs_f64());
         (self.model.iteration, self.model.weights) =
             (metrics.iteration, self.learner.averaged_weights());
-        if !losses.total().is_finite() || !self.model.is_finite() {
+        if !losses.total().is_finite() || !self.learner.state().is_finite() {
             return Err(Error::failure(format!(
                 "the loss stopped being finite in iteration {}. The iteration before it is kept; \
                  resume with a lower train.learning_rate",
@@ -193,6 +198,8 @@ impl<'a, G: Game> Trainer<'a, G> {
         log.metrics.seconds = rounded(self.seconds_before + self.started.elapsed().as_secs_f64());
         log.metrics.memory_mb =
             memory_stats::memory_stats().map(|memory| (memory.physical_mem >> 20) as f64);
+        let cpu = std::mem::replace(&mut self.cpu, ProcessTime::now());
+        log.metrics.cpu_seconds = Some(rounded(self.cpu.duration_since(cpu).as_secs_f64()));
         Log::append(path, std::slice::from_ref(&log.metrics))?;
         Log::append(path, &log.arena)?;
         Log::append(path, &log.accuracy)?;
@@ -201,12 +208,15 @@ impl<'a, G: Game> Trainer<'a, G> {
             self.checkpoints.write_model(iteration, &model)?;
         }
         let buffer_from = iteration + 1 - self.buffer.iterations() as u64;
+        let rows =
+            [to_csv([&log.metrics], true), to_csv(&log.arena, true), to_csv(&log.accuracy, true)];
         self.checkpoints.commit(&Checkpoint {
             iteration,
             seconds: log.metrics.seconds,
             samples: self.samples,
             buffer_from,
             settings: settings.to_toml(),
+            rows: rows.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).into(),
             learner: self.learner.state(),
         })?;
         if let Some((previous, previous_from)) = self.committed.replace((iteration, buffer_from)) {

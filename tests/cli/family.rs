@@ -10,7 +10,8 @@ fn every_listed_game_trains_plays_and_reads_its_own_records() {
     let games = examples.filter(|id| !id.starts_with("kalah") && !id.starts_with("awari"));
     for (index, game) in games.chain(["awari:3x2", "nim:6,7:take=2,3:misere"]).enumerate() {
         let quick = "--set selfplay.games=8 --set evaluation.opponents=random";
-        let (_, notes) = cairn.run(&format!("train {game} --iterations 1 --out r{index} {TINY} {quick}"), "");
+        let (_, notes) =
+            cairn.run(&format!("train {game} --iterations 1 --out r{index} {TINY} {quick}"), "");
         let has_oracle = game.starts_with("nim") || game.starts_with("awari");
         assert_eq!(notes.contains("no oracle"), !has_oracle, "{game}");
         assert_eq!(cairn.path(&format!("r{index}/charts/accuracy.svg")).exists(), has_oracle);
@@ -28,11 +29,14 @@ fn every_listed_game_trains_plays_and_reads_its_own_records() {
         assert_eq!(replayed.len(), 4);
         assert!(replayed.iter().zip(&rows).all(|(game, row)| game["winner"] == row["winner"]));
 
-        let review = cairn.json(&format!("review {game} minimax:2 {records} --only 2 --nodes 500 --out v{index}"));
+        let review = cairn.json(&format!(
+            "review {game} minimax:2 {records} --only 2 --nodes 500 --out v{index}"
+        ));
         assert_eq!(replayed[1]["plies"], review["moves"].as_array().unwrap().len());
         assert!(cairn.path(&format!("v{index}/charts/swing.png")).exists());
 
-        let first = cairn.json(&format!("analyse {game} minimax:2"))["move"].as_str().unwrap().to_owned();
+        let first =
+            cairn.json(&format!("analyse {game} minimax:2"))["move"].as_str().unwrap().to_owned();
         cairn.run(&format!("play {game} --against random --save p{index}"), &format!("{first}\n"));
         assert!(cairn.json(&format!("replay {game} p{index}"))["plies"].as_u64() >= Some(1));
         let solved = cairn.json(&format!("solve {game} --nodes 2000"));
@@ -61,7 +65,8 @@ fn review_gives_the_exact_cost_where_the_oracle_reaches() {
         assert_eq!(mv["exact"], true);
         (mv["stones_lost"].as_f64().unwrap(), mv["mark"].as_str(), mv["best"].as_str())
     };
-    let expected = [(4.0, Some("blunder"), Some("5")), (0.0, None, None), (2.0, Some("mistake"), Some("5"))];
+    let expected =
+        [(4.0, Some("blunder"), Some("5")), (0.0, None, None), (2.0, Some("mistake"), Some("5"))];
     assert_eq!([0, 1, 2].map(verdict), expected);
     assert!(cairn.read("runs/review/report.html").contains("Game 3"));
 }
@@ -73,6 +78,7 @@ fn a_cycle_ends_the_game_in_replay_play_and_perft() {
     let cycle = cairn.lines(&format!("replay oware - {from}"), "1 1 2 2 3 3 4 4 5 5 6 6");
     assert_eq!((&cycle[0]["winner"], &cycle[0]["score"]), (&"second".into(), &[23, 25].into()));
     assert_eq!(cairn.json(&format!("perft awari 13 {from}"))["count"], 0);
-    let (text, _) = cairn.run(&format!("play oware --against perfect {from}"), "1\n2\n3\n4\n5\n6\n");
+    let (text, _) =
+        cairn.run(&format!("play oware --against perfect {from}"), "1\n2\n3\n4\n5\n6\n");
     assert!(text.contains("occurred before, which ends the game. You lose, 23 to 25"), "{text}");
 }

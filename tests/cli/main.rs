@@ -3,6 +3,9 @@
 mod commands;
 mod engines;
 mod family;
+mod fixtures;
+mod inputs;
+mod night;
 mod play;
 mod shared_data;
 mod training;

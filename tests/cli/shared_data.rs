@@ -66,13 +66,16 @@ fn every_recorded_game_agrees() {
 #[test]
 #[ignore = "reads ../shared"]
 fn peoples_togyzkumalak_games_replay_and_end_as_recorded() {
-    let games = Sandbox::new().lines(&format!("replay togyzkumalak {DATA}/records/togyzkumalak-playok.pgn"), "");
+    let games = Sandbox::new()
+        .lines(&format!("replay togyzkumalak {DATA}/records/togyzkumalak-playok.pgn"), "");
     assert_eq!((games.len(), games.iter().filter(|game| game["plies"] == 0).count()), (300, 45));
     let played_out: Vec<_> = games.iter().filter(|game| !game["winner"].is_null()).collect();
     assert!(played_out.len() >= 89);
     for game in played_out {
         let expected = [("1-0", "first"), ("0-1", "second"), ("1/2-1/2", "draw")];
-        assert!(expected.iter().any(|(result, winner)| game["recorded_result"] == *result && game["winner"] == *winner));
+        assert!(expected.iter().any(
+            |(result, winner)| game["recorded_result"] == *result && game["winner"] == *winner
+        ));
     }
 }
 

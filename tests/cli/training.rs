@@ -2,12 +2,12 @@ use std::fs;
 
 use crate::{Sandbox, TINY};
 
-fn train(cairn: &Sandbox, arguments: &str) -> String {
+pub fn train(cairn: &Sandbox, arguments: &str) -> String {
     cairn.run(&format!("train {TINY} {arguments}"), "").1
 }
 
 /// A run's model and logs, without the columns that measure the machine.
-fn outcome(cairn: &Sandbox, run: &str) -> (Vec<u8>, String) {
+pub fn outcome(cairn: &Sandbox, run: &str) -> (Vec<u8>, String) {
     let mut metrics = cairn.rows(&format!("{run}/metrics.csv"));
     metrics
         .iter_mut()

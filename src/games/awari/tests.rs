@@ -30,7 +30,9 @@ fn tables_equal_value_iteration_over_the_rules() {
         let oracle = oracle(id);
         let (game, size) = (oracle.game, oracle.game.size);
         oracle.prepare(&game.start(), &DEFAULT_BUDGET.start()).unwrap();
-        let pits = |board: &Board| [board.mover, board.mover.other()].map(|seat| size.row(board, seat).to_vec());
+        let pits = |board: &Board| {
+            [board.mover, board.mover.other()].map(|seat| size.row(board, seat).to_vec())
+        };
         let mut known = HashMap::new();
         for stones in 0..=size.stones() {
             // From all zeros, a ply at a time, which is the value if a cycle is worth nothing.
@@ -45,14 +47,19 @@ fn tables_equal_value_iteration_over_the_rules() {
                     Some(ending) => ending.margin(board.mover) - game.lead(board),
                     None => game.moves(board).into_iter().map(|mv| gain(board, mv)).max().unwrap(),
                 };
-                let values: Vec<_> = boards.iter().map(|board| (pits(board), value(board))).collect();
+                let values: Vec<_> =
+                    boards.iter().map(|board| (pits(board), value(board))).collect();
                 if values.iter().all(|(pits, value)| known[pits] == *value) {
                     break;
                 }
                 known.extend(values);
             }
             for board in &boards {
-                assert_eq!(oracle.entry(board).unwrap().margin, known[&pits(board)], "{id} {board:?}");
+                assert_eq!(
+                    oracle.entry(board).unwrap().margin,
+                    known[&pits(board)],
+                    "{id} {board:?}"
+                );
             }
         }
     }
@@ -64,7 +71,12 @@ fn values_respect_the_history() {
         let kit = mancala(id);
         for mut history in (0..25).flat_map(|plies| Openings::new(&kit.game, plies, 1).take(20)) {
             let bounds = kit.oracle.solve(&history, Question::Margin, &mut DEFAULT_BUDGET.start());
-            assert_eq!(bounds.margin(), Some(over_every_path(&mut history)), "{id} {}", history.line());
+            assert_eq!(
+                bounds.margin(),
+                Some(over_every_path(&mut history)),
+                "{id} {}",
+                history.line()
+            );
         }
     }
 }
@@ -75,7 +87,11 @@ fn perfect_collects_its_margin_rather_than_circle() {
     let (game, mut random) = (oracle.game, Stream::new(1, Purpose::Players, &[]));
     oracle.prepare(&game.start(), &DEFAULT_BUDGET.start()).unwrap();
     let mut longest = 0;
-    for start in (3..=8).flat_map(|stones| layer(&oracle, stones)).filter(|board| game.ending(board).is_none()).step_by(7) {
+    for start in (3..=8)
+        .flat_map(|stones| layer(&oracle, stones))
+        .filter(|board| game.ending(board).is_none())
+        .step_by(7)
+    {
         let entry = oracle.entry(&start).unwrap();
         longest = longest.max(entry.distance);
         for is_defence_perfect in [true, false] {
@@ -88,7 +104,10 @@ fn perfect_collects_its_margin_rather_than_circle() {
                 history.play(mv);
             }
             let won = history.ending().unwrap().margin(start.mover) - game.lead(&start);
-            assert!(won == entry.margin || (won > entry.margin && !is_defence_perfect), "{start:?}");
+            assert!(
+                won == entry.margin || (won > entry.margin && !is_defence_perfect),
+                "{start:?}"
+            );
         }
     }
     assert!(longest > 20);
@@ -101,6 +120,8 @@ fn the_published_entry_of_romein_and_bal() {
     let board = oracle.game.parse_position("1-1-1-1-1-2-4-2-3-0-0-0-16-16-S").unwrap();
     let (mut history, mut meter) = (History::new(&oracle.game, board), DEFAULT_BUDGET.start());
     assert_eq!(oracle.solve(&history, Question::Margin, &mut meter).margin(), Some(0));
-    let margin = |pit| oracle.after(&mut history, Move::new(pit), Question::Margin, &mut meter).margin().unwrap();
+    let margin = |pit| {
+        oracle.after(&mut history, Move::new(pit), Question::Margin, &mut meter).margin().unwrap()
+    };
     assert_eq!([0, 1, 2, 3, 4, 5].map(margin), [-1, -1, -2, -2, -2, 0]);
 }

@@ -6,7 +6,8 @@ fn history(text: &str) -> History<'static, Chisolo> {
 }
 
 fn legal(history: &History<'_, Chisolo>) -> String {
-    let names = history.legal_moves().into_iter().map(|mv| Chisolo.format_move(history.state(), mv));
+    let names =
+        history.legal_moves().into_iter().map(|mv| Chisolo.format_move(history.state(), mv));
     names.collect::<Vec<_>>().join(" ")
 }
 

@@ -8,7 +8,8 @@ use crate::testing::{cases, mancala};
 /// The position, and any final score, after moves from a position or from the start.
 fn after(id: &str, position: &str, moves: &str) -> (String, Option<[f32; 2]>) {
     let game = mancala(id).game;
-    let start = if position.is_empty() { game.start() } else { game.parse_position(position).unwrap() };
+    let start =
+        if position.is_empty() { game.start() } else { game.parse_position(position).unwrap() };
     let mut history = History::new(&game, start);
     moves.split_whitespace().for_each(|mv| history.play_text(mv).unwrap());
     (game.format_position(history.state()), history.ending().and_then(|ending| ending.score()))
@@ -75,9 +76,12 @@ fn a_repetition_is_settled_by_rows_but_split_in_awari() {
             let [earlier @ .., last] = history.states() else { unreachable!() };
             if game.ending(last).is_none() {
                 assert_eq!(earlier.iter().filter(|&state| state == last).count(), 1);
-                let rows = Seat::BOTH.map(|seat| f32::from(game.size.row(last, seat).iter().sum::<u8>()));
-                let shares = if id.starts_with("awari") { [(rows[0] + rows[1]) / 2.0; 2] } else { rows };
-                let score = [0, 1].map(|seat| f32::from(game.size.score(last)[seat]) + shares[seat]);
+                let rows =
+                    Seat::BOTH.map(|seat| f32::from(game.size.row(last, seat).iter().sum::<u8>()));
+                let shares =
+                    if id.starts_with("awari") { [(rows[0] + rows[1]) / 2.0; 2] } else { rows };
+                let score =
+                    [0, 1].map(|seat| f32::from(game.size.score(last)[seat]) + shares[seat]);
                 assert_eq!(history.ending().unwrap().score(), Some(score));
                 uneven += (rows[0] + rows[1]) as u32 % 2;
             }
@@ -162,7 +166,10 @@ fn pallanguzhi_relays_and_gives_fours_to_their_row() {
 fn halusa_takes_the_even_run_in_its_own_row() {
     let position = "3-1-3-1-0-2-0-0-0-0-0-2-30-30-S";
     assert_eq!(after("halusa", position, "1").0, "0-0-0-0-0-2-0-0-0-0-0-2-38-30-N");
-    assert_eq!(after("halusa", "0-0-0-0-0-1-1-0-0-0-0-0-35-35-S", "6").0, "0-0-0-0-0-0-2-0-0-0-0-0-35-35-N");
+    assert_eq!(
+        after("halusa", "0-0-0-0-0-1-1-0-0-0-0-0-35-35-S", "6").0,
+        "0-0-0-0-0-0-2-0-0-0-0-0-35-35-N"
+    );
     assert_eq!(legal("halusa", "1-0-0-0-2-1-0-0-0-0-0-0-34-34-S"), "56");
 }
 

@@ -1,44 +1,31 @@
 //! Reading what people saved, and writing so that a crash leaves the old file or the new one.
 
+#[cfg(test)]
+pub mod faults;
+mod input;
+
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+#[cfg(test)]
+use self::faults::step;
+#[cfg(any(test, fuzzing))]
+pub use self::input::decode;
+pub use self::input::{read_bytes, read_line, read_text};
+use crate::error::{Error, Result};
 
-use crate::error::{Error, Result, require};
-
-/// The largest model, settings, positions or records file.
-pub const MAX_INPUT_BYTES: u64 = 1 << 30;
-
-/// The bytes of a file, or of standard input for `-`.
-pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let failed = |cause: io::Error| -> Error { Error::reading(path, &cause) };
-    let (source, declared): (Box<dyn Read>, u64) = if path == Path::new("-") {
-        (Box::new(io::stdin()), 0)
-    } else {
-        let file = File::open(path).map_err(failed)?;
-        let length = file.metadata().map_err(failed)?.len();
-        (Box::new(file), length)
-    };
-    let mut bytes = Vec::new();
-    if declared <= MAX_INPUT_BYTES {
-        source.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
-    }
-    let length = declared.max(bytes.len() as u64);
-    require!(length <= MAX_INPUT_BYTES, "{} is over the limit of 1 GiB", path.display());
-    Ok(bytes)
+/// A point at which tests can make a write fail.
+#[cfg(not(test))]
+fn step() -> io::Result<()> {
+    Ok(())
 }
 
-/// The text of a file in UTF-8 or, after a byte-order mark, UTF-16. Lines end in `\n`.
-pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = read_bytes(path)?;
-    let mut decoded = Vec::new();
-    let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes.as_slice());
-    decoder.read_to_end(&mut decoded).map_err(|cause| Error::reading(path, &cause))?;
-    require!(!decoded.contains(&0), "{} is not text; save it as UTF-8", path.display());
-    Ok(String::from_utf8_lossy(&decoded).replace("\r\n", "\n").replace('\r', "\n"))
+/// Tests can stop it in the middle, since a full disk stops a write part of the way.
+fn write(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    let (first, rest) = bytes.split_at(if cfg!(test) { bytes.len() / 2 } else { 0 });
+    file.write_all(first).and_then(|()| step()).and_then(|()| file.write_all(rest))
 }
 
 /// Replaces a file in one step, and returns once the new one is on the disk.
@@ -81,7 +68,8 @@ pub fn append(path: &Path, bytes: impl FnOnce(bool) -> Vec<u8>) -> Result<()> {
     let append = || -> io::Result<()> {
         let mut file = File::options().append(true).create(true).open(path)?;
         let metadata = file.metadata()?;
-        file.write_all(&bytes(metadata.len() == 0))?;
+        write(&mut file, &bytes(metadata.len() == 0))?;
+        step()?;
         if metadata.is_file() { file.sync_data() } else { Ok(()) }
     };
     append().map_err(|cause| Error::writing(path, cause))
@@ -91,20 +79,21 @@ fn replace(path: &Path, parts: &[&[u8]], durable: bool) -> Result<()> {
     let mut partial = path.as_os_str().to_owned();
     partial.push(format!(".{}.partial", std::process::id()));
     let partial = PathBuf::from(partial);
-    let write = || -> io::Result<()> {
+    let attempt = || -> io::Result<()> {
         let mut file = File::create(&partial)?;
-        parts.iter().try_for_each(|part| file.write_all(part))?;
+        parts.iter().try_for_each(|part| write(&mut file, part))?;
         if durable {
             file.sync_all()?;
         }
         fs::rename(&partial, path)?;
+        step()?;
         // A rename is an entry in the folder, which only Unix lets us sync.
         if durable && cfg!(unix) {
             File::open(Path::new(".").join(path).with_file_name("."))?.sync_all()?;
         }
         Ok(())
     };
-    write().map_err(|cause| {
+    attempt().map_err(|cause| {
         let _ = fs::remove_file(&partial);
         Error::writing(path, cause)
     })

@@ -1,11 +1,12 @@
 //! CSV files: written plainly, and read as spreadsheets leave them.
 
-use std::path::Path;
+mod numbers;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::numbers::{Decimal, is_grouped};
 use crate::error::{Error, Result, require};
 
 /// The header is looked for in this many lines, since people put titles above it.
@@ -30,7 +31,7 @@ pub struct Table {
     pub header: StringRecord,
     /// Each row that is not blank, with its line number.
     pub rows: Vec<(u64, StringRecord)>,
-    pub delimiter: u8,
+    delimiter: u8,
 }
 
 impl Table {
@@ -45,8 +46,10 @@ impl Table {
                     builder.from_reader(str::as_bytes(text)).into_records()
                 };
                 let Some(Ok(names)) = reader(line).next() else { continue };
-                let header: StringRecord =
-                    names.iter().map(|name| name.to_lowercase().replace(' ', "_")).collect();
+                let header: StringRecord = names
+                    .iter()
+                    .map(|name| name.trim_matches('"').to_lowercase().replace([' ', '-'], "_"))
+                    .collect();
                 if !header.iter().any(|name| name == column) {
                     continue;
                 }
@@ -88,56 +91,62 @@ impl Table {
             Ok((*line, row.iter().take(end).skip(columns[0]).collect::<Vec<&str>>().join(",")))
         };
         let is_comment = |row: &StringRecord| {
-            [0, columns[0]].iter().any(|&index| {
-                row.get(index).is_some_and(|cell| {
-                    cell.starts_with("# ") || (index == columns[0] && cell.starts_with('#'))
-                })
-            })
+            row.get(columns[0]).is_some_and(|cell| cell.starts_with('#'))
+                || (row.len() == 1 && row[0].starts_with('#'))
         };
         self.rows.iter().filter(|(_, row)| !is_comment(row)).map(cell).collect()
     }
 
-    /// Reads a file of `T`s that has `column`. A last line that was cut off is dropped.
-    pub fn read<T: DeserializeOwned>(path: &Path, column: &str) -> Result<Vec<T>> {
-        let text = crate::files::read_text(path)?;
+    /// Reads rows of `T` from text that has the `required` columns. A last line that was cut off
+    /// is dropped.
+    pub fn parse<T: DeserializeOwned>(text: &str, required: &[&str]) -> Result<Vec<T>> {
         if text.trim().is_empty() {
             return Ok(Vec::new());
         }
-        let missing = || Error::input(format!("there is no `{column}` column"));
-        let table = Self::find(&text, column).and_then(|table| table.ok_or_else(missing));
-        table
-            .and_then(|table| table.parse(!text.ends_with('\n')))
-            .map_err(|error| error.within(path.display()))
-    }
-
-    fn parse<T: DeserializeOwned>(&self, may_be_torn: bool) -> Result<Vec<T>> {
-        let mut rows = Vec::with_capacity(self.rows.len());
-        for (index, (line, record)) in self.rows.iter().enumerate() {
-            let row = match record.len() < self.header.len() {
-                true => Err(format!("it has {} of {} columns", record.len(), self.header.len())),
-                false => self.parse_row(record),
-            };
-            match row {
+        let missing = |column: &str| Error::input(format!("there is no `{column}` column"));
+        let table = Self::find(text, required[0])?.ok_or_else(|| missing(required[0]))?;
+        if let Some(column) =
+            required.iter().find(|&column| !table.header.iter().any(|name| name == *column))
+        {
+            return Err(missing(column));
+        }
+        let decimal = match Decimal::of(table.rows.iter().flat_map(|(_, row)| row)) {
+            // Spreadsheets part fields with semicolons where they write decimal commas.
+            Decimal::Unknown if table.delimiter == b';' => Decimal::Both,
+            decimal => decimal,
+        };
+        let mut rows = Vec::with_capacity(table.rows.len());
+        for (index, (line, record)) in table.rows.iter().enumerate() {
+            let may_be_torn = index + 1 == table.rows.len() && !text.ends_with('\n');
+            match table.parse_row(record, decimal) {
+                Ok(_) if may_be_torn && record.len() < table.header.len() => {}
                 Ok(row) => rows.push(row),
-                Err(_) if may_be_torn && index + 1 == self.rows.len() => {}
+                Err(_) if may_be_torn => {}
                 Err(cause) => return Err(Error::input(format!("line {line}: {cause}"))),
             }
         }
         Ok(rows)
     }
 
-    fn parse_row<T: DeserializeOwned>(&self, record: &StringRecord) -> Result<T, String> {
+    fn parse_row<T: DeserializeOwned>(
+        &self,
+        record: &StringRecord,
+        decimal: Decimal,
+    ) -> Result<T, String> {
+        let columns = self.header.len();
+        if record.iter().skip(columns).any(|cell| !cell.is_empty()) {
+            return Err(format!("it has {} cells under a header of {columns}", record.len()));
+        }
         let parse =
             |record: &StringRecord| -> csv::Result<T> { record.deserialize(Some(&self.header)) };
-        // Spreadsheets that part fields with semicolons write decimal commas.
-        let with_points = |field: &str| -> String {
-            let number = field.replacen(',', ".", 1);
-            if number.parse::<f64>().is_ok() { number } else { field.to_owned() }
-        };
-        let parsed = match self.delimiter {
-            b',' => parse(record),
-            _ => parse(&record.iter().map(with_points).collect()),
-        };
+        if decimal != Decimal::Comma
+            && let Ok(row) = parse(record)
+        {
+            return Ok(row);
+        }
+        // Spreadsheets may drop the empty cells at the end of a row.
+        let cells = record.iter().chain(std::iter::repeat("")).take(columns);
+        let parsed = parse(&cells.map(|cell| decimal.plain(cell)).collect::<Result<_, _>>()?);
         parsed.map_err(|error| match error.kind() {
             csv::ErrorKind::Deserialize { err, .. } => {
                 match err.field().map(|field| field as usize) {
