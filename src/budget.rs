@@ -67,6 +67,10 @@ impl Meter {
             || self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed))
     }
 
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
     pub fn spent(&self) -> u64 {
         self.spent
     }

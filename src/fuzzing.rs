@@ -11,7 +11,7 @@ use crate::net::{Kernel, Learner, LearnerState, Model, NetSettings, TrainSetting
 use crate::oracle::Resources;
 use crate::player::{self, Spec};
 use crate::run::{AccuracyRow, ArenaRow, Checkpoint, Log, MetricsRow, Overrides, Settings};
-use crate::table::{Table, to_csv};
+use crate::table::to_csv;
 use crate::{duration, files, records};
 
 /// One parser.
@@ -267,7 +267,7 @@ fn checkpoint_seeds() -> Vec<Vec<u8>> {
         samples: 1,
         buffer_from: 1,
         settings: String::from("game = \"kalah:3x2\""),
-        rows: vec![String::from("iteration,seconds\n1,1\n")],
+        logs: Default::default(),
         learner: tiny_model().weights.into(),
     };
     [postcard::to_stdvec(&state), postcard::to_stdvec(&tiny_samples())]
@@ -294,7 +294,6 @@ fn checkpoint(bytes: &[u8]) {
         && accepted(state.check()).is_some()
     {
         accepted(state.stored_settings());
-        state.rows.iter().for_each(|rows| _ = accepted(MetricsRow::parse(rows)));
         train(state.learner, &tiny_samples());
     }
     if let Some(samples) =
@@ -332,7 +331,7 @@ fn settings_and_logs(bytes: &[u8]) {
         assert_eq!(read(&settings.to_toml()).expect("it was written"), settings);
         accepted(settings.check_size(&KITS.kalah.game));
     }
-    accepted(Table::find(&text, "position"));
+
     log::<MetricsRow>(&text);
     log::<ArenaRow>(&text);
     log::<AccuracyRow>(&text);

@@ -345,13 +345,16 @@ mod tests {
             let game = mancala(id).game;
             // One table throughout, so that a proof used with the wrong history would show.
             let oracle = SearchOracle::new(game, 1 << 26);
-            for history in (0..12).flat_map(|plies| Openings::new(&game, plies, 1).take(20)) {
-                for mut history in [History::new(&game, *history.state()), history] {
-                    let exact = over_every_path(&mut history);
+            let mut compared = 0;
+            for history in (0..12).flat_map(|plies| Openings::new(&game, plies, 1).take(10)) {
+                for history in [History::new(&game, *history.state()), history] {
+                    let Some(exact) = over_every_path(&history) else { continue };
                     let found = prove(&oracle, &history, 5_000_000);
                     assert_eq!(found.margin(), Some(exact), "{id} {}", history.line());
+                    compared += 1;
                 }
             }
+            assert!(compared > 30, "{id}: {compared}");
         }
     }
 

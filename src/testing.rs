@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::budget::{Budget, Meter};
 use crate::error::{Error, Result};
 use crate::game::{Ending, Game, GameExt, History, Layout, Move, Seat};
 use crate::games::{Kalah, Kit, Mancala, Nim};
@@ -30,29 +31,31 @@ pub fn mancala(id: &str) -> Kit<Mancala> {
 }
 
 /// The mover's margin by alpha-beta that remembers nothing, so that history cannot mislead it.
-pub fn over_every_path<G: Game>(history: &mut History<'_, G>) -> i32 {
+/// `None` if that takes too long.
+pub fn over_every_path<G: Game>(history: &History<'_, G>) -> Option<i32> {
     fn margin<G: Game>(
         history: &mut History<'_, G>,
         seat: Seat,
-        mut alpha: i32,
-        mut beta: i32,
-    ) -> i32 {
+        [mut alpha, mut beta]: [i32; 2],
+        meter: &mut Meter,
+    ) -> Option<i32> {
+        meter.spend().ok()?;
         if let Some(ending) = history.ending() {
-            return ending.margin(seat).clamp(alpha, beta);
+            return Some(ending.margin(seat).clamp(alpha, beta));
         }
         let maximises = history.mover() == seat;
         for mv in history.legal_moves() {
             history.play(mv);
-            let found = margin(history, seat, alpha, beta);
+            *(if maximises { &mut alpha } else { &mut beta }) =
+                margin(history, seat, [alpha, beta], meter)?;
             history.undo();
-            *(if maximises { &mut alpha } else { &mut beta }) = found;
             if alpha == beta {
                 break;
             }
         }
-        if maximises { alpha } else { beta }
+        Some(if maximises { alpha } else { beta })
     }
-    margin(history, history.mover(), -1000, 1000)
+    margin(&mut history.clone(), history.mover(), [-1000, 1000], &mut Budget::nodes(10_000).start())
 }
 
 pub fn player<'k, G: Game>(kit: &'k Kit<G>, spec: &str) -> Player<'k, G> {

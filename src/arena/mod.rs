@@ -5,6 +5,7 @@ mod openings;
 mod tests;
 
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -126,6 +127,9 @@ impl<G: Game> Match<'_, G> {
         let (outcome, forfeit) = loop {
             if let Some(ending) = history.ending() {
                 break (ending.outcome(seat_of_a), None);
+            }
+            if self.caps.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+                return Err(Error::failure("the match was stopped"));
             }
             let is_b = history.mover() != seat_of_a;
             match agents[usize::from(is_b)].choose(&history, &mut random, &self.caps) {

@@ -20,7 +20,7 @@ use crate::seed::{Purpose, Stream};
 use crate::{files, records};
 
 /// What the oracle may spend while a person waits.
-const GLANCE: Budget = Budget { nodes: u64::MAX, time: Some(Duration::from_millis(700)) };
+const GLANCE: Budget = Budget { nodes: 10_000_000, time: Some(Duration::from_millis(700)) };
 const HELP: &str = "Type a move, or: hint, undo, moves, help, quit.";
 
 /// Play a game in the terminal

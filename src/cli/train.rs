@@ -15,7 +15,7 @@ use crate::game::Game;
 use crate::games::Kit;
 use crate::net::Model;
 use crate::oracle::Resources;
-use crate::player::model_file;
+use crate::player::{NEWEST_MODEL, model_file};
 use crate::run::{AccuracyRow, Checkpoints, Overrides, RunFolder, Settings};
 use crate::train::{Event, Iteration, Training};
 use crate::wording::{percent, thousands};
@@ -113,17 +113,21 @@ impl Train<'_> {
                 .filter(|_| !settings.initial_model.is_empty());
             path.map(|path| Model::load(&model_file(path)?)).transpose()
         };
-        let Some(stored) = RunFolder::settings_in(&folder)? else {
-            let parent = parent(&fresh)?;
-            defaults.net =
-                parent.as_ref().map_or(defaults.net, |model| model.architecture.net.clone());
-            return Ok((folder, overrides.apply(&defaults)?, parent));
-        };
-        let resumed = Settings { game: fresh.game, ..overrides.apply(&stored)? };
-        stored.check_can_become(&resumed).map_err(|error| error.within(folder.display()))?;
-        let has_begun = Checkpoints::open(&folder).settings().is_some();
-        let parent = if has_begun { None } else { parent(&resumed)? };
-        Ok((folder, resumed, parent))
+        let stored = RunFolder::settings_in(&folder)?;
+        let has_begun = Checkpoints::open(&folder).has_any();
+        if let Some(stored) = &stored {
+            let resumed = Settings { game: fresh.game.clone(), ..overrides.apply(stored)? };
+            match stored.check_can_become(&resumed) {
+                Ok(()) if has_begun => return Ok((folder, resumed, None)),
+                Ok(()) => return parent(&resumed).map(|parent| (folder, resumed, parent)),
+                // A run that never reached a checkpoint is stuck with nothing.
+                Err(_) if !has_begun && !folder.join(NEWEST_MODEL).exists() => {}
+                Err(error) => return Err(error.within(folder.display())),
+            }
+        }
+        let parent = parent(&fresh)?;
+        defaults.net = parent.as_ref().map_or(defaults.net, |model| model.architecture.net.clone());
+        Ok((folder, overrides.apply(&defaults)?, parent))
     }
 }
 

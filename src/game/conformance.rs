@@ -77,10 +77,14 @@ impl<G: Game> Checker<'_, G> {
             let before = game.score(earlier).unwrap_or_default();
             require!(now[0] >= before[0] && now[1] >= before[1], "banked stones were taken back");
         }
+        require!(
+            history.ending().is_none_or(|ending| ending.score().is_some() == game.keeps_score()),
+            "an ending must be scored exactly if the game has a score"
+        );
         if let (Some(now), Some(ending)) = (game.score(state), history.ending()) {
             let unbanked = game.stones_in_play(state) as i32;
             let lead = i32::from(now[0]) - i32::from(now[1]);
-            let change = ending.score().map_or(0, |_| ending.margin(Seat::First) - lead);
+            let change = ending.margin(Seat::First) - lead;
             require!(change.abs() <= unbanked, "the final score does not follow from the stones");
         }
         require!(

@@ -32,7 +32,7 @@ pub(crate) const DEFAULT_PLY_CAP: usize = 10_000;
 /// - Positions with equal [encodings](Self::encode) have equal legal moves, and each of those moves
 ///   leads to the same result or again to equal encodings.
 /// - In a game with a [`score`](Self::score), banked stones stay banked, and with the stones in play
-///   they add up to a constant.
+///   they add up to a constant. Its endings are [scored](Ending::scored), and no other game's are.
 pub trait Game: Clone + Send + Sync + 'static {
     /// A position, the mover included. Keep it small: search copies one for each node.
     type State: Copy + Eq + Hash + Debug + Send + Sync;
@@ -119,9 +119,11 @@ pub trait Game: Clone + Send + Sync + 'static {
         DEFAULT_PLY_CAP
     }
 
-    /// The result of a game that repetition or the ply cap has stopped. By default, a draw.
-    fn adjudicate(&self, _state: &Self::State) -> Ending {
-        Ending::draw()
+    /// The result of a game that repetition or the ply cap has stopped. By default, the score
+    /// as it stands, or a draw if there is none.
+    fn adjudicate(&self, state: &Self::State) -> Ending {
+        self.score(state)
+            .map_or(Ending::draw(), |[first, second]| Ending::scored(first.into(), second.into()))
     }
 
     /// A position from which self-play may begin, for games whose random openings miss much.

@@ -90,6 +90,11 @@ pub fn numbers(text: &str, what: &str) -> Result<Vec<u32>> {
             excerpt(text)
         );
         for word in field.split_whitespace() {
+            require!(
+                word.len() != 3 || !word.starts_with('0'),
+                "`{}` could have a comma between thousands; write 1000 without one",
+                excerpt(text)
+            );
             numbers.push(number(word, what)?);
         }
     }

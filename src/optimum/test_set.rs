@@ -13,6 +13,7 @@ use crate::game::{Game, GameExt, History};
 use crate::games::Kit;
 use crate::oracle::{OnProgress, OracleExt, Question};
 use crate::sealed::Format;
+use crate::seed::{Purpose, Stream};
 
 /// Raise the version whenever sampling changes, so that old sets are not mistaken for new ones.
 const CACHE_FORMAT: Format = Format { magic: b"cairnset", version: 1 };
@@ -41,6 +42,20 @@ pub struct Solving {
     pub budget: Budget,
     pub stop: Option<Arc<AtomicBool>>,
     pub on_progress: OnProgress,
+}
+
+/// How some random games go, since a user who changes their game's rules may keep its id.
+fn fingerprint<G: Game>(game: &G) -> u32 {
+    let (mut hasher, mut random) =
+        (crc32fast::Hasher::new(), Stream::new(0, Purpose::Conformance, &[]));
+    for _ in 0..20 {
+        let mut history = History::from_start(game);
+        while history.ending().is_none() {
+            history.play(random.pick(&history.legal_moves()));
+        }
+        hasher.update(format!("{} {:?}", history.line(), history.ending()).as_bytes());
+    }
+    hasher.finalize()
 }
 
 impl<G: Game> TestSet<G> {
@@ -81,7 +96,8 @@ impl<G: Game> TestSet<G> {
     ) -> Self {
         let Sampling { count, stones, seed } = sampling;
         let (id, nodes, version) = (kit.game.id(), solving.budget.nodes, CACHE_FORMAT.version);
-        let key = format!("{id} {count} {stones} {seed} {nodes} v{version}");
+        let rules = fingerprint(&kit.game);
+        let key = format!("{id} {count} {stones} {seed} {nodes} v{version} {rules:08x}");
         let folder = cache.map(|cache| cache.join("positions"));
         let path = folder.as_ref().map(|folder| folder.join(files::slug(&key) + ".bin"));
         if let Some(set) = path.as_ref().and_then(|path| Self::read(&kit.game, &key, path)) {

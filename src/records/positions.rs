@@ -6,7 +6,7 @@ use crate::table::Table;
 
 /// Reads one position a line, or the `position` column of a CSV file.
 pub fn read_positions<G: Game>(game: &G, text: &str) -> Result<Vec<G::State>> {
-    let items = match Table::find(text, "position")? {
+    let items = match Table::find(text, &["position"])? {
         Some(table) => table.column("position")?,
         None => lines(text),
     };
@@ -22,7 +22,7 @@ pub fn read_positions<G: Game>(game: &G, text: &str) -> Result<Vec<G::State>> {
         } else {
             ""
         };
-        game.parse_position(&item)
+        game.parse_position(item.split('#').next().unwrap_or_default())
             .map_err(|error| Error::input(format!("line {number}: {error}{advice}")))
     };
     items.into_iter().map(parse).collect()

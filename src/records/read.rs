@@ -1,5 +1,7 @@
 //! Playing recorded games through, and checking all that their records claim.
 
+use rustc_hash::FxHashMap;
+
 use super::ID_TAG;
 use super::scan::{Written, points, scan};
 use crate::error::{Error, Result, excerpt, require};
@@ -28,15 +30,35 @@ pub fn read_games<'g, G: Game>(
     start: G::State,
     text: &'g str,
 ) -> Result<impl Iterator<Item = Result<Record<'g, G>>> + use<'g, G>> {
-    let mut games: Box<dyn Iterator<Item = Written>> = match Table::find(text, "moves")? {
-        Some(table) => {
-            let cell = |(line, cell): (u64, String)| -> Vec<Written> {
-                scan([(line, if cell.is_empty() { "*" } else { cell.as_str() })]).collect()
-            };
-            Box::new(table.column("moves")?.into_iter().flat_map(cell))
-        }
-        None => Box::new(scan((1..).zip(text.lines()))),
-    };
+    // A comment in a PGN file may have the word `moves` between commas.
+    let is_movetext =
+        |line: &str| line.trim_start().starts_with("1.") || line.trim_start().starts_with('[');
+    let is_tagged = text
+        .lines()
+        .take(TITLE_LINES)
+        .take_while(|line| !line.to_lowercase().contains("moves"))
+        .any(is_movetext);
+    let mut games: Box<dyn Iterator<Item = Written>> =
+        match if is_tagged { None } else { Table::find(text, &["moves"])? } {
+            Some(table) => {
+                let has_starts = table.header.iter().any(|name| name == "position");
+                let starts: FxHashMap<u64, String> = if has_starts {
+                    table.column("position")?.into_iter().collect()
+                } else {
+                    FxHashMap::default()
+                };
+                let cell = move |(line, cell): (u64, String)| -> Vec<Written> {
+                    let mut games: Vec<Written> =
+                        scan([(line, if cell.is_empty() { "*" } else { cell.as_str() })]).collect();
+                    games.iter_mut().for_each(|game| {
+                        game.start = game.start.take().or(starts.get(&line).cloned())
+                    });
+                    games
+                };
+                Box::new(table.column("moves")?.into_iter().flat_map(cell))
+            }
+            None => Box::new(scan((1..).zip(text.lines()))),
+        };
     // Prose above the first tags is a title.
     let is_prose = |game: &Written| -> bool {
         let is_word =
@@ -59,8 +81,8 @@ fn read_game<'g, G: Game>(
 ) -> Result<Record<'g, G>> {
     let (game, line) = (&kit.game, written.line);
     let at_start = |error: Error| -> Error { error.within(format_args!("line {line}")) };
-    if let Some((line, bracket)) = written.unclosed {
-        return Err(Error::input(format!("line {line}: `{bracket}` is never closed")));
+    if let Some((line, fault)) = written.fault {
+        return Err(Error::input(format!("line {line}: {fault}")));
     }
     if let Some(id) = written.tag(ID_TAG).filter(|id| !id.eq_ignore_ascii_case(&game.id())) {
         return Err(at_start(Error::input(format!(
@@ -122,6 +144,15 @@ fn check_end<G: Game>(
     comment: Option<&str>,
 ) -> Result<()> {
     let Some(ending) = history.ending() else {
+        let mut winners = results
+            .iter()
+            .filter_map(|result| points(result))
+            .map(|[first, second]| first.total_cmp(&second));
+        require!(
+            winners.next().is_none_or(|first| winners.all(|other| other == first)),
+            "the results {} disagree",
+            excerpt(&results.join(" and "))
+        );
         require!(
             comment != Some("zero"),
             "{{zero}} says that the mover has no stones, which is not so"

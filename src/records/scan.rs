@@ -17,8 +17,8 @@ pub struct Written {
     pub words: Vec<(u64, String)>,
     /// The comment that follows the last move.
     pub closing_comment: Option<String>,
-    /// A line, and what was opened there and never closed.
-    pub unclosed: Option<(u64, char)>,
+    /// A line, and what is malformed there.
+    pub fault: Option<(u64, &'static str)>,
     spans_lines: bool,
 }
 
@@ -68,6 +68,8 @@ struct Scanner {
     comment: Option<u64>,
     /// The lines where the open `(variations)` began.
     variations: Vec<u64>,
+    /// What has been read since the last closing bracket, within an open one.
+    bracketed: String,
 }
 
 impl Scanner {
@@ -80,10 +82,13 @@ impl Scanner {
     }
 
     fn finish_game(&mut self) {
-        let variation = std::mem::take(&mut self.variations).first().map(|&line| (line, '('));
-        if let Some(unclosed) = self.comment.take().map(|line| (line, '{')).or(variation) {
-            self.game().unclosed = Some(unclosed);
+        let comment = self.comment.take().map(|line| (line, "`{` is never closed"));
+        let variation =
+            std::mem::take(&mut self.variations).first().map(|&line| (line, "`(` is never closed"));
+        if let Some(fault) = comment.or(variation) {
+            self.game().fault.get_or_insert(fault);
         }
+        self.bracketed.clear();
         self.games.extend(self.game.take());
     }
 
@@ -91,23 +96,40 @@ impl Scanner {
         self.line = number;
         // Files that were joined together have byte-order marks inside them.
         let mut rest = line.trim_start_matches('\u{feff}').trim();
-        let is_blank = rest.is_empty();
-        while let Some((name, value, after)) = tag(rest) {
-            let is_next_game = |game: &Written| !game.words.is_empty() || game.tag(name).is_some();
-            if self.game_is(is_next_game) || self.comment.is_some() || !self.variations.is_empty() {
-                self.finish_game();
-            }
-            self.game().tags.push((name.to_owned(), value));
-            self.game().spans_lines = true;
-            rest = after.trim_start();
+        // A tag line ends whatever the game before it left open.
+        if tag(rest).is_some() && (self.comment.is_some() || !self.variations.is_empty()) {
+            self.finish_game();
         }
         while !rest.is_empty() {
             rest = self.scan_token(rest).trim_start();
         }
-        let is_ended = |game: &Written| !game.spans_lines || (is_blank && game.tags.is_empty());
-        if self.game_is(is_ended) {
+        if self.game_is(|game| !game.spans_lines) {
             self.finish_game();
         }
+    }
+
+    /// Reads a tag, or a start position in square brackets.
+    fn scan_bracket<'t>(&mut self, text: &'t str) -> &'t str {
+        let found = tag(text);
+        let is_repeated =
+            |game: &Written| found.as_ref().is_some_and(|(name, ..)| game.tag(name).is_some());
+        if self.game_is(|game| !game.words.is_empty() || is_repeated(game)) {
+            self.finish_game();
+        }
+        let (line, game) = (self.line, self.game());
+        if let Some((name, value, after)) = found {
+            game.tags.push((name.to_owned(), value));
+            game.spans_lines = true;
+            return after;
+        }
+        let (inside, after) = text[1..].split_once(']').unwrap_or((&text[1..], ""));
+        if game.spans_lines || inside.contains('"') {
+            game.fault.get_or_insert((line, "a tag is written [Name \"value\"]"));
+            game.spans_lines = true;
+        } else {
+            game.start = Some(inside.to_owned());
+        }
+        after
     }
 
     /// Reads one thing from the start of `text`, and returns what follows it.
@@ -126,21 +148,19 @@ impl Scanner {
             b';' if self.game_is(|game| game.spans_lines) => return "",
             b',' | b';' | b'"' => {}
             b'{' => self.comment = Some(self.line),
-            b'(' => return self.open_bracket(text),
-            b')' if self.variations.pop().is_some() => {}
-            b'[' if self.game_is(Written::has_result) || self.game.is_none() => {
-                self.finish_game();
-                let (position, after) = after.split_once(']').unwrap_or((after, ""));
-                self.game().start = Some(position.to_owned());
-                return after;
-            }
+            b'(' => self.variations.push(self.line),
+            b')' if !self.variations.is_empty() => self.close_variation(),
+            b'[' if self.variations.is_empty() => return self.scan_bracket(text),
             _ => {
-                let ends_word = |c: char| -> bool { c.is_whitespace() || ",;\"{()#".contains(c) };
+                let ends_word = |c: char| -> bool { c.is_whitespace() || ",;\"{()[#".contains(c) };
                 let (word, after) = text.split_at(
                     text.len() - after.len() + after.find(ends_word).unwrap_or(after.len()),
                 );
                 if self.variations.is_empty() {
                     self.add_word(word);
+                } else {
+                    self.bracketed =
+                        if self.bracketed.is_empty() { word } else { "several words" }.to_owned();
                 }
                 return after;
             }
@@ -149,20 +169,13 @@ impl Scanner {
     }
 
     /// `(10)` belongs to the move before it, and anything else in brackets is a variation.
-    fn open_bracket<'t>(&mut self, text: &'t str) -> &'t str {
-        let digits = text[1..].bytes().take_while(u8::is_ascii_digit).count();
-        let is_total =
-            digits > 0 && text[1 + digits..].starts_with(')') && self.variations.is_empty();
-        match self.game.as_mut().and_then(|game| game.words.last_mut()).filter(|_| is_total) {
-            Some((_, word)) => {
-                let (total, after) = text.split_at(digits + 2);
-                word.push_str(total);
-                after
-            }
-            None => {
-                self.variations.push(self.line);
-                &text[1..]
-            }
+    fn close_variation(&mut self) {
+        self.variations.pop();
+        let inside = std::mem::take(&mut self.bracketed);
+        let is_total = !inside.is_empty() && inside.bytes().all(|byte| byte.is_ascii_digit());
+        let word = self.game.as_mut().and_then(|game| game.words.last_mut());
+        if let Some((_, word)) = word.filter(|_| is_total && self.variations.is_empty()) {
+            *word += &format!("({inside})");
         }
     }
 
@@ -171,7 +184,7 @@ impl Scanner {
         let is_numbered = digits.starts_with(['.', '…']) && points(word).is_none();
         let is_first_number = is_numbered && word.starts_with("1.") && !word.starts_with("1..");
         let is_next_game = |game: &Written| -> bool {
-            let starts_again = is_first_number && game.tags.is_empty() && !game.words.is_empty();
+            let starts_again = is_first_number && !game.words.is_empty();
             game.spans_lines && (game.has_result() || starts_again)
         };
         if self.game_is(is_next_game) {

@@ -48,9 +48,9 @@ fn playok_lines_may_break_anywhere_and_tuzdyks_take_any_x() {
     for mark in ["X", "x", "х"] {
         let text = format!(
             "My games\n\n[Event \"a \"b\" c\"]\n[Result \"0-1\"]\n\n1. 87(10) 87\n(10) 2.\n22 99(22) 3.23 12(24)\n\
-             4. 68{mark} 0-1\n{{resigned}}\n[Event \"?\"]\n\n1-0\n\n1. 76(10)\n1. 8 8\n\n8 8\n"
+             4. 68{mark} 0-1\n{{resigned}}\n[Event \"?\"]\n\n1-0\n\n1. 76(10)\n1. 8\n\n8 *[Event \"?\"] 1. 8 8 1-0\n8 8\n"
         );
-        assert_eq!(read(&kit, &text), ["8 8 2 9 2 1 6", "", "7", "8 8", "8 8"]);
+        assert_eq!(read(&kit, &text), ["8 8 2 9 2 1 6", "", "7", "8 8", "8 8", "8 8"]);
     }
 }
 
@@ -61,6 +61,13 @@ fn every_claim_of_a_playok_record_is_checked() {
     let faults = [
         ("99(22)", "98(22)", "line 1, move 4: `98(22)` ends in pit 9"),
         ("12(24)", "12(26)", "line 1, move 6: `12(26)` makes the kazan 24"),
+        ("12(24)", "12( 25\n)", "line 1, move 6: `12(25)` makes the kazan 24"),
+        (
+            "1. 87",
+            "[Result \"0-1\"] 1. 87",
+            "line 2, after move 7: the results 0-1 and 1-0 disagree",
+        ),
+        ("1. 87", "[Event \"a]\n[Round \"1\"]\n1. 87", "line 1: a tag is written"),
         ("68X", "68", "line 2, move 7: `68` makes a tuzdyk, but has no X"),
         ("23", "23X", "line 1, move 5: `23X` makes no tuzdyk"),
         ("1-0", "1-0 {zero}", "line 2, after move 7: {zero} says"),

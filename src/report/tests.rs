@@ -26,6 +26,10 @@ fn chart(name: &str, points: &[(f64, f64)]) -> Option<Rendered> {
 }
 
 /// A run with a match against `opponent` after each iteration.
+fn write_log<T: Log>(folder: &Path, rows: &[T]) -> std::io::Result<()> {
+    fs::write(folder.join(T::FILE), crate::table::to_csv(rows, true))
+}
+
 fn fake_run(folder: &Path, settings: &Settings, iterations: u64, opponent: &str) -> PathBuf {
     fs::create_dir_all(folder).unwrap();
     fs::write(folder.join(CONFIG), settings.to_toml()).unwrap();
@@ -45,8 +49,8 @@ fn fake_run(folder: &Path, settings: &Settings, iterations: u64, opponent: &str)
         pairs,
         ..ArenaRow::default()
     };
-    Log::append(folder, &(0..iterations).map(metrics).collect::<Vec<_>>()).unwrap();
-    Log::append(folder, &(0..iterations).map(arena).collect::<Vec<_>>()).unwrap();
+    write_log(folder, &(0..iterations).map(metrics).collect::<Vec<_>>()).unwrap();
+    write_log(folder, &(0..iterations).map(arena).collect::<Vec<_>>()).unwrap();
     folder.to_owned()
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::journal::Extent;
 use super::{Overrides, Settings};
 use crate::error::{Error, Result, require};
 use crate::evaluator::Samples;
@@ -32,8 +33,7 @@ pub struct Checkpoint {
     pub buffer_from: u64,
     /// The settings in force, as TOML.
     pub settings: String,
-    /// This iteration's rows of each log, as CSV with a header.
-    pub rows: Vec<String>,
+    pub logs: [Extent; 4],
     pub learner: LearnerState,
 }
 
@@ -115,6 +115,11 @@ impl Checkpoints {
         })
     }
 
+    /// Whether any iteration was committed, whole or not.
+    pub fn has_any(&self) -> bool {
+        !self.iterations(STATE).is_empty()
+    }
+
     /// The settings of the newest state that is whole.
     pub fn settings(&self) -> Option<Settings> {
         let mut states = self.iterations(STATE).into_iter().rev();
@@ -139,22 +144,36 @@ impl Checkpoints {
         layout: &Layout,
         mut warn: impl FnMut(String),
     ) -> Result<Option<Checkpoint>> {
-        let mut failure = None;
+        let (mut failure, mut without_samples) = (None, None);
         for iteration in self.iterations(STATE).into_iter().rev() {
-            let own_samples = || {
-                if iteration > 0 { self.read_samples(iteration, layout).map(drop) } else { Ok(()) }
-            };
-            match self.read_state(iteration).and_then(|state| own_samples().map(|()| state)) {
-                Ok(checkpoint) => {
+            let state = self.read_state(iteration);
+            let samples =
+                if iteration > 0 { self.read_samples(iteration, layout).map(drop) } else { Ok(()) };
+            match (state, samples) {
+                (Ok(checkpoint), Ok(())) => {
                     if let Some(error) = failure {
                         warn(format!("{error}; falling back to iteration {iteration}"));
                     }
                     return Ok(Some(checkpoint));
                 }
-                Err(error) => _ = failure.get_or_insert(error),
+                (Ok(checkpoint), Err(error)) => {
+                    without_samples.get_or_insert(checkpoint);
+                    failure.get_or_insert(error);
+                }
+                (Err(error), _) => _ = failure.get_or_insert(error),
             }
         }
-        failure.map_or(Ok(None), |error| Err(error.within("no checkpoint is whole")))
+        match (failure, without_samples) {
+            (Some(error), None) => Err(error.within("no checkpoint is whole")),
+            (Some(error), Some(checkpoint)) => {
+                warn(format!(
+                    "{error}; falling back to the weights of iteration {}",
+                    checkpoint.iteration
+                ));
+                Ok(Some(checkpoint))
+            }
+            (None, _) => Ok(None),
+        }
     }
 
     /// Makes the folder, or clears it of what an iteration after `committed` left behind.

@@ -26,18 +26,35 @@ impl RunFolder {
         let (config, shown) = (path.join(CONFIG), path.display());
         // The lock file tells a run from a folder where someone keeps a config.toml of their own.
         let is_run = [LOCK, "metrics.csv"].iter().any(|name| path.join(name).exists());
-        if is_run && config.exists() {
-            return Settings::from_stored(&Overrides::from_file(&config)?).map(Some);
+        let spare = || is_run.then(|| Checkpoints::open(path).settings()).flatten();
+        // Nothing but zeros is what a crash of the file system leaves.
+        if is_run && std::fs::read(&config).is_ok_and(|bytes| bytes.iter().any(|&byte| byte != 0)) {
+            let advise = |error: Error| match spare() {
+                Some(_) => Error::input(format!(
+                    "{error}. Delete {} to use the checkpoint's copy",
+                    config.display()
+                )),
+                None => error,
+            };
+            return Overrides::from_file(&config)
+                .and_then(|stored| Settings::from_stored(&stored))
+                .map(Some)
+                .map_err(advise);
         }
-        if let Some(settings) = is_run.then(|| Checkpoints::open(path).settings()).flatten() {
+        if let Some(settings) = spare() {
             return Ok(Some(settings));
         }
         require!(
             !path.exists() || path.is_dir(),
             "{shown} is a file, not a run folder; choose another --out"
         );
-        let is_leftover =
-            |name: &String| -> bool { name == LOCK || name == FAILURE || files::is_partial(name) };
+        // The output of the very command that starts the run may be going there.
+        let is_leftover = |name: &String| -> bool {
+            let is_output = [".log", ".out", ".err"].iter().any(|ending| name.ends_with(ending));
+            is_output
+                || [LOCK, FAILURE, "lost+found", ".DS_Store", ".gitkeep"].contains(&name.as_str())
+                || files::is_partial(name)
+        };
         require!(
             files::names_in(path).iter().all(is_leftover),
             "{shown} holds files but no run with its {CONFIG}, and Cairn will not overwrite them; choose another --out"

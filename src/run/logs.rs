@@ -1,13 +1,11 @@
 //! A run's CSV logs. `docs/formats.md` describes the columns.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
 use crate::stats::Pairs;
 use crate::table::{Table, to_csv};
@@ -37,45 +35,6 @@ pub trait Log: Serialize + DeserializeOwned + Default {
         let sample = to_csv([Self::default()], true);
         sample.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default().to_vec()
     }
-
-    /// Rewrites the file with only its rows before `iteration`, and then `rows`. A file that
-    /// another program has saved is first copied, since it may hold someone's own columns.
-    fn rewrite(folder: &Path, iteration: u64, rows: Vec<Self>) -> Result<()> {
-        let (path, mut kept) = (folder.join(Self::FILE), Self::read(folder)?);
-        kept.retain(|row| row.iteration() < iteration);
-        kept.extend(rows);
-        let old = if path.exists() { files::read_bytes(&path)? } else { Vec::new() };
-        if !old.starts_with(&Self::header()) && !old.is_empty() {
-            let mut copies =
-                (1..).map(|number: u32| path.with_extension(format!("edited-{number}.csv")));
-            files::write_durably(&copies.find(|copy| !copy.exists()).unwrap_or_default(), &old)?;
-        }
-        files::write_durably(&path, &[Self::header(), to_csv(kept, false)].concat())
-    }
-
-    /// Adds one iteration's rows, and returns once they are on the disk.
-    fn append(folder: &Path, rows: &[Self]) -> Result<()> {
-        let (path, Some(first)) = (folder.join(Self::FILE), rows.first()) else { return Ok(()) };
-        // A spreadsheet may have saved the file in its own form while the run went on.
-        if path.is_file()
-            && !is_as_written(&path, &Self::header())
-                .map_err(|cause| Error::writing(&path, cause))?
-        {
-            Self::rewrite(folder, first.iteration(), Vec::new())?;
-        }
-        files::append(&path, |is_new| to_csv(rows, is_new))
-    }
-}
-
-/// Whether a file begins with `header` and ends with a whole line.
-fn is_as_written(path: &Path, header: &[u8]) -> io::Result<bool> {
-    let (mut file, mut first, mut last) = (File::open(path)?, Vec::new(), [0]);
-    (&mut file).take(header.len() as u64).read_to_end(&mut first)?;
-    if first == header {
-        file.seek(SeekFrom::End(-1))?;
-        file.read_exact(&mut last)?;
-    }
-    Ok(last == *b"\n")
 }
 
 macro_rules! logs {

@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod folder;
+mod journal;
 mod limits;
 mod logs;
 mod overrides;
@@ -11,6 +12,7 @@ mod tournament;
 
 pub use checkpoint::{Checkpoint, Checkpoints, saved_models};
 pub use folder::{CONFIG, FAILURE, RunFolder};
+pub use journal::Journals;
 pub use logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
 pub use overrides::Overrides;
 pub use settings::Settings;

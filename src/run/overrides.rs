@@ -132,13 +132,8 @@ fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
         }
         (_, Allowed::Between(least, most)) => {
             let is_whole = current.is_integer();
-            let text = match is_whole && is_grouped(&text, ',') {
-                true => text.replace(',', ""),
-                false if !text.contains(',') => text,
-                false => Decimal::Unknown
-                    .plain(&text)
-                    .map_err(|cause| Error::input(format!("{key}: {cause}")))?,
-            };
+            let text = plain_number(text, is_whole)
+                .map_err(|cause| Error::input(format!("{key}: {cause}")))?;
             let number =
                 text.replace('_', "").parse::<f64>().ok().filter(|number| number.is_finite());
             let kind = if is_whole { "a whole number" } else { "a number" };
@@ -155,6 +150,19 @@ fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
         }
         (Value::String(_), Allowed::Anything) => Ok(text.into()),
         (_, Allowed::Anything) => Ok(value.clone()),
+    }
+}
+
+/// A number without its marks between thousands, and with a decimal point.
+fn plain_number(text: String, is_whole: bool) -> Result<String, String> {
+    match text.strip_suffix(".000") {
+        Some(whole) if is_whole && !whole.contains('.') => {
+            Err(format!("`{text}` could be {whole} or {whole}000"))
+        }
+        _ if is_whole && is_grouped(&text, ',') => Decimal::Point.plain(&text),
+        _ if is_whole && is_grouped(&text, '.') => Decimal::Comma.plain(&text),
+        _ if text.contains([',', ' ']) => Decimal::Unknown.plain(&text),
+        _ => Ok(text),
     }
 }
 
@@ -194,6 +202,8 @@ mod tests {
         variants.iter().for_each(|text| assert_eq!(read(text).unwrap(), read(clean).unwrap()));
         let unclear = [
             ("seed 7\ngame = oware", "line 1"),
+            ("learning rate: 0.1\ngame = oware", "line 1"),
+            ("game = \"oware\"\ntrain.buffer = 200.000", "could be 200 or 200000"),
             ("game = oware\ntrain.reuse = 2,500", "could be 2.500 or 2500"),
             ("game = \"oware\"\nseed = 1\nSeed = 2", "sets seed twice"),
             ("game = \"oware\n", "closing quote"),

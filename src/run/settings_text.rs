@@ -4,10 +4,16 @@ use toml::Value;
 
 use super::settings::{Settings, flatten};
 use crate::error::{Error, Result, excerpt};
+use crate::table::is_grouped;
 
 /// Each dotted key with its value.
 pub fn read_entries(text: &str) -> Result<Vec<(String, Value)>> {
-    if let Ok(table) = text.parse() {
+    // TOML would read `200.000` as 200.
+    let has_thousands = text
+        .lines()
+        .filter_map(|line| content(line).split_once('='))
+        .any(|(_, value)| is_grouped(value.trim(), '.'));
+    if let (Ok(table), false) = (text.parse(), has_thousands) {
         return Ok(flatten(table));
     }
     let text = text.replace(['“', '”'], "\"");
@@ -28,7 +34,9 @@ pub fn read_entries(text: &str) -> Result<Vec<(String, Value)>> {
             if value.is_empty() || value.matches('"').count() % 2 == 1 {
                 return Err(malformed("is not TOML: it lacks a value, or a closing quote"));
             }
-            entries.push((format!("{section}{}", key.trim()), read_value(&value)));
+            entries.extend(flatten(
+                [(format!("{section}{}", key.trim()), read_value(&value))].into_iter().collect(),
+            ));
         } else if !(entries.is_empty() && section.is_empty() && is_title(line)) {
             return Err(malformed("is not TOML: a line is KEY = VALUE, or [SECTION]"));
         }
@@ -38,7 +46,8 @@ pub fn read_entries(text: &str) -> Result<Vec<(String, Value)>> {
 
 /// A TOML value, or else text that needs no quotes.
 pub fn read_value(text: &str) -> Value {
-    text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()))
+    let text = text.trim();
+    text.parse().ok().filter(|_| !is_grouped(text, '.')).unwrap_or_else(|| Value::from(text))
 }
 
 /// A line without its comment, or the empty cells that a spreadsheet adds.
@@ -55,9 +64,13 @@ fn content(line: &str) -> &str {
 
 /// Prose, and not a setting whose `=` was forgotten.
 fn is_title(line: &str) -> bool {
-    let first = line.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default();
+    let first = line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let keys = Settings::general(String::new()).flat().into_keys().collect::<Vec<String>>();
-    let is_key =
-        keys.iter().flat_map(|key| key.split('.')).any(|part| part.eq_ignore_ascii_case(first));
-    line.starts_with(char::is_alphabetic) && !is_key
+    let is_key = keys
+        .iter()
+        .flat_map(|key| key.split(['.', '_']))
+        .any(|part| part.eq_ignore_ascii_case(first));
+    let has_value = line.contains(|c: char| c.is_ascii_digit() || c == ':')
+        || line.split_whitespace().count() <= 2;
+    line.starts_with(char::is_alphabetic) && !(is_key && has_value)
 }

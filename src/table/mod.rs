@@ -25,6 +25,32 @@ pub fn as_text(name: &str) -> String {
     if is_formula { format!("'{name}") } else { name.to_owned() }
 }
 
+/// The rows that are not blank, each with its line.
+fn records(text: &str, delimiter: u8) -> Vec<(u64, StringRecord)> {
+    // CSV itself takes a quote that follows a space for part of the cell.
+    let mut tight = String::with_capacity(text.len());
+    for piece in text.split_inclusive('"') {
+        match piece.strip_suffix('"').map(|before| before.trim_end_matches(' ')) {
+            Some(before) if before.ends_with(char::from(delimiter)) => tight.extend([before, "\""]),
+            _ => tight.push_str(piece),
+        }
+    }
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
+    // Text in memory, with rows of any length, cannot fail to be read.
+    let rows = builder.from_reader(tight.as_bytes()).into_records().map_while(Result::ok);
+    let rows = rows.filter(|row| row.iter().any(|cell| !cell.is_empty()));
+    // A row's position is where the one before it ended, so blank lines are counted here.
+    let line = |at: &csv::Position| {
+        at.line()
+            + tight.as_bytes()[at.byte() as usize..]
+                .iter()
+                .take_while(|&&byte| byte == b'\n')
+                .count() as u64
+    };
+    rows.map(|row| (row.position().map_or(0, line), row)).collect()
+}
+
 /// The rows of a CSV file that has a known column.
 pub struct Table {
     /// In lower case, with underscores for spaces.
@@ -35,37 +61,38 @@ pub struct Table {
 }
 
 impl Table {
-    /// `None` if no line near the top names `column`.
-    pub fn find(text: &str, column: &str) -> Result<Option<Self>> {
-        let mut offset = 0;
-        for (skipped, line) in text.split_inclusive('\n').take(HEADER_SEARCH).enumerate() {
-            for delimiter in *b",;\t" {
-                let reader = |text| {
-                    let mut builder = ReaderBuilder::new();
-                    builder.delimiter(delimiter).has_headers(false).flexible(true).trim(Trim::All);
-                    builder.from_reader(str::as_bytes(text)).into_records()
-                };
-                let Some(Ok(names)) = reader(line).next() else { continue };
-                let header: StringRecord = names
+    /// `None` if no line near the top names all the `columns`.
+    pub fn find(text: &str, columns: &[&str]) -> Result<Option<Self>> {
+        let top: Vec<&str> = text.split_inclusive('\n').take(HEADER_SEARCH).collect();
+        let header_in = |line: &str| -> Option<(StringRecord, u8)> {
+            b",;\t".iter().find_map(|&delimiter| {
+                let names = records(line, delimiter).into_iter().next()?.1;
+                let header: StringRecord =
+                    names.iter().map(|name| name.to_lowercase().replace([' ', '-'], "_")).collect();
+                columns
                     .iter()
-                    .map(|name| name.trim_matches('"').to_lowercase().replace([' ', '-'], "_"))
-                    .collect();
-                if !header.iter().any(|name| name == column) {
-                    continue;
-                }
-                let mut rows = Vec::new();
-                for record in reader(&text[offset..]).skip(1) {
-                    let record = record.map_err(|cause| Error::input(cause.to_string()))?;
-                    let line = skipped as u64 + record.position().map_or(0, csv::Position::line);
-                    if record.iter().any(|field| !field.is_empty()) {
-                        rows.push((line, record));
-                    }
-                }
-                return Ok(Some(Self { header, rows, delimiter }));
-            }
-            offset += line.len();
+                    .all(|column| header.iter().any(|name| name == *column))
+                    .then_some((header, delimiter))
+            })
+        };
+        let filled =
+            top.iter().enumerate().filter(|(_, line)| line.contains(char::is_alphanumeric));
+        let headers = filled.map(|(index, line)| Some((index, header_in(line)?)));
+        // A title may name a column too, so the last of several such lines together is the header.
+        let Some((index, (header, delimiter))) =
+            headers.skip_while(Option::is_none).map_while(|found| found).last()
+        else {
+            return Ok(None);
+        };
+        let body = &text[top[..=index].iter().map(|line| line.len()).sum()..];
+        let mut rows = records(body, delimiter);
+        rows.iter_mut().for_each(|(line, _)| *line += index as u64 + 1);
+        if let Some((line, last)) = rows.last() {
+            let has_swallowed_rows =
+                last.iter().any(|cell| cell.contains('\n')) && body.matches('"').count() % 2 == 1;
+            require!(!has_swallowed_rows, "line {line} opens a quote that is never closed");
         }
-        Ok(None)
+        Ok(Some(Self { header, rows, delimiter }))
     }
 
     /// The cells of one column, each with its line. Those that begin with `#` are comments.
@@ -103,13 +130,13 @@ impl Table {
         if text.trim().is_empty() {
             return Ok(Vec::new());
         }
-        let missing = |column: &str| Error::input(format!("there is no `{column}` column"));
-        let table = Self::find(text, required[0])?.ok_or_else(|| missing(required[0]))?;
-        if let Some(column) =
-            required.iter().find(|&column| !table.header.iter().any(|name| name == *column))
-        {
-            return Err(missing(column));
-        }
+        let Some(table) = Self::find(text, required)? else {
+            let is_found = |count: &usize| {
+                Self::find(text, &required[..*count]).is_ok_and(|table| table.is_some())
+            };
+            let missing = required[(1..required.len()).take_while(is_found).count()];
+            return Err(Error::input(format!("there is no `{missing}` column")));
+        };
         let decimal = match Decimal::of(table.rows.iter().flat_map(|(_, row)| row)) {
             // Spreadsheets part fields with semicolons where they write decimal commas.
             Decimal::Unknown if table.delimiter == b';' => Decimal::Both,

@@ -54,6 +54,12 @@ impl Decimal {
 
     /// A cell with any number in it written plainly, and with no fraction if it is whole.
     pub fn plain(self, cell: &str) -> Result<String, String> {
+        if let Some(percent) =
+            cell.strip_suffix('%').map(str::trim_end).filter(|rest| !rest.ends_with('%'))
+        {
+            let share = self.plain(percent)?.parse::<f64>();
+            return Ok(share.map_or(cell.to_owned(), |share| (share / 100.0).to_string()));
+        }
         let number = match (with_mark(cell, '.'), with_mark(cell, ',')) {
             (Some(point), Some(comma)) if point != comma => match self {
                 Self::Point => point,
@@ -81,8 +87,8 @@ mod tests {
         assert_eq!(read("0,5").unwrap(), "1.234");
         assert_eq!(read("0.5").unwrap(), "1234");
         assert_eq!(read("7").unwrap_err(), "`1,234` could be 1.234 or 1234");
-        let plain = ["1.234,5", "1 234", "3,0", "1,5E-05", "minimax:2", "1,2,3"]
+        let plain = ["1.234,5", "1 234", "3,0", "1,5E-05", "minimax:2", "1,2,3", "62,5 %"]
             .map(|cell| Decimal::Comma.plain(cell).unwrap());
-        assert_eq!(plain, ["1234.5", "1234", "3", "1.5E-05", "minimax:2", "1,2,3"]);
+        assert_eq!(plain, ["1234.5", "1234", "3", "1.5E-05", "minimax:2", "1,2,3", "0.625"]);
     }
 }

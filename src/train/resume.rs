@@ -6,7 +6,7 @@ use crate::game::Layout;
 use crate::player::NEWEST_MODEL;
 use crate::replay::ReplayBuffer;
 use crate::run::{
-    AccuracyRow, ArenaRow, ChangeRow, Checkpoint, Checkpoints, Log, MetricsRow, RunFolder, Settings,
+    ChangeRow, Checkpoint, Checkpoints, Journals, Log, MetricsRow, RunFolder, Settings,
 };
 
 pub struct Restored {
@@ -14,6 +14,7 @@ pub struct Restored {
     /// `None` for a new run.
     pub checkpoint: Option<Checkpoint>,
     pub buffer: ReplayBuffer,
+    pub logs: Journals,
 }
 
 pub fn restore(
@@ -45,33 +46,27 @@ pub fn restore(
 
     folder.write_settings(settings)?;
     checkpoints.prepare_after(committed)?;
-    // The checkpoint has the last rows under its checksum, so a torn line costs nothing.
-    let last = committed.unwrap_or(0);
-    let rows = |log: usize| {
-        checkpoint.as_ref().and_then(|state| state.rows.get(log)).map_or("", String::as_str)
-    };
-    MetricsRow::rewrite(path, last, Log::parse(rows(0))?)?;
-    ArenaRow::rewrite(path, last, Log::parse(rows(1))?)?;
-    AccuracyRow::rewrite(path, last, Log::parse(rows(2))?)?;
-    // A change counts from the first commit after it.
-    ChangeRow::rewrite(path, last, changes.clone())?;
+    let mut logs = Journals::open(
+        path,
+        checkpoint.as_ref().map(|last| (last.iteration, last.logs)),
+        &mut notify,
+    )?;
+    logs.changes.append(&changes)?;
     for ChangeRow { setting, from, to, .. } in changes {
         notify(format!("{setting} changes from {from} to {to}"));
     }
 
-    let mut buffer = ReplayBuffer::default();
+    let (mut buffer, mut lost) = (ReplayBuffer::default(), None);
     for iteration in
         checkpoint.iter().flat_map(|checkpoint| checkpoint.buffer_from..=checkpoint.iteration)
     {
         match checkpoints.read_samples(iteration, layout) {
             Ok(samples) => buffer.push(samples, usize::MAX),
-            Err(error) => {
-                notify(format!("{error}; going on with the samples after it"));
-                buffer = ReplayBuffer::default();
-            }
+            Err(error) => (buffer, lost) = (ReplayBuffer::default(), Some(error)),
         }
     }
-    Ok(Restored { checkpoints, checkpoint, buffer })
+    lost.inspect(|error| notify(format!("{error}; going on with the samples after it")));
+    Ok(Restored { checkpoints, checkpoint, buffer, logs })
 }
 
 /// How `settings` differ from the checkpoint's. Refuses to change what a run is stuck with.

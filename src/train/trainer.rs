@@ -15,10 +15,9 @@ use crate::game::Game;
 use crate::net::{Kernel, Learner, Losses, Model};
 use crate::player::NEWEST_MODEL;
 use crate::replay::ReplayBuffer;
-use crate::run::{Checkpoint, Checkpoints, Log, MetricsRow, RunFolder};
+use crate::run::{Checkpoint, Checkpoints, Journals, MetricsRow, RunFolder};
 use crate::seed::{Purpose, Stream};
 use crate::selfplay::SelfPlay;
-use crate::table::to_csv;
 
 /// The buffer holds at least this many iterations' worth, however young the run.
 const SHORTEST_WINDOW: usize = 2;
@@ -27,6 +26,7 @@ pub struct Trainer<'a, G: Game> {
     training: &'a Training<'a, G>,
     folder: &'a RunFolder,
     checkpoints: Checkpoints,
+    logs: Journals,
     examiner: Examiner<'a, G>,
     learner: Learner,
     buffer: ReplayBuffer,
@@ -51,7 +51,7 @@ impl<'a, G: Game> Trainer<'a, G> {
         on_event: &mut dyn FnMut(Event<'_>),
     ) -> Result<Self> {
         let layout = training.kit.game.layout();
-        let Restored { checkpoints, checkpoint, buffer } =
+        let Restored { checkpoints, checkpoint, buffer, logs } =
             restore(folder, &training.settings, &layout, on_event)?;
         let committed = checkpoint.as_ref().map(|last| (last.iteration, last.buffer_from));
         let (samples, seconds_before) =
@@ -68,6 +68,7 @@ impl<'a, G: Game> Trainer<'a, G> {
             training,
             folder,
             checkpoints,
+            logs,
             examiner,
             learner,
             buffer,
@@ -200,23 +201,21 @@ impl<'a, G: Game> Trainer<'a, G> {
             memory_stats::memory_stats().map(|memory| (memory.physical_mem >> 20) as f64);
         let cpu = std::mem::replace(&mut self.cpu, ProcessTime::now());
         log.metrics.cpu_seconds = Some(rounded(self.cpu.duration_since(cpu).as_secs_f64()));
-        Log::append(path, std::slice::from_ref(&log.metrics))?;
-        Log::append(path, &log.arena)?;
-        Log::append(path, &log.accuracy)?;
+        self.logs.metrics.append(std::slice::from_ref(&log.metrics))?;
+        self.logs.arena.append(&log.arena)?;
+        self.logs.accuracy.append(&log.accuracy)?;
         let model = self.model.to_bytes();
         if keep_model {
             self.checkpoints.write_model(iteration, &model)?;
         }
         let buffer_from = iteration + 1 - self.buffer.iterations() as u64;
-        let rows =
-            [to_csv([&log.metrics], true), to_csv(&log.arena, true), to_csv(&log.accuracy, true)];
         self.checkpoints.commit(&Checkpoint {
             iteration,
             seconds: log.metrics.seconds,
             samples: self.samples,
             buffer_from,
             settings: settings.to_toml(),
-            rows: rows.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).into(),
+            logs: self.logs.extents(),
             learner: self.learner.state(),
         })?;
         if let Some((previous, previous_from)) = self.committed.replace((iteration, buffer_from)) {

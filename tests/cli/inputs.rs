@@ -54,8 +54,8 @@ fn positions_and_records_read_alike_however_they_were_saved() {
             positions,
             layouts("position,cost\n2-2-2-2-2-2-0-0-S,0.5\n0-3-3-2-2-2-0-0-N,\n"),
         ),
-        ("replay oware f", "3 6\n1\n", encodings("3 6\n1\n")),
-        ("replay oware f", "3 6\n1\n", layouts("time,moves\n0.5,3 6\n1.5,1\n")),
+        ("replay oware f", "3 6\n1 2\n", encodings("3 6\n1 2\n")),
+        ("replay oware f", "3 6\n1 2\n", layouts("time,moves\n0.5,3 6\n1.5,1 2\n")),
         ("replay togyzkumalak f", &pgn, encodings(&pgn)),
     ];
     for (command, clean, variants) in kinds {
@@ -67,6 +67,10 @@ fn positions_and_records_read_alike_however_they_were_saved() {
         assert_eq!(expected.len(), 2);
         variants.iter().for_each(|bytes| assert_eq!(read(bytes), expected));
     }
+    cairn.write("f", "Position\nid, position\n\n1, \"1,3\"\n2,\"0,2 # two\"\n");
+    assert_eq!(cairn.lines("solve nim:1,3 --positions f", "").len(), 2);
+    cairn.write("f", "position;note\n\n1,3;\"hard\n0,2;\n");
+    cairn.refuses("solve nim:1,3 --positions f", "line 3 opens a quote");
     cairn.write("f", "position,note\n1,3,x\n");
     cairn.refuses("solve nim:1,3 --positions f", "put quotes round a cell");
 }

@@ -120,6 +120,38 @@ fn a_committed_row_that_is_torn_and_lost_settings_come_back_from_the_checkpoint(
 }
 
 #[test]
+fn a_log_that_is_saved_over_during_a_run_loses_no_row_and_no_edit() {
+    let cairn = Sandbox::new();
+    let mut child = cairn.command(&format!("train kalah:3x2 {TINY} --out run")).spawn().unwrap();
+    wait_for(&cairn, "run", 1, &mut child);
+    let edited = "Iteration;Seconds;my note\r\n0;0,1;hello\r\nAverage;0,1\r\n";
+    cairn.write("saved", edited);
+    std::fs::rename(cairn.path("saved"), cairn.path("run/metrics.csv")).unwrap();
+    wait_for(&cairn, "run", committed(&cairn, "run").unwrap() + 3, &mut child);
+    crate::interrupt(&child);
+    assert!(child.wait().unwrap().success());
+    let rows = cairn.rows("run/metrics.csv");
+    assert!(
+        rows.len() > 4
+            && (0..).zip(&rows).all(|(iteration, row)| row["iteration"] == iteration.to_string())
+    );
+    assert!(cairn.read("run/metrics.edited-1.csv").starts_with(edited));
+}
+
+#[test]
+fn a_run_whose_samples_were_deleted_goes_on_from_its_weights() {
+    let cairn = Sandbox::new();
+    train(&cairn, "kalah:3x2 --iterations 2 --out run");
+    (1..=2).for_each(|n| {
+        std::fs::remove_file(cairn.path(&format!("run/checkpoints/samples-00000{n}.bin"))).unwrap()
+    });
+    assert!(
+        train(&cairn, "kalah:3x2 --iterations 3 --out run").contains("the weights of iteration 2")
+    );
+    assert_eq!(cairn.rows("run/metrics.csv").len(), 4);
+}
+
+#[test]
 fn a_new_run_starts_from_a_model_and_resumes_without_it() {
     let cairn = Sandbox::new();
     train(&cairn, "nim:3,5 --iterations 2 --out old");

@@ -57,10 +57,14 @@ impl AwariOracle {
         (0..MAX_LAYERS.min(self.game.size.stones() + 1)).rfind(fits).unwrap_or(0)
     }
 
-    /// Makes the tables that a position needs or, if they are too large, the quick ones.
+    /// Gets the tables that a position needs or, if they are too large, the quick ones. A small
+    /// budget does not wait for slow tables to be built.
     fn prepare(&self, board: &Board, meter: &Meter) -> Option<()> {
         let stones = self.game.stones_in_play(board) as usize;
-        let stones = if stones <= self.deepest { stones } else { self.reach() as usize };
+        let is_worth_it = || meter.limit() >= SEARCH_NODES || self.cache.has(stones);
+        let quick = stones.min(self.reach() as usize);
+        let stones =
+            if stones > quick && stones <= self.deepest && is_worth_it() { stones } else { quick };
         if self.layers[stones].get().is_some() {
             return Some(());
         }
@@ -129,7 +133,7 @@ impl Oracle<Mancala> for AwariOracle {
         question: Question,
         meter: &mut Meter,
     ) -> Bounds {
-        // Tables that were not finished in time leave more to the search.
+        // If the time ends first, the search gives what the stones alone prove.
         self.prepare(history.state(), meter);
         self.provers
             .with(|prover| prover.bounds(history, question, &|later| self.known(later), meter))
@@ -144,6 +148,7 @@ impl Oracle<Mancala> for AwariOracle {
             return self.last_best_move(history, meter);
         }
         self.prepare(history.state(), meter)?;
+        self.entry(history.state())?;
         let rated = history.legal_moves().into_iter().map(|mv| (self.merit(history, mv), mv));
         rated.max().map(|((margin, ..), mv)| (mv, margin))
     }

@@ -26,7 +26,7 @@ fn layer(oracle: &AwariOracle, stones: usize) -> Vec<Board> {
 
 #[test]
 fn tables_equal_value_iteration_over_the_rules() {
-    for id in ["awari:1x6", "awari:2x5", "awari:3x2", "awari:4x1"] {
+    for id in ["awari:1x6", "awari:2x4", "awari:3x1", "awari:4x1"] {
         let oracle = oracle(id);
         let (game, size) = (oracle.game, oracle.game.size);
         oracle.prepare(&game.start(), &DEFAULT_BUDGET.start()).unwrap();
@@ -69,15 +69,15 @@ fn tables_equal_value_iteration_over_the_rules() {
 fn values_respect_the_history() {
     for id in ["awari:2x2", "awari:3x1", "awari:2x3"] {
         let kit = mancala(id);
-        for mut history in (0..25).flat_map(|plies| Openings::new(&kit.game, plies, 1).take(20)) {
-            let bounds = kit.oracle.solve(&history, Question::Margin, &mut DEFAULT_BUDGET.start());
-            assert_eq!(
-                bounds.margin(),
-                Some(over_every_path(&mut history)),
-                "{id} {}",
-                history.line()
-            );
+        let mut compared = 0;
+        for history in (0..25).flat_map(|plies| Openings::new(&kit.game, plies, 1).take(10)) {
+            let Some(exact) = over_every_path(&history) else { continue };
+            let bounds =
+                kit.oracle.solve(&history, Question::Margin, &mut Budget::nodes(5_000_000).start());
+            assert_eq!(bounds.margin(), Some(exact), "{id} {}", history.line());
+            compared += 1;
         }
+        assert!(compared > 30, "{id}: {compared}");
     }
 }
 

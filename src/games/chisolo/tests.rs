@@ -60,8 +60,8 @@ fn an_endless_relay_is_illegal() {
 
 #[test]
 fn a_repetition_is_a_draw() {
-    // Each stone passes through its inner row while the other is in its outer one.
-    let mut history = history("1-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-1-0-0-0-0-0-0-N-cw-cw");
+    // The two stones circle without ever facing each other.
+    let mut history = history("1-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-0-1-0-0-0-S-cw-ccw");
     while history.ending().is_none() {
         history.play(history.legal_moves()[0]);
     }

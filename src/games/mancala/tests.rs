@@ -140,7 +140,7 @@ fn togyzkumalak_that_circles_ends_at_the_ply_cap() {
     let start = game.parse_position("1-0-0-0-0-0-0-0-0-1-0-0-0-0-0-0-0-0-81-79-S").unwrap();
     let mut history = History::new(&game, start);
     while history.ending().is_none() {
-        history.play(history.legal_moves()[0]);
+        history.play(*history.legal_moves().last().unwrap());
     }
     assert!(history.is_capped());
     assert_eq!(history.ending().unwrap().score(), Some([82.0, 80.0]));
