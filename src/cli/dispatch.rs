@@ -1,7 +1,7 @@
 //! From a command and a game's id to that command's code for the game's type.
 
 use super::options::{GameCommand, Global};
-use super::{bench, train};
+use super::{bench, sweep, train};
 use crate::error::Result;
 use crate::game::Game;
 use crate::games::{self, CATALOGUE, Kit, Listing, Visitor};
@@ -35,6 +35,7 @@ impl Games for BuiltIn {
 #[derive(clap::Subcommand)]
 pub enum GameCommands {
     Train(train::Args),
+    Sweep(sweep::Args),
     Eval(super::eval::Args),
     Arena(super::arena::Args),
     Play(super::play::Args),
@@ -62,6 +63,7 @@ impl GameCommands {
             |id: &String| -> Result<(String, Overrides)> { Ok((id.clone(), Overrides::default())) };
         let (id, overrides) = match self {
             Self::Train(args) => args.source.read(global),
+            Self::Sweep(args) => args.source.read(global),
             Self::Bench(args) => args.source.read(global),
             Self::Eval(args) => plain(&args.game),
             Self::Arena(args) => plain(&args.game),
@@ -80,7 +82,7 @@ impl GameCommands {
     }
 
     pub fn is_training(&self) -> bool {
-        matches!(self, Self::Train(_))
+        matches!(self, Self::Train(_) | Self::Sweep(_))
     }
 }
 
@@ -98,6 +100,9 @@ impl Visitor for Call<'_> {
         match command {
             GameCommands::Train(args) => {
                 train::Train { args, overrides, resources: &resources }.run(kit, global)
+            }
+            GameCommands::Sweep(args) => {
+                sweep::Sweep { args, overrides, resources: &resources }.run(kit, global)
             }
             GameCommands::Bench(args) => bench::Bench { args, overrides }.run(kit, global),
             GameCommands::Eval(args) => args.run(kit, global),

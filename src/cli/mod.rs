@@ -19,6 +19,7 @@ mod report;
 mod review;
 mod signals;
 mod solve;
+mod sweep;
 mod train;
 
 use std::process::ExitCode;

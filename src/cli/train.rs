@@ -13,13 +13,13 @@ use super::{progress, signals};
 use crate::error::{Error, Result, require};
 use crate::game::Game;
 use crate::games::Kit;
-use crate::net::Model;
+
 use crate::oracle::Resources;
-use crate::player::{NEWEST_MODEL, model_file};
-use crate::run::{AccuracyRow, Checkpoints, Overrides, RunFolder, Settings};
-use crate::train::{Event, Iteration, Training};
+
+use crate::duration;
+use crate::run::{AccuracyRow, Overrides};
+use crate::train::{Event, Iteration, Setup, Training};
 use crate::wording::{percent, thousands};
-use crate::{duration, files};
 
 /// Train an agent by self-play; the same command again resumes
 #[derive(clap::Args)]
@@ -91,65 +91,26 @@ pub struct Train<'a> {
     pub resources: &'a Resources,
 }
 
-impl Train<'_> {
-    /// The run's folder, and its settings: the stored ones or the defaults, then the user's. With
-    /// them comes the model to start from, unless the run has begun.
-    fn resolve<G: Game>(&self, kit: &Kit<G>) -> Result<(PathBuf, Settings, Option<Model>)> {
-        let (mut defaults, mut overrides) = (Settings::defaults(kit)?, self.overrides.clone());
-        if let Some(model) = &self.args.from {
-            overrides.push("initial_model", model.as_str().into(), "--from");
-        }
-        let fresh = overrides.apply(&defaults)?;
-        let folder = self.args.out.clone().unwrap_or_else(|| {
-            let seed = if fresh.seed == defaults.seed {
-                String::new()
-            } else {
-                format!("-seed-{}", fresh.seed)
-            };
-            Path::new("runs").join(files::slug(&fresh.game) + &seed)
-        });
-        let parent = |settings: &Settings| -> Result<Option<Model>> {
-            let path = Some(Path::new(&settings.initial_model))
-                .filter(|_| !settings.initial_model.is_empty());
-            path.map(|path| Model::load(&model_file(path)?)).transpose()
-        };
-        let stored = RunFolder::settings_in(&folder)?;
-        let has_begun = Checkpoints::open(&folder).has_any();
-        if let Some(stored) = &stored {
-            let resumed = Settings { game: fresh.game.clone(), ..overrides.apply(stored)? };
-            match stored.check_can_become(&resumed) {
-                Ok(()) if has_begun => return Ok((folder, resumed, None)),
-                Ok(()) => return parent(&resumed).map(|parent| (folder, resumed, parent)),
-                // A run that never reached a checkpoint is stuck with nothing.
-                Err(_) if !has_begun && !folder.join(NEWEST_MODEL).exists() => {}
-                Err(error) => return Err(error.within(folder.display())),
-            }
-        }
-        let parent = parent(&fresh)?;
-        defaults.net = parent.as_ref().map_or(defaults.net, |model| model.architecture.net.clone());
-        Ok((folder, overrides.apply(&defaults)?, parent))
-    }
+/// Trains with progress on display. Returns the last committed iteration.
+pub fn run_shown<G: Game>(training: &Training<'_, G>) -> Result<Option<u64>> {
+    let mut display = Display::new(training.time, training.iterations);
+    let committed = training.run(&mut |event| display.show(event));
+    progress::remove(&display.bar);
+    committed
 }
 
 impl GameCommand for Train<'_> {
     fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let (folder, settings, parent) = self.resolve(kit)?;
-        let Args { time, iterations, .. } = *self.args;
-        let stop = signals::stop_flag()?;
-        let training = Training {
-            kit,
-            resources: self.resources,
-            folder: &folder,
-            settings,
-            parent,
-            time,
-            iterations,
-            stop,
-        };
-        let mut display = Display::new(time, iterations);
-        let committed = training.run(&mut |event| display.show(event));
-        progress::remove(&display.bar);
-        let (committed, interrupted) = (committed?, training.stop.load(Ordering::Relaxed));
+        let (Args { out, time, iterations, from, .. }, mut overrides) =
+            (self.args, self.overrides.clone());
+        if let Some(model) = from {
+            overrides.push("initial_model", model.as_str().into(), "--from");
+        }
+        let setup = Setup::new(kit, out.clone(), &overrides)?;
+        let training =
+            Training::new(kit, self.resources, setup, *time, *iterations, signals::stop_flag()?);
+        let (committed, folder) = (run_shown(&training)?, &training.folder);
+        let interrupted = training.stop.load(Ordering::Relaxed);
         if global.json {
             let game = kit.game.id();
             return console::json(

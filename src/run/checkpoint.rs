@@ -115,9 +115,9 @@ impl Checkpoints {
         })
     }
 
-    /// Whether any iteration was committed, whole or not.
-    pub fn has_any(&self) -> bool {
-        !self.iterations(STATE).is_empty()
+    /// The last iteration that was committed, whole or not.
+    pub fn last(&self) -> Option<u64> {
+        self.iterations(STATE).pop()
     }
 
     /// The settings of the newest state that is whole.

@@ -9,6 +9,7 @@ mod overrides;
 mod settings;
 mod settings_text;
 mod tournament;
+mod variants;
 
 pub use checkpoint::{Checkpoint, Checkpoints, saved_models};
 pub use folder::{CONFIG, FAILURE, RunFolder};
@@ -17,3 +18,4 @@ pub use logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
 pub use overrides::Overrides;
 pub use settings::Settings;
 pub use tournament::{GameRow, MatchResult, SequentialResult, Standing, Tournament};
+pub use variants::Variant;

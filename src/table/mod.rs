@@ -65,6 +65,7 @@ impl Table {
     pub fn find(text: &str, columns: &[&str]) -> Result<Option<Self>> {
         let top: Vec<&str> = text.split_inclusive('\n').take(HEADER_SEARCH).collect();
         let header_in = |line: &str| -> Option<(StringRecord, u8)> {
+            line.to_lowercase().find(columns[0])?;
             b",;\t".iter().find_map(|&delimiter| {
                 let names = records(line, delimiter).into_iter().next()?.1;
                 let header: StringRecord =

@@ -2,17 +2,19 @@
 
 mod evaluation;
 mod resume;
+mod setup;
 #[cfg(test)]
 mod tests;
 mod trainer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use self::evaluation::Examiner;
+pub use self::setup::Setup;
 use self::trainer::Trainer;
 use crate::error::{Error, Result};
 use crate::game::Game;
@@ -47,7 +49,7 @@ pub struct Iteration {
 pub struct Training<'a, G: Game> {
     pub kit: &'a Kit<G>,
     pub resources: &'a Resources,
-    pub folder: &'a Path,
+    pub folder: PathBuf,
     pub settings: Settings,
     /// What a new run starts from, if not random weights.
     pub parent: Option<Model>,
@@ -59,7 +61,18 @@ pub struct Training<'a, G: Game> {
     pub stop: Arc<AtomicBool>,
 }
 
-impl<G: Game> Training<'_, G> {
+impl<'a, G: Game> Training<'a, G> {
+    pub fn new(
+        kit: &'a Kit<G>,
+        resources: &'a Resources,
+        Setup { folder, settings, parent }: Setup,
+        time: Option<Duration>,
+        iterations: Option<u64>,
+        stop: Arc<AtomicBool>,
+    ) -> Self {
+        Self { kit, resources, folder, settings, parent, time, iterations, stop }
+    }
+
     /// Trains up to a limit or a stop. Returns the last committed iteration.
     pub fn run(&self, on_event: &mut dyn FnMut(Event<'_>)) -> Result<Option<u64>> {
         let started = Instant::now();
@@ -73,7 +86,7 @@ impl<G: Game> Training<'_, G> {
                 .map_err(|error| error.within(&self.settings.initial_model))?;
         }
         let examiner = Examiner::new(self)?;
-        let folder = RunFolder::lock(self.folder)?;
+        let folder = RunFolder::lock(&self.folder)?;
         if examiner.lacks_oracle() {
             let id = game.id();
             on_event(Event::Notice(format!(
@@ -145,7 +158,7 @@ impl<G: Game> Training<'_, G> {
     /// Redraws the charts and the page, and returns the time that it took.
     fn report(&self, on_event: &mut dyn FnMut(Event<'_>)) -> Duration {
         let began = Instant::now();
-        if let Err(error) = report::write(&[self.folder.to_owned()], self.folder, None) {
+        if let Err(error) = report::write(std::slice::from_ref(&self.folder), &self.folder, None) {
             on_event(Event::Notice(format!(
                 "the charts were not drawn, and training is unaffected: {error}"
             )));

@@ -1,3 +1,4 @@
+use std::path::Path;
 use std::sync::atomic::AtomicI64;
 
 use super::*;
@@ -20,7 +21,7 @@ fn training<'a, G: Game>(kit: &'a Kit<G>, folder: &'a Path, iterations: u64) -> 
     Training {
         kit,
         resources: RESOURCES,
-        folder,
+        folder: folder.to_owned(),
         settings,
         parent: None,
         time: None,
@@ -31,7 +32,7 @@ fn training<'a, G: Game>(kit: &'a Kit<G>, folder: &'a Path, iterations: u64) -> 
 
 /// Trains with no charts, and adds each iteration that it commits to `commits`.
 fn train_quietly<G: Game>(training: &Training<'_, G>, commits: &mut Vec<u64>) -> Result<()> {
-    let folder = RunFolder::lock(training.folder)?;
+    let folder = RunFolder::lock(&training.folder)?;
     let model = Model::untrained(&training.kit.game, &training.settings.net, 1)?;
     let mut trainer =
         Trainer::open(training, &folder, model, Examiner::new(training)?, &mut |_| {})?;

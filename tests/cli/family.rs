@@ -82,3 +82,11 @@ fn a_cycle_ends_the_game_in_replay_play_and_perft() {
         cairn.run(&format!("play oware --against perfect {from}"), "1\n2\n3\n4\n5\n6\n");
     assert!(text.contains("occurred before, which ends the game. You lose, 23 to 25"), "{text}");
 }
+
+#[test]
+fn the_manual_shows_the_example_that_is_compiled() {
+    assert!(
+        include_str!("../../docs/your-own-game.md")
+            .contains(include_str!("../../examples/fibonacci.rs"))
+    );
+}

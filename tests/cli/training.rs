@@ -167,3 +167,21 @@ fn ctrl_c_saves_and_the_same_command_resumes() {
     }
     assert!(outcome(&cairn, "whole") == outcome(&cairn, "stopped"));
 }
+
+#[test]
+fn a_sweep_resumes_and_each_of_its_runs_is_what_train_makes() {
+    let cairn = Sandbox::new();
+    let sweep = format!("sweep kalah:3x2 {TINY} --vary net.depth=0,1 --out s");
+    cairn.refuses(&format!("{sweep} --vary train.reuse=1,-1 --iterations 1"), "train.reuse");
+    assert!(!cairn.path("s").exists());
+    cairn.run(&format!("{sweep} --seeds 1 --iterations 1"), "");
+    let runs = cairn.lines(&format!("{sweep} --iterations 2"), "");
+    assert!(
+        runs.len() == 4 && runs.iter().all(|run| run["iteration"] == 2 && run["accuracy"].is_f64())
+    );
+    assert!(cairn.read("s/report.html").contains("net-depth-1 (2 seeds)"));
+    train(&cairn, "kalah:3x2 --set net.depth=0 --iterations 2 --out alone");
+    assert!(outcome(&cairn, "alone") == outcome(&cairn, "s/net-depth-0"));
+    let (table, notes) = cairn.run(&format!("{sweep} --for 1ms"), "");
+    assert!(table.contains("net.depth=1") && !notes.contains("Run "), "{notes}");
+}
