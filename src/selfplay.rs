@@ -5,6 +5,7 @@
 
 use std::ops::{AddAssign, Range};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,10 @@ pub struct Tally {
     pub plies: u64,
     pub simulations: u64,
     pub evaluations: u64,
+    pub multiply_adds: u64,
+    /// Summed over the threads: in the network and its cache, and in all.
+    pub network_time: Duration,
+    pub time: Duration,
 }
 
 impl AddAssign for Tally {
@@ -56,6 +61,9 @@ impl AddAssign for Tally {
         self.plies += other.plies;
         self.simulations += other.simulations;
         self.evaluations += other.evaluations;
+        self.multiply_adds += other.multiply_adds;
+        self.network_time += other.network_time;
+        self.time += other.time;
     }
 }
 
@@ -85,7 +93,7 @@ impl<G: Game> SelfPlay<'_, G> {
     }
 
     fn play_group(&self, mut games: Range<usize>, stop: &AtomicBool) -> Option<(Samples, Tally)> {
-        let layout = self.game.layout();
+        let (layout, began) = (self.game.layout(), Instant::now());
         let mut evaluator = Cached::new(self.kernel.evaluator(), &layout, self.search.cache);
         let mut batch = Batch::new(self.game);
         let (mut samples, mut tally) = (Samples::new(layout.cells.len()), Tally::default());
@@ -105,12 +113,15 @@ impl<G: Game> SelfPlay<'_, G> {
                 batch.push(self.game, lane.history.state());
                 true
             });
+            let evaluating = Instant::now();
             batch.evaluate(&mut evaluator);
+            tally.network_time += evaluating.elapsed();
             for (index, lane) in lanes.iter_mut().enumerate() {
                 lane.search.expand(&mut lane.history, batch.prediction(index));
             }
         }
         tally.evaluations = evaluator.evaluations();
+        (tally.multiply_adds, tally.time) = (evaluator.inner().multiply_adds, began.elapsed());
         Some((samples, tally))
     }
 }

@@ -1,24 +1,32 @@
 //! `cairn bench`.
 
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use cpu_time::ProcessTime;
-use serde_json::json;
+use serde::Serialize;
 
 use super::console::{self, say};
 use super::options::{GameCommand, Global};
 use super::train::SettingsArgs;
 use crate::duration;
 use crate::error::Result;
+use crate::evaluator::Samples;
 use crate::game::Game;
 use crate::games::Kit;
-use crate::net::{Kernel, Model};
+use crate::net::{Kernel, Learner, Model, peak_multiply_adds};
+use crate::player::model_file;
+use crate::replay::ReplayBuffer;
 use crate::run::{Overrides, Settings};
+use crate::seed::{Purpose, Stream};
 use crate::selfplay::{SelfPlay, Tally};
-use crate::wording::thousands;
+use crate::wording::{percent, thousands};
 
-/// Time the self-play loop, with an untrained network
+/// Training steps are timed for this share of the time that self-play is.
+const TRAINING_SHARE: f64 = 0.2;
+
+/// Time self-play and training, and show where the time goes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cairn bench kalah:6x4 --threads 1 --set search.cache=0")]
 pub struct Args {
@@ -27,6 +35,9 @@ pub struct Args {
     /// How long to go on playing iterations
     #[arg(long = "for", value_name = "TIME", default_value = "3s", value_parser = duration::parse)]
     time: Duration,
+    /// A model file or a run folder to time [default: an untrained network]
+    #[arg(long, value_name = "MODEL")]
+    model: Option<PathBuf>,
 }
 
 pub struct Bench<'a> {
@@ -34,48 +45,122 @@ pub struct Bench<'a> {
     pub overrides: Overrides,
 }
 
+#[derive(Serialize)]
+struct Timings {
+    game: String,
+    simulations_per_cpu_second: u64,
+    evaluations_per_cpu_second: u64,
+    training_samples_per_cpu_second: u64,
+    parameters: usize,
+    simulations: u64,
+    games: u64,
+    seconds: f64,
+    cpu_seconds: f64,
+    threads: usize,
+    /// Shares of an iteration's CPU time, which add up to 1.
+    network_share: f64,
+    search_share: f64,
+    training_share: f64,
+    kernel_gflops: f64,
+    peak_gflops: f64,
+}
+
 impl GameCommand for Bench<'_> {
     fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
         let (game, settings) = (&kit.game, self.overrides.apply(&Settings::defaults(kit)?)?);
         settings.check_size(game)?;
-        let Settings { seed, net, search, selfplay, .. } = settings;
-        let model = Model::untrained(game, &net, seed)?;
+        let Settings { seed, search, selfplay, .. } = settings;
+        let model = match &self.args.model {
+            Some(path) => Model::load(&model_file(path)?)?,
+            None => Model::untrained(game, &settings.net, seed)?,
+        };
         let kernel = Kernel::new(&model, game)?;
         let (wall, cpu, mut tally) = (Instant::now(), ProcessTime::now(), Tally::default());
-        for iteration in 1.. {
+        let (mut iteration, mut samples) = (0, 0);
+        let last = loop {
+            iteration += 1;
             let selfplay =
                 SelfPlay { game, kernel: &kernel, search, settings: selfplay, seed, iteration };
-            tally += selfplay.run(&AtomicBool::new(false)).expect("nothing stops it").1;
+            let (made, count) = selfplay.run(&AtomicBool::new(false)).expect("nothing stops it");
+            samples += made.len();
+            tally += count;
             if wall.elapsed() >= self.args.time {
-                break;
+                break made;
             }
-        }
+        };
         let (seconds, cpu_seconds) =
             (wall.elapsed().as_secs_f64(), cpu.elapsed().as_secs_f64().max(1e-9));
-        let [simulations, evaluations] =
-            [tally.simulations, tally.evaluations].map(|count| (count as f64 / cpu_seconds) as u64);
-        let (parameters, threads) =
-            (model.architecture.parameter_count(), rayon::current_num_threads());
-        if global.json {
-            return console::json(&json!({
-                "game": game.id(),
-                "simulations_per_cpu_second": simulations,
-                "evaluations_per_cpu_second": evaluations,
-                "parameters": parameters,
-                "simulations": tally.simulations,
-                "games": tally.games,
-                "seconds": seconds,
-                "cpu_seconds": cpu_seconds,
-                "threads": threads,
-            }));
-        }
-        say!(
-            "{}: {} games in {seconds:.1} s, threads: {threads}",
-            game.id(),
-            thousands(tally.games)
+
+        let training_speed = self.training_speed(game, &settings, &model, last)?;
+        let training = samples as f64 * f64::from(settings.train.reuse) / training_speed;
+        let network = cpu_seconds * tally.network_time.div_duration_f64(tally.time);
+        let timings = Timings {
+            game: game.id(),
+            simulations_per_cpu_second: (tally.simulations as f64 / cpu_seconds) as u64,
+            evaluations_per_cpu_second: (tally.evaluations as f64 / cpu_seconds) as u64,
+            training_samples_per_cpu_second: training_speed as u64,
+            parameters: model.architecture.parameter_count(),
+            simulations: tally.simulations,
+            games: tally.games,
+            seconds,
+            cpu_seconds,
+            threads: rayon::current_num_threads(),
+            network_share: network / (cpu_seconds + training),
+            search_share: (cpu_seconds - network) / (cpu_seconds + training),
+            training_share: training / (cpu_seconds + training),
+            kernel_gflops: 2e-9 * tally.multiply_adds as f64 / network,
+            peak_gflops: 2e-9 * peak_multiply_adds(),
+        };
+        if global.json { console::json(&timings) } else { timings.show() }
+    }
+}
+
+impl Bench<'_> {
+    /// Samples trained on in a CPU-second.
+    fn training_speed<G: Game>(
+        &self,
+        game: &G,
+        settings: &Settings,
+        model: &Model,
+        samples: Samples,
+    ) -> Result<f64> {
+        let mut buffer = ReplayBuffer::default();
+        buffer.push(samples, usize::MAX);
+        let mut learner = Learner::new(
+            &model.architecture,
+            &game.layout(),
+            settings.train,
+            model.weights.clone().into(),
         )?;
-        say!("{:>12} simulations per CPU-second", thousands(simulations))?;
-        say!("{:>12} network evaluations per CPU-second", thousands(evaluations))?;
-        say!("{:>12} parameters", thousands(parameters as u64))
+        let (wall, cpu) = (Instant::now(), ProcessTime::now());
+        while learner.steps() == 0 || wall.elapsed() < self.args.time.mul_f64(TRAINING_SHARE) {
+            let step = learner.steps();
+            learner.step(|shard, count| {
+                buffer.draw(count, &mut Stream::new(0, Purpose::Batches, &[step, shard as u64]))
+            });
+        }
+        Ok(learner.steps() as f64 * settings.train.batch as f64
+            / cpu.elapsed().as_secs_f64().max(1e-9))
+    }
+}
+
+impl Timings {
+    fn show(&self) -> Result<()> {
+        let Self { game, seconds, threads, kernel_gflops, peak_gflops, .. } = self;
+        say!("{game}: {} games in {seconds:.1} s, threads: {threads}", thousands(self.games))?;
+        let lines = [
+            (thousands(self.simulations_per_cpu_second), "simulations per CPU-second"),
+            (thousands(self.evaluations_per_cpu_second), "network evaluations per CPU-second"),
+            (thousands(self.training_samples_per_cpu_second), "training samples per CPU-second"),
+            (thousands(self.parameters as u64), "parameters"),
+            (percent(self.network_share), "of an iteration goes to the network and its cache"),
+            (percent(self.search_share), "to the tree and the rules"),
+            (percent(self.training_share), "to training"),
+        ];
+        lines.iter().try_for_each(|(figure, label)| say!("{figure:>12} {label}"))?;
+        let share = percent(kernel_gflops / peak_gflops);
+        say!(
+            "{share:>12} of the core's peak is reached in the network: {kernel_gflops:.0} of {peak_gflops:.0} GFLOP/s"
+        )
     }
 }

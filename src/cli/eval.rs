@@ -18,7 +18,7 @@ use crate::wording::{percent, thousands};
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// The size of a seeded set, and of the part of a larger set that a search is added for.
 const USUAL_COUNT: usize = 2000;
-const DOUBTFUL_BUDGETS: u64 = 5;
+const DOUBTFUL_BUDGETS: u64 = 2;
 
 /// Compare a player with the optimum
 #[derive(clap::Args)]

@@ -45,7 +45,7 @@ const STACK_BYTES: usize = 64 << 20;
   cairn train kalah:6x4 --for 10m
 
 Games:   nim:1,3,5,7  kalah:6x4  oware  togyzkumalak  (see `cairn games`)
-Players: random  minimax:6  minimax:100ms  mcts:400  perfect  runs/kalah-6x4@100  uci:COMMAND"
+Players: random  minimax:6  mcts:400  perfect  builtin@100  runs/kalah-6x4@100  uci:COMMAND"
 )]
 struct Cli {
     #[command(subcommand)]

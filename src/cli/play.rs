@@ -15,7 +15,7 @@ use crate::error::{Error, Result, require};
 use crate::game::{Game, GameExt, History, Move, Outcome, Seat};
 use crate::games::Kit;
 use crate::oracle::{OracleExt, Question};
-use crate::player::{Agent, Caps, Choice, Failure, NEWEST_MODEL};
+use crate::player::{Agent, Caps, Choice, Failure, NEWEST_MODEL, builtin_model};
 use crate::seed::{Purpose, Stream};
 use crate::{files, records};
 
@@ -26,12 +26,13 @@ const HELP: &str = "Type a move, or: hint, undo, moves, help, quit.";
 /// Play a game in the terminal
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  cairn play oware
   cairn play kalah:6x4 --against runs/kalah-6x4@800
   cairn play nim:1,3,5,7 --against perfect --seat second")]
 pub struct Args {
     /// A game id
     pub game: String,
-    /// The opponent [default: this game's model in runs/ at 800 simulations, or else minimax:8]
+    /// The opponent [default: builtin@800, or else this game's model in runs/, or else minimax:8]
     #[arg(long, value_name = "PLAYER")]
     against: Option<String>,
     /// Your seat
@@ -52,7 +53,9 @@ impl GameCommand for Args {
         require!(!global.json, "play is for people and has no --json; programs use `cairn engine`");
         let slug = files::slug(&kit.game.id());
         let run = Path::new("runs").join(&slug);
-        let usual = if run.join(NEWEST_MODEL).exists() {
+        let usual = if builtin_model(&kit.game).is_ok() {
+            String::from("builtin@800")
+        } else if run.join(NEWEST_MODEL).exists() {
             format!("{}@800", run.display())
         } else {
             String::from("minimax:8")

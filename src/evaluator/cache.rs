@@ -45,6 +45,10 @@ impl<E: Evaluator> Cached<E> {
         }
     }
 
+    pub fn inner(&self) -> &E {
+        &self.inner
+    }
+
     /// How many positions have reached the inner evaluator.
     pub fn evaluations(&self) -> u64 {
         self.evaluations

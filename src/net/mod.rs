@@ -11,6 +11,6 @@ mod model;
 mod tests;
 
 pub use architecture::{Architecture, MAX_DEPTH, MAX_WIDTH, NetSettings};
-pub use kernel::{Kernel, KernelEvaluator};
+pub use kernel::{Kernel, KernelEvaluator, peak_multiply_adds};
 pub use learner::{Learner, LearnerState, Losses, TrainSettings};
 pub use model::Model;

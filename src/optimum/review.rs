@@ -172,9 +172,12 @@ impl<G: Game> Reviewer<'_, G> {
             Some((Outcome::Win, Outcome::Loss)) => Some(Mark::Blunder),
             Some((before, after)) if after < before => Some(Mark::Mistake),
             Some(_) => (exact_loss > Some(0)).then_some(Mark::Inaccuracy),
+            // Minimax's value leaps to 1 when the end comes into sight, whatever the move.
+            None if !before.is_probability && margin_lost.is_some() => {
+                (margin_lost >= Some(many)).then_some(Mark::Mistake)
+            }
             None if value_lost >= BLUNDER => Some(Mark::Blunder),
-            None if value_lost >= MISTAKE => Some(Mark::Mistake),
-            None => (!before.is_probability && margin_lost >= Some(many)).then_some(Mark::Mistake),
+            None => (value_lost >= MISTAKE).then_some(Mark::Mistake),
         };
         let mut meter = self.budgets[usize::from(self.is_beyond_reach(&state))].start();
         let best =
@@ -210,6 +213,7 @@ impl ReviewedMove {
     pub fn cells(&self) -> Vec<String> {
         let mark = self.mark.map_or("", |mark| ["?!", "?", "??"][mark as usize]);
         let cost = match (self.stones_lost, self.exact) {
+            (Some(1.0), true) => String::from("1 stone"),
             (Some(stones), true) => format!("{stones} stones"),
             (None, true) => String::new(),
             (Some(stones), false) => {
@@ -238,14 +242,18 @@ impl ReviewedMove {
 }
 
 impl Review {
-    /// How many of a player's moves have a mark.
-    pub fn count(&self, seat: Seat, mark: Mark) -> usize {
-        self.moves.iter().filter(|mv| mv.mover == seat && mv.mark == Some(mark)).count()
-    }
-
+    /// How many of a player's moves have each mark.
     pub fn summary(&self, seat: Seat) -> String {
-        let [blunders, mistakes, inaccuracies] =
-            [Mark::Blunder, Mark::Mistake, Mark::Inaccuracy].map(|mark| self.count(seat, mark));
-        format!("{blunders} ??, {mistakes} ?, {inaccuracies} ?!")
+        let names = [
+            (Mark::Blunder, ["blunder", "blunders"]),
+            (Mark::Mistake, ["mistake", "mistakes"]),
+            (Mark::Inaccuracy, ["inaccuracy", "inaccuracies"]),
+        ];
+        let counts = names.map(|(mark, names)| {
+            let count =
+                self.moves.iter().filter(|mv| mv.mover == seat && mv.mark == Some(mark)).count();
+            format!("{count} {}", names[usize::from(count != 1)])
+        });
+        counts.join(", ")
     }
 }

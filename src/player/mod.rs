@@ -1,6 +1,7 @@
 //! Everything that picks moves.
 
 mod agents;
+mod builtin;
 mod process;
 mod requests;
 mod spec;
@@ -12,6 +13,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use self::agents::{MinimaxAgent, PerfectAgent, RandomAgent, Rollouts, SearchAgent};
+pub use self::builtin::builtin_model;
 pub use self::process::kill_all_engines;
 pub use self::requests::{read_limits, read_position};
 pub use self::spec::{Effort, MAX_SIMULATIONS, Spec, USUAL_SIMULATIONS};
@@ -144,6 +146,10 @@ impl<'k, G: Game> Player<'k, G> {
             Spec::Rollouts(effort) => Brain::Rollouts(effort),
             Spec::Perfect => Brain::Perfect(kit.oracle.as_ref()),
             Spec::Engine(command) => Brain::Engine(Arc::new(Engine::new(command, engine_effort)?)),
+            Spec::Builtin(effort) => Brain::Network(
+                Arc::new(Kernel::new(&builtin_model(&kit.game)?, &kit.game)?),
+                effort,
+            ),
             Spec::Model(path, effort) => {
                 let path = model_file(&path)?;
                 let kernel = Kernel::new(&Model::load(&path)?, &kit.game);

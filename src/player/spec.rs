@@ -51,6 +51,8 @@ pub enum Spec {
     Minimax(Effort),
     Rollouts(Effort),
     Perfect,
+    /// The shipped model for the game.
+    Builtin(Effort),
     /// A model file or a run folder.
     Model(PathBuf, Effort),
     /// A program and its arguments.
@@ -87,13 +89,24 @@ impl FromStr for Spec {
                 );
                 Ok(Self::Engine(words))
             }
+            ("builtin", "") => Ok(Self::Builtin(Effort::Steps(USUAL_SIMULATIONS))),
             _ if Path::new(text).exists() => {
                 Ok(Self::Model(text.into(), Effort::Steps(USUAL_SIMULATIONS)))
             }
             _ => match text.rsplit_once('@') {
+                Some((name, effort)) if name.trim().eq_ignore_ascii_case("builtin") => {
+                    simulations(effort, 0).map(Self::Builtin)
+                }
                 Some((path, effort)) => Ok(Self::Model(path.into(), simulations(effort, 0)?)),
                 None => {
-                    let kinds = ["random", "minimax:6", "mcts:400", "perfect", "uci:COMMAND"];
+                    let kinds = [
+                        "random",
+                        "minimax:6",
+                        "mcts:400",
+                        "perfect",
+                        "builtin@100",
+                        "uci:COMMAND",
+                    ];
                     let text = excerpt(text);
                     let kind = nearest(&text, &kinds).unwrap_or_default();
                     Err(Error::input(format!(

@@ -16,7 +16,7 @@ pub fn write_reviews(games: &[(String, Review)], player: &str, out: &Path) -> Re
     let section = |(title, review): &(String, Review)| -> Section {
         let mut section = Section::titled(title.clone());
         section.facts = Seat::BOTH
-            .map(|seat| (format!("Marks of the {} player", seat.name()), review.summary(seat)))
+            .map(|seat| (format!("The {} player", seat.name()), review.summary(seat)))
             .into();
         section.figures.extend(figures(review, player).into_iter().flatten());
         let rows = review.moves.iter().map(ReviewedMove::cells);

@@ -52,3 +52,14 @@ fn ctrl_c_saves_a_game_with_the_position_that_it_began_in() {
     drop(input);
     assert_eq!(cairn.lines("replay nim:3,4 g.txt", "")[0]["position"], "1,1");
 }
+
+#[test]
+fn a_shipped_model_is_the_default_opponent_and_beats_shallow_minimax() {
+    let cairn = Sandbox::new();
+    for game in ["nim:3,5,7,9,11", "kalah:6x4", "kalah", "oware", "togyzkumalak"] {
+        assert!(cairn.run(&format!("play {game}"), "").0.contains("against builtin@800"));
+        let result = cairn.json(&format!("arena {game} builtin@50 minimax:2 --pairs 10"));
+        assert!(result["matches"][0]["wins"].as_u64() >= Some(15), "{result}");
+    }
+    cairn.refuses("analyse nim:14 builtin", "only for nim with heaps of up to 13, kalah:6x4");
+}

@@ -1,8 +1,10 @@
 //! Congkak, turn by turn and for one round: Kalah with relay sowing.
 
-use super::{Profile, Rules};
+use super::{Mancala, Profile, Rules};
 use crate::game::Move;
+use crate::games::Kit;
 use crate::games::board::{Board, Size};
+use crate::oracle::Resources;
 
 #[derive(Debug)]
 pub struct Congkak;
@@ -34,5 +36,9 @@ impl Rules for Congkak {
 
     fn diagram(&self, size: Size, board: &Board) -> String {
         size.diagram(board, true)
+    }
+
+    fn equip(&self, kit: &mut Kit<Mancala>, _: &Resources) {
+        kit.defaults = String::from(include_str!("congkak.toml"));
     }
 }

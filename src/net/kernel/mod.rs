@@ -6,6 +6,7 @@ mod dense;
 mod heaps;
 mod hidden;
 mod lookup;
+mod peak;
 mod rows;
 
 use fearless_simd::{Level, Simd, dispatch};
@@ -14,6 +15,7 @@ use self::dense::Dense;
 use self::heaps::HeapPool;
 use self::hidden::Hidden;
 use self::lookup::Lookup;
+pub use self::peak::peak_multiply_adds;
 use self::rows::Rows;
 use super::architecture::{Layers, VALUE_OUTPUTS};
 use super::model::Model;
@@ -26,6 +28,9 @@ pub struct Kernel {
     stem: Stem,
     hidden: Vec<Hidden>,
     output: Dense,
+    /// Operations for one position outside the hidden layers, a heap's moves aside.
+    fixed_work: usize,
+    width: usize,
     margin_scale: f32,
     level: Level,
 }
@@ -48,6 +53,9 @@ impl Kernel {
             },
             hidden: layers.hidden.iter().map(Hidden::new).collect(),
             output: Dense::new(layers.output),
+            fixed_work: model.architecture.net.width
+                * (game.layout().cells.len() + layers.output[0].shape[1]),
+            width: model.architecture.net.width,
             margin_scale: model.architecture.margin_scale,
             level: Level::new(),
         })
@@ -66,6 +74,7 @@ impl Kernel {
             current: Rows::default(),
             next: Rows::default(),
             masks: Vec::new(),
+            multiply_adds: 0,
         }
     }
 }
@@ -75,6 +84,8 @@ pub struct KernelEvaluator<'k> {
     current: Rows,
     next: Rows,
     masks: Vec<u64>,
+    /// The arithmetic done so far. Inputs that were skipped do not count.
+    pub multiply_adds: u64,
 }
 
 impl Evaluator for KernelEvaluator<'_> {
@@ -88,7 +99,8 @@ impl KernelEvaluator<'_> {
     // `dispatch!` enables the processor's instructions only in code that is inlined into it.
     #[inline(always)]
     fn forward<S: Simd>(&mut self, simd: S, positions: &Positions, predictions: &mut Predictions) {
-        let Self { kernel, current, next, masks } = self;
+        let Self { kernel, current, next, masks, multiply_adds } = self;
+        *multiply_adds += (positions.len() * kernel.fixed_work) as u64;
         match &kernel.stem {
             Stem::Lookup(lookup) => lookup.apply(simd, positions, current),
             Stem::Heaps(pool) => {
@@ -97,6 +109,8 @@ impl KernelEvaluator<'_> {
         }
         for layer in &kernel.hidden {
             layer.apply(simd, current, masks, next);
+            *multiply_adds += masks.iter().map(|mask| u64::from(mask.count_ones())).sum::<u64>()
+                * kernel.width as u64;
             std::mem::swap(current, next);
         }
         kernel.output.apply(simd, current, next);
