@@ -341,7 +341,7 @@ mod tests {
 
     #[test]
     fn values_that_depend_on_history_equal_a_search_of_every_path() {
-        for id in ["oware:2x2", "wari:2x2", "oware:3x1", "awari:2x2", "oware:2x3"] {
+        for id in ["oware:2x2", "wari:2x3", "oware:3x1", "awari:2x2", "oware:2x3"] {
             let game = mancala(id).game;
             // One table throughout, so that a proof used with the wrong history would show.
             let oracle = SearchOracle::new(game, 1 << 26);

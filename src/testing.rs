@@ -165,6 +165,12 @@ macro_rules! other_rules_as_kalah {
         fn parse_position(&self, text: &str) -> Result<Board> {
             self.0.parse_position(text)
         }
+        fn score(&self, board: &Board) -> Option<[u16; 2]> {
+            self.0.score(board)
+        }
+        fn stones_in_play(&self, board: &Board) -> u32 {
+            self.0.stones_in_play(board)
+        }
     };
 }
 pub(crate) use other_rules_as_kalah;

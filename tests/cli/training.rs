@@ -172,7 +172,7 @@ fn ctrl_c_saves_and_the_same_command_resumes() {
 fn a_sweep_resumes_and_each_of_its_runs_is_what_train_makes() {
     let cairn = Sandbox::new();
     let sweep = format!("sweep kalah:3x2 {TINY} --vary net.depth=0,1 --out s");
-    cairn.refuses(&format!("{sweep} --vary train.reuse=1,-1 --iterations 1"), "train.reuse");
+    cairn.refuses(&format!("{sweep} --vary train.reuse=1,0 --iterations 1"), "train.reuse");
     assert!(!cairn.path("s").exists());
     cairn.run(&format!("{sweep} --seeds 1 --iterations 1"), "");
     let runs = cairn.lines(&format!("{sweep} --iterations 2"), "");
