@@ -23,6 +23,7 @@
 mod budget;
 mod duration;
 mod error;
+mod exp;
 mod files;
 mod sealed;
 mod seed;

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::evaluator::Samples;
-use crate::seed::Stream;
+use crate::net::{Learner, Losses};
+use crate::seed::{Purpose, Stream};
 
 /// The oldest samples go once the buffer takes this much memory, whatever its window.
 const MAX_BYTES: usize = 4 << 30;
@@ -26,6 +27,11 @@ impl ReplayBuffer {
         self.chunks.len()
     }
 
+    /// The number of samples from the latest iteration.
+    pub fn newest(&self) -> usize {
+        self.chunks.back().map_or(0, Samples::len)
+    }
+
     /// Adds an iteration's samples, and drops the oldest iterations that `window` samples can spare.
     pub fn push(&mut self, samples: Samples, window: usize) {
         let mut held = self.len() + samples.len();
@@ -45,8 +51,16 @@ impl ReplayBuffer {
         }));
     }
 
+    /// Has the learner take one step, on a batch that the seed and the step's number decide.
+    pub fn teach(&self, learner: &mut Learner, seed: u64) -> Losses {
+        let step = learner.steps();
+        learner.step(|shard, count| {
+            self.draw(count, &mut Stream::new(seed, Purpose::Batches, &[step, shard as u64]))
+        })
+    }
+
     /// Draws uniformly, with replacement, from a buffer that is not empty.
-    pub fn draw(&self, count: usize, random: &mut Stream) -> Samples {
+    fn draw(&self, count: usize, random: &mut Stream) -> Samples {
         let mut batch = Samples::new(self.chunks[0].positions().width());
         for _ in 0..count {
             let index = random.below(self.len());

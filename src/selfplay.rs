@@ -33,7 +33,7 @@ pub struct SelfPlaySettings {
 
 impl Default for SelfPlaySettings {
     fn default() -> Self {
-        Self { games: 512, varied_starts: 1.0, opening_plies: 8, random_moves: 0.05, lambda: 0.5 }
+        Self { games: 1024, varied_starts: 1.0, opening_plies: 8, random_moves: 0.25, lambda: 0.5 }
     }
 }
 
@@ -171,7 +171,11 @@ impl<'g, G: Game> Lane<'g, G> {
                 if let Some(ending) = self.history.ending() {
                     return Some(ending);
                 }
-                self.search.begin(Some(self.random.fork()));
+                let noise = Some(self.random.fork());
+                match self.steps.last() {
+                    Some(step) => self.search.begin_after(self.history.played()[step.ply], noise),
+                    None => self.search.begin(noise),
+                }
                 self.searching = true;
             }
             if self.search.next_leaf(&mut self.history) {
@@ -189,7 +193,7 @@ impl<'g, G: Game> Lane<'g, G> {
         let mv = if self.random.unit() < settings.random_moves {
             self.random.pick(&self.history.legal_moves())
         } else {
-            self.search.sample(&mut self.random)
+            self.search.sample(verdict, &mut self.random)
         };
         let start = self.policies.len();
         self.search.write_policy(&mut self.policies);
@@ -246,7 +250,8 @@ mod tests {
         let kernel = untrained(&game);
         for kind in [SearchKind::Gumbel, SearchKind::Puct] {
             let [plain, tiny, large] = [0, 7, 5000].map(|cache| {
-                let search = SearchSettings { kind, cache, ..SearchSettings::default() };
+                let search =
+                    SearchSettings { kind, cache, reuse: false, ..SearchSettings::default() };
                 SelfPlay { search, ..selfplay(&game, &kernel, 70) }
                     .run(&AtomicBool::new(false))
                     .unwrap()

@@ -2,14 +2,13 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::evaluator::{Batch, Samples};
+use crate::evaluator::Batch;
 use crate::game::{Game, History, perft};
 use crate::games::{Kit, Visitor, visit};
 use crate::net::{Kernel, Learner, Model};
 use crate::oracle::Resources;
 use crate::replay::ReplayBuffer;
 use crate::run::Settings;
-use crate::seed::{Purpose, Stream};
 use crate::selfplay::{SelfPlay, SelfPlaySettings};
 use crate::{Result, arena::Openings};
 
@@ -70,10 +69,9 @@ impl Visitor for Workloads<'_> {
             settings.train,
             model.weights.into(),
         )?;
-        let draw = |shard: usize, count: usize| -> Samples {
-            buffer.draw(count, &mut Stream::new(0, Purpose::Batches, &[shard as u64]))
-        };
-        timer("training step", settings.train.batch as u64, &mut || _ = learner.step(draw));
+        timer("training step", settings.train.batch as u64, &mut || {
+            _ = buffer.teach(&mut learner, 0)
+        });
         Ok(())
     }
 }

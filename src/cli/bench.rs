@@ -19,7 +19,6 @@ use crate::net::{Kernel, Learner, Model, peak_multiply_adds};
 use crate::player::model_file;
 use crate::replay::ReplayBuffer;
 use crate::run::{Overrides, Settings};
-use crate::seed::{Purpose, Stream};
 use crate::selfplay::{SelfPlay, Tally};
 use crate::wording::{percent, thousands};
 
@@ -134,10 +133,7 @@ impl Bench<'_> {
         )?;
         let (wall, cpu) = (Instant::now(), ProcessTime::now());
         while learner.steps() == 0 || wall.elapsed() < self.args.time.mul_f64(TRAINING_SHARE) {
-            let step = learner.steps();
-            learner.step(|shard, count| {
-                buffer.draw(count, &mut Stream::new(0, Purpose::Batches, &[step, shard as u64]))
-            });
+            buffer.teach(&mut learner, 0);
         }
         Ok(learner.steps() as f64 * settings.train.batch as f64
             / cpu.elapsed().as_secs_f64().max(1e-9))

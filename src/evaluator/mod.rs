@@ -31,6 +31,13 @@ impl Estimate {
         Self { value: sign as f32, draw: f32::from(sign == 0), margin: margin as f32 }
     }
 
+    /// From numbers in proportion to the chances of a win, a draw and a loss.
+    #[inline(always)]
+    pub fn of_odds([win, draw, loss]: [f32; 3], margin: f32) -> Self {
+        let share = (win + draw + loss).recip();
+        Self { value: (win - loss) * share, draw: draw * share, margin }
+    }
+
     /// The chances of a win, a draw and a loss.
     pub fn chances(self) -> [f32; 3] {
         let decided = 1.0 - self.draw;
@@ -121,11 +128,6 @@ impl Batch {
 
     pub fn evaluate(&mut self, evaluator: &mut impl Evaluator) {
         evaluator.evaluate(&self.positions, &mut self.predictions);
-    }
-
-    /// Flattens the predicted policies, keeping the order of their moves.
-    pub fn soften(&mut self, temperature: f32) {
-        self.predictions.logits.iter_mut().for_each(|logit| *logit /= temperature);
     }
 
     #[inline]

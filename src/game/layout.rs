@@ -9,6 +9,8 @@ pub struct Layout {
     pub(crate) moves: usize,
     /// Set when the cells are independent heaps, to the rule that they are played by.
     pub(crate) heap_rule: Option<String>,
+    /// The cell that holds the mover's lead in score, if one does.
+    pub(crate) lead_cell: Option<usize>,
 }
 
 impl Layout {
@@ -17,7 +19,7 @@ impl Layout {
     /// A cell is a count, such as the stones in a pit or the mover's lead. Give anything else, such
     /// as which pit is marked, as several cells of `0..=1`.
     pub fn new(cells: impl IntoIterator<Item = RangeInclusive<i16>>, moves: usize) -> Self {
-        Self { cells: cells.into_iter().collect(), moves, heap_rule: None }
+        Self { cells: cells.into_iter().collect(), moves, heap_rule: None, lead_cell: None }
     }
 
     /// A position is a set of heaps, and a move shrinks one of them.

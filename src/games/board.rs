@@ -193,7 +193,9 @@ impl Size {
 
     #[inline]
     pub fn is_bare(self, board: &Board, seat: Seat) -> bool {
-        self.row(board, seat).iter().all(|&stones| stones == 0)
+        // The whole row as one number, with the holes after it shifted out.
+        let holes = board.holes[self.pits_of(seat).start..].first_chunk::<MAX_PITS>();
+        holes.is_some_and(|&holes| u128::from_le_bytes(holes) << (8 * (MAX_PITS - self.pits)) == 0)
     }
 
     #[inline]
@@ -234,25 +236,31 @@ impl Size {
     /// The mover's pits that have stones.
     #[inline]
     pub fn occupied(self, board: &Board) -> impl Iterator<Item = Move> {
-        let pits = self.row(board, board.mover).iter().enumerate();
-        pits.filter(|(_, stones)| **stones > 0).map(|(pit, _)| Move::new(pit))
+        // Through a mask, since a branch for each pit would often go wrong.
+        let pits = self.row(board, board.mover).iter().rev();
+        let mut mask = pits.fold(0u32, |mask, &stones| mask << 1 | u32::from(stones > 0));
+        (0..mask.count_ones()).map(move |_| {
+            let pit = mask.trailing_zeros();
+            mask &= mask - 1;
+            Move::new(pit as usize)
+        })
     }
 
     /// The mover's pits, the opponent's, and the mover's lead. The stores follow from those.
     /// No pit is encoded as less than `least`.
     pub fn layout(self, least: i16) -> Layout {
         let stones = self.stones() as i16;
-        Layout::new(
-            std::iter::repeat_n(least..=stones, 2 * self.pits).chain([-stones..=stones]),
-            self.pits,
-        )
+        let cells = std::iter::repeat_n(least..=stones, 2 * self.pits).chain([-stones..=stones]);
+        Layout { lead_cell: Some(2 * self.pits), ..Layout::new(cells, self.pits) }
     }
 
     #[inline]
     pub fn encode(self, board: &Board, cells: &mut [i16]) {
         let seats = [board.mover, board.mover.other()];
-        for (cells, seat) in cells.chunks_exact_mut(self.pits).zip(seats) {
-            cells.iter_mut().zip(self.row(board, seat)).for_each(|(cell, &n)| *cell = n.into());
+        let ([own, other], (near, far)) =
+            (seats.map(|seat| self.row(board, seat)), cells.split_at_mut(self.pits));
+        for ((near, far), (&own, &other)) in near.iter_mut().zip(far).zip(own.iter().zip(other)) {
+            (*near, *far) = (own.into(), other.into());
         }
         let [own, other] = seats.map(|seat| i16::from(board.holes[self.store(seat)]));
         cells[2 * self.pits] = own - other;

@@ -8,13 +8,18 @@ use crate::error::{Result, require};
 use crate::game::{Game, GameExt};
 use crate::seed::{Purpose, Stream};
 
-/// Outputs that precede the policy: win, draw, loss and margin.
+/// Outputs that precede the policy: three for the result, as [`Lead`] describes, and the margin.
 pub const VALUE_OUTPUTS: usize = 4;
+/// The greatest logarithm of the result's sharpness.
+pub const MAX_SHARPNESS: f32 = 4.0;
 /// A heap's factor is `tanh` of this times its learned vector.
 pub const HEAP_GAIN: f32 = 2.0;
 pub const MAX_WIDTH: usize = 4096;
 pub const MAX_DEPTH: usize = 64;
 const MAX_PARAMETERS: usize = 50_000_000;
+/// The biases that an `mlp`'s first and hidden layers start from. With most units off from the
+/// start, it learns better and runs faster.
+const FIRST_BIASES: [f32; 2] = [-0.45, -0.1];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -25,16 +30,40 @@ pub enum NetKind {
     Heaps,
 }
 
+/// Where an `mlp` is told the mover's lead in score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lead {
+    /// As a cell like any other. The result's outputs are the logits of a win, a draw and a loss.
+    #[default]
+    Input,
+    /// At the end alone. The outputs are a sharpness, the draw's logit and an offset. A win's logit
+    /// is `exp(sharpness) * (lead + margin + offset)`, and a loss's is its negative.
+    Result,
+    /// As a cell, and at the end as well.
+    Both,
+}
+
 /// The `[net]` settings; `docs/settings.md` describes each.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NetSettings {
     pub kind: NetKind,
     pub width: usize,
     pub depth: usize,
+    #[serde(default = "neck")]
+    pub neck: usize,
+    #[serde(default)]
+    pub neck_depth: usize,
+    #[serde(default)]
+    pub lead: Lead,
     pub input: InputCode,
     pub levels: u16,
     #[serde(default = "binary")]
     pub radices: Vec<u16>,
+}
+
+fn neck() -> usize {
+    128
 }
 
 fn binary() -> Vec<u16> {
@@ -45,8 +74,11 @@ impl Default for NetSettings {
     fn default() -> Self {
         Self {
             kind: NetKind::Mlp,
-            width: 128,
-            depth: 2,
+            width: 512,
+            depth: 0,
+            neck: 128,
+            neck_depth: 1,
+            lead: Lead::Both,
             input: InputCode::OneHot,
             levels: 16,
             radices: binary(),
@@ -65,6 +97,8 @@ pub struct Architecture {
     /// The stones that one unit of the margin output stands for; 0 without a score.
     pub margin_scale: f32,
     pub heap_rule: Option<String>,
+    /// The cell that the result reads the lead from, unless the network's outputs give it directly.
+    pub lead_cell: Option<usize>,
 }
 
 /// A matrix in row-major order.
@@ -75,6 +109,10 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    pub fn zeros(shape: [usize; 2]) -> Self {
+        Self { shape, values: vec![0.0; shape[0] * shape[1]] }
+    }
+
     pub fn is_finite(&self) -> bool {
         self.values.iter().all(|value| value.is_finite())
     }
@@ -88,7 +126,8 @@ impl Matrix {
 pub struct Parameter {
     pub name: String,
     pub shape: [usize; 2],
-    /// The standard deviation of its first values.
+    /// The mean and the standard deviation of its first values.
+    mean: f32,
     spread: f32,
 }
 
@@ -125,6 +164,7 @@ impl Architecture {
             moves: layout.moves,
             margin_scale: if game.keeps_score() { stones / 8.0 } else { 0.0 },
             heap_rule: layout.heap_rule,
+            lead_cell: layout.lead_cell.filter(|_| net.lead != Lead::Input),
         };
         architecture.validate()?;
         Ok(architecture)
@@ -132,10 +172,14 @@ impl Architecture {
 
     /// Refuses sizes that nothing should be allocated for.
     pub fn validate(&self) -> Result<()> {
-        let NetSettings { width, depth, levels, .. } = self.net;
+        let NetSettings { width, depth, neck, neck_depth, levels, .. } = self.net;
         require!(
             (1..=MAX_WIDTH).contains(&width) && depth <= MAX_DEPTH && levels > 0,
             "a network of width {width}, depth {depth} and {levels} levels is outside the limits"
+        );
+        require!(
+            (1..=MAX_WIDTH).contains(&neck) && neck_depth <= MAX_DEPTH,
+            "a neck of width {neck} and depth {neck_depth} is outside the limits"
         );
         let radices = &self.net.radices;
         require!(
@@ -148,6 +192,10 @@ impl Architecture {
                 && (1..=1 << 16).contains(&self.moves),
             "a layout needs 1 to 4,096 cells, none with an empty range, and 1 to 65,536 moves"
         );
+        require!(
+            self.lead_cell.is_none_or(|cell| cell < self.cells.len() && self.margin_scale > 0.0),
+            "the lead's cell does not fit the layout"
+        );
         let count = self.parameter_count();
         require!(
             count <= MAX_PARAMETERS,
@@ -158,37 +206,49 @@ impl Architecture {
     }
 
     pub fn input(&self) -> Input {
-        Input::new(&self.net, &self.cells)
+        let unseen = self.lead_cell.filter(|_| self.net.lead == Lead::Result);
+        Input::new(&self.net, &self.cells, unseen)
     }
 
     pub fn largest_heap(&self) -> usize {
         self.cells.iter().map(|cell| cell.1.max(0) as usize).max().unwrap_or(0)
     }
 
+    /// The units in each layer before the output.
+    fn widths(&self) -> Vec<usize> {
+        let NetSettings { kind, width, depth, neck, neck_depth, .. } = self.net;
+        let narrow = if kind == NetKind::Mlp && width > neck { 1 + neck_depth } else { 0 };
+        [vec![width; 1 + depth], vec![neck; narrow]].concat()
+    }
+
     pub fn parameters(&self) -> Vec<Parameter> {
-        let width = self.net.width;
-        let per_input = (width as f32).sqrt().recip();
+        let (width, widths) = (self.net.width, self.widths());
         let matrix = |name: &str, shape: [usize; 2], spread: f32| -> Parameter {
-            Parameter { name: name.to_owned(), shape, spread }
+            Parameter { name: name.to_owned(), shape, mean: 0.0, spread }
         };
-        let layer = |name: &str, shape: [usize; 2], spread: f32| -> [Parameter; 2] {
-            let bias = matrix(&format!("{name}.bias"), [1, shape[1]], 0.0);
+        let layer = |name: &str, shape: [usize; 2], spread: f32, mean: f32| -> [Parameter; 2] {
+            let bias = Parameter { mean, ..matrix(&format!("{name}.bias"), [1, shape[1]], 0.0) };
             [matrix(&format!("{name}.weight"), shape, spread), bias]
         };
-        let (stem, outputs) = match self.net.kind {
+        let per = |inputs: usize| -> f32 { (inputs as f32).sqrt().recip() };
+        let (stem, bias, outputs) = match self.net.kind {
             NetKind::Mlp => {
-                let spread = 0.3 / (self.cells.len() as f32).sqrt();
-                (layer("input", [self.input().features(), width], spread), self.moves)
+                let (shape, [first, later]) = ([self.input().features(), width], FIRST_BIASES);
+                (layer("input", shape, 0.3 * per(self.cells.len()), first), later, self.moves)
             }
             NetKind::Heaps => {
                 let vectors = matrix("heap.vectors", [self.largest_heap(), width], 0.5);
                 // Random policy weights would favour emptying a heap, whose factor is the largest.
-                ([vectors, matrix("policy.weight", [1, width], 0.0)], 0)
+                ([vectors, matrix("policy.weight", [1, width], 0.0)], 0.0, 0)
             }
         };
-        let hidden = (0..self.net.depth)
-            .flat_map(|index| layer(&format!("hidden.{index}"), [width, width], 0.5 * per_input));
-        let output = layer("output", [width, VALUE_OUTPUTS + outputs], 0.1 * per_input);
+        let hidden = widths.array_windows().enumerate().flat_map(|(index, &[from, to])| {
+            // A layer that narrows has no skip connection, and must carry the signal itself.
+            let gain = if from == to { 0.5 } else { 3.0 };
+            layer(&format!("hidden.{index}"), [from, to], gain * per(from), bias)
+        });
+        let last = widths[widths.len() - 1];
+        let output = layer("output", [last, VALUE_OUTPUTS + outputs], 0.1 * per(last), 0.0);
         stem.into_iter().chain(hidden).chain(output).collect()
     }
 
@@ -198,8 +258,8 @@ impl Architecture {
 
     /// Roughly the numbers that one sample takes on its way through the network.
     pub fn activations(&self) -> usize {
-        let NetSettings { kind, width, depth, .. } = self.net;
-        width * (depth + 1)
+        let NetSettings { kind, width, .. } = self.net;
+        self.widths().iter().sum::<usize>()
             + match kind {
                 NetKind::Mlp => self.input().features() + self.moves,
                 NetKind::Heaps => self.cells.len() * (width + self.largest_heap()),
@@ -208,9 +268,9 @@ impl Architecture {
 
     pub fn initial_weights(&self, seed: u64) -> Vec<Matrix> {
         let mut random = Stream::new(seed, Purpose::Weights, &[]);
-        let draw = |Parameter { shape, spread, .. }: Parameter| -> Matrix {
-            let values = (0..shape[0] * shape[1]).map(|_| spread * random.draw(&StandardNormal));
-            Matrix { shape, values: values.collect() }
+        let draw = |Parameter { shape, mean, spread, .. }: Parameter| -> Matrix {
+            let value = |_| mean + spread * random.draw(&StandardNormal);
+            Matrix { shape, values: (0..shape[0] * shape[1]).map(value).collect() }
         };
         self.parameters().into_iter().map(draw).collect()
     }

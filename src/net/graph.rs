@@ -3,8 +3,11 @@
 use burn::tensor::activation::{log_softmax, relu};
 use burn::tensor::{Device, Int, Tensor, TensorData};
 
-use super::architecture::{Architecture, HEAP_GAIN, Layers, Matrix, NetKind, VALUE_OUTPUTS};
+use super::architecture::{
+    Architecture, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, NetKind, VALUE_OUTPUTS,
+};
 use super::input::Input;
+use super::stem::STEM_MATRICES;
 use crate::evaluator::{Positions, Samples};
 use crate::game::{Layout, Move};
 
@@ -18,8 +21,11 @@ pub fn tensor(matrix: Matrix, device: &Device) -> Tensor<2> {
 }
 
 pub fn matrix(tensor: Tensor<2>) -> Matrix {
-    let shape = tensor.dims();
-    Matrix { shape, values: tensor.into_data().iter::<f32>().collect() }
+    Matrix { shape: tensor.dims(), values: with_values(tensor, <[f32]>::to_vec) }
+}
+
+pub fn with_values<T>(tensor: Tensor<2>, read: impl FnOnce(&[f32]) -> T) -> T {
+    read(tensor.into_data().as_slice().expect("every tensor holds f32"))
 }
 
 /// A network's structure, to which weights and positions are applied.
@@ -31,14 +37,19 @@ pub struct Graph {
     /// Heap sizes from 0 to the largest.
     sizes: usize,
     margin_scale: f32,
+    lead_cell: Option<usize>,
 }
 
 /// A row for each position.
 pub struct Outputs {
     /// Indexed by [`Graph::policy_column`].
     pub logits: Tensor<2>,
-    /// Win, draw and loss logits, then the margin.
-    pub values: Tensor<2>,
+    /// The logits of a win, a draw and a loss.
+    pub result: Tensor<2>,
+    /// The margin to come, in units of the margin's scale.
+    pub margin: Tensor<2>,
+    /// The sum of the first layer's activations, if burn ran it.
+    pub activity: Option<Tensor<1>>,
 }
 
 impl Graph {
@@ -50,7 +61,13 @@ impl Graph {
             heap_moves: layout.heap_moves(),
             sizes: architecture.largest_heap() + 1,
             margin_scale: architecture.margin_scale,
+            lead_cell: architecture.lead_cell,
         }
+    }
+
+    /// The features that the first layer reads, if the network is an `mlp`.
+    pub fn input(&self) -> Option<&Input> {
+        (self.kind == NetKind::Mlp).then_some(&self.input)
     }
 
     pub fn forward(&self, weights: &[Tensor<2>], positions: &Positions) -> Outputs {
@@ -58,15 +75,51 @@ impl Graph {
         match self.kind {
             NetKind::Mlp => {
                 let features = self.features(positions, &weights[0].device());
-                let outputs = trunk(relu(affine(features, layers.stem)), &layers);
-                let logits = outputs.clone().narrow(1, VALUE_OUTPUTS, self.moves);
-                Outputs { logits, values: outputs.narrow(1, 0, VALUE_OUTPUTS) }
+                let units = relu(affine(features, layers.stem));
+                let product = match layers.hidden.first() {
+                    Some([weight, _]) => mix(units.clone(), weight),
+                    None => units.clone().matmul(layers.output[0].clone()),
+                };
+                let outputs = self.after_stem(product, &weights[STEM_MATRICES..], positions);
+                Outputs { activity: Some(units.sum()), ..outputs }
             }
             NetKind::Heaps => {
                 let (product, logits) = pool_heaps(layers.stem, positions);
-                Outputs { logits, values: trunk(product, &layers) }
+                self.heads(logits, trunk(product, layers.hidden, layers.output), positions)
             }
         }
+    }
+
+    /// Finishes an `mlp`, given its stem's product and the matrices that follow the stem.
+    pub fn after_stem(
+        &self,
+        product: Tensor<2>,
+        weights: &[Tensor<2>],
+        positions: &Positions,
+    ) -> Outputs {
+        let second = product + weights[0].clone();
+        let outputs = match weights[1..].as_chunks().0 {
+            [hidden @ .., output] => trunk(relu(second), hidden, output),
+            [] => second,
+        };
+        self.heads(outputs.clone().narrow(1, VALUE_OUTPUTS, self.moves), outputs, positions)
+    }
+
+    fn heads(&self, logits: Tensor<2>, values: Tensor<2>, positions: &Positions) -> Outputs {
+        let column = |index: usize| -> Tensor<2> { values.clone().narrow(1, index, 1) };
+        let margin = column(3);
+        let result = match self.lead_cell {
+            None => values.clone().narrow(1, 0, 3),
+            Some(cell) => {
+                let (rows, scale) = (positions.len(), self.margin_scale);
+                let leads = (0..rows).map(|row| f32::from(positions.cells(row)[cell]) / scale);
+                let leads = Matrix { shape: [rows, 1], values: leads.collect() };
+                let ahead = tensor(leads, &values.device()) + margin.clone() + column(2);
+                let win = column(0).clamp_max(MAX_SHARPNESS).exp() * ahead;
+                Tensor::cat(vec![win.clone(), column(1), -win], 1)
+            }
+        };
+        Outputs { logits, result, margin, activity: None }
     }
 
     /// Where a move's logit is. The `heaps` net has one for each heap and each size it may be left at.
@@ -81,9 +134,9 @@ impl Graph {
     }
 
     /// The policy, result and margin losses, each summed over the samples.
-    pub fn losses(&self, weights: &[Tensor<2>], samples: &Samples) -> [Tensor<1>; 3] {
-        let (positions, device) = (samples.positions(), weights[0].device());
-        let Outputs { logits, values } = self.forward(weights, positions);
+    pub fn losses(&self, outputs: Outputs, samples: &Samples) -> [Tensor<1>; 3] {
+        let Outputs { logits, result, margin, .. } = outputs;
+        let (positions, device) = (samples.positions(), logits.device());
         let [rows, columns] = logits.dims();
         let (mut mask, mut policy) = (vec![ILLEGAL; rows * columns], vec![0.0; rows * columns]);
         for row in 0..rows {
@@ -102,8 +155,8 @@ impl Graph {
         let margin_weight = if self.margin_scale > 0.0 { MARGIN_LOSS_WEIGHT } else { 0.0 };
         [
             -(log_softmax(logits + table(mask), 1) * table(policy)).sum(),
-            -(log_softmax(values.clone().narrow(1, 0, 3), 1) * chances).sum(),
-            (values.narrow(1, 3, 1) - margins).square().sum() * margin_weight,
+            -(log_softmax(result, 1) * chances).sum(),
+            (margin - margins).square().sum() * margin_weight,
         ]
     }
 
@@ -111,9 +164,8 @@ impl Graph {
         let shape = [positions.len(), self.input.features()];
         let mut values = vec![0.0; shape[0] * shape[1]];
         for (index, row) in values.chunks_exact_mut(shape[1]).enumerate() {
-            for (cell, &count) in positions.cells(index).iter().enumerate() {
-                self.input.each_feature(cell, count, |feature, value| row[feature] = value);
-            }
+            self.input
+                .each_feature_of(positions.cells(index), |feature, value| row[feature] = value);
         }
         tensor(Matrix { shape, values }, device)
     }
@@ -123,10 +175,17 @@ fn affine(input: Tensor<2>, [weight, bias]: &[Tensor<2>; 2]) -> Tensor<2> {
     input.matmul(weight.clone()) + bias.clone()
 }
 
-/// The residual hidden layers and the output layer.
-fn trunk(input: Tensor<2>, layers: &Layers<'_, Tensor<2>>) -> Tensor<2> {
-    let hidden = layers.hidden.iter().fold(input, |x, layer| relu(affine(x.clone(), layer) + x));
-    affine(hidden, layers.output)
+/// A hidden layer's product. A square one has a skip connection.
+fn mix(input: Tensor<2>, weight: &Tensor<2>) -> Tensor<2> {
+    let ([inputs, outputs], product) = (weight.dims(), input.clone().matmul(weight.clone()));
+    if inputs == outputs { product + input } else { product }
+}
+
+fn trunk(input: Tensor<2>, hidden: &[[Tensor<2>; 2]], output: &[Tensor<2>; 2]) -> Tensor<2> {
+    affine(
+        hidden.iter().fold(input, |x, [weight, bias]| relu(mix(x, weight) + bias.clone())),
+        output,
+    )
 }
 
 /// The product of the heaps' factors, and logits that are linear in the product that a move leaves.

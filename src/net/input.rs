@@ -20,7 +20,8 @@ pub enum InputCode {
 pub struct Input {
     code: InputCode,
     radices: Vec<u16>,
-    cells: Vec<Cell>,
+    /// `None` for a cell that the first layer does not see.
+    cells: Vec<Option<Cell>>,
     features: usize,
 }
 
@@ -34,7 +35,7 @@ struct Cell {
 }
 
 impl Input {
-    pub fn new(net: &NetSettings, ranges: &[(i16, i16)]) -> Self {
+    pub fn new(net: &NetSettings, ranges: &[(i16, i16)], unseen: Option<usize>) -> Self {
         let mut features = 0;
         let coded = |reach: u16| -> usize {
             match net.input {
@@ -44,14 +45,15 @@ impl Input {
                 _ => reach.min(net.levels).into(),
             }
         };
-        let cell = |&(least, greatest): &(i16, i16)| -> Cell {
+        let mut cell = |&(least, greatest): &(i16, i16)| -> Cell {
             let [up, down] = [greatest.max(0), least.min(0)].map(i16::unsigned_abs);
             let scale = up.max(down).min(net.levels).max(4).into();
             let cell = Cell { first: features, scale, above: coded(up), below: coded(down) };
             features += 1 + cell.above + cell.below;
             cell
         };
-        let cells = ranges.iter().map(cell).collect();
+        let seen = |(index, range)| (unseen != Some(index)).then(|| cell(range));
+        let cells = ranges.iter().enumerate().map(seen).collect();
         Self { code: net.input, radices: net.radices.clone(), cells, features }
     }
 
@@ -59,10 +61,22 @@ impl Input {
         self.features
     }
 
+    pub fn sees(&self, cell: usize) -> bool {
+        self.cells[cell].is_some()
+    }
+
+    /// Calls `set` with the index and the value of each feature that a position turns on.
+    #[inline]
+    pub fn each_feature_of(&self, cells: &[i16], mut set: impl FnMut(usize, f32)) {
+        for (cell, &count) in cells.iter().enumerate() {
+            self.each_feature(cell, count, &mut set);
+        }
+    }
+
     /// Calls `set` with the index and the value of each feature that `count` turns on in a cell.
     #[inline]
     pub fn each_feature(&self, cell: usize, count: i16, mut set: impl FnMut(usize, f32)) {
-        let Cell { first, scale, above, below } = self.cells[cell];
+        let Some(Cell { first, scale, above, below }) = self.cells[cell] else { return };
         if count == 0 {
             return;
         }
@@ -105,7 +119,7 @@ mod tests {
             radices: radices.into(),
             ..NetSettings::default()
         };
-        Input::new(&net, &[range])
+        Input::new(&net, &[range], None)
     }
 
     fn digits(input: &Input, count: i16) -> Vec<usize> {

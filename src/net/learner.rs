@@ -1,17 +1,22 @@
 //! Gradient descent with burn, on every core and yet the same on any number of them.
 
+use std::ops::Range;
+
 use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::{Device, Tensor};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::architecture::{Architecture, Matrix};
+use super::gradients::{Gradients, Losses, Objective};
 use super::graph::{Graph, matrix, tensor};
 use crate::error::{Result, require};
 use crate::evaluator::Samples;
 use crate::game::Layout;
 
 const WARMUP_STEPS: f64 = 50.0;
+/// The most numbers in a band, unless one row has more.
+const BAND: usize = 16_384;
 
 /// The `[train]` settings; `docs/settings.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,9 +27,11 @@ pub struct TrainSettings {
     pub learning_rate: f32,
     pub decay_steps: u64,
     pub weight_decay: f32,
+    pub sparsity: f32,
     pub averaging: f32,
     pub buffer: usize,
     pub buffer_share: f32,
+    pub lag: u8,
 }
 
 impl Default for TrainSettings {
@@ -32,35 +39,16 @@ impl Default for TrainSettings {
         Self {
             batch: 1024,
             shards: 4,
-            reuse: 3.0,
-            learning_rate: 0.004,
+            reuse: 2.0,
+            learning_rate: 0.006,
             decay_steps: 5000,
             weight_decay: 0.01,
+            sparsity: 0.001,
             averaging: 0.02,
             buffer: 2_000_000,
             buffer_share: 0.25,
+            lag: 1,
         }
-    }
-}
-
-/// Mean losses for one sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Losses {
-    pub policy: f32,
-    pub value: f32,
-    pub margin: f32,
-}
-
-impl Losses {
-    pub fn total(self) -> f32 {
-        self.policy + self.value + self.margin
-    }
-
-    pub fn mean(all: &[Self]) -> Self {
-        let mean = |part: fn(&Self) -> f32| -> f32 {
-            all.iter().map(part).sum::<f32>() / all.len().max(1) as f32
-        };
-        Self { policy: mean(|l| l.policy), value: mean(|l| l.value), margin: mean(|l| l.margin) }
     }
 }
 
@@ -75,7 +63,7 @@ pub struct LearnerState {
 impl From<Vec<Matrix>> for LearnerState {
     fn from(weights: Vec<Matrix>) -> Self {
         let fresh = |weight: Matrix| -> [Matrix; 4] {
-            let zeros = Matrix { shape: weight.shape, values: vec![0.0; weight.values.len()] };
+            let zeros = Matrix::zeros(weight.shape);
             [weight.clone(), weight, zeros.clone(), zeros]
         };
         Self { steps: 0, matrices: weights.into_iter().map(fresh).collect() }
@@ -89,19 +77,31 @@ impl LearnerState {
     }
 }
 
-/// One matrix under training.
-#[derive(Clone)]
-struct Slot {
+/// Some rows of a matrix under training. Small bands share the cores evenly, and stay in the cache
+/// through the optimizer's many passes.
+struct Band {
+    matrix: usize,
+    rows: Range<usize>,
     weight: Tensor<2>,
     average: Tensor<2>,
     adam: AdamWState<2>,
+}
+
+type Part = fn(&Band) -> &Tensor<2>;
+
+fn each(bands: &[Band], part: Part) -> Vec<Tensor<2>> {
+    bands.iter().map(part).cloned().collect()
+}
+
+fn join(bands: &[Band], part: Part) -> Matrix {
+    matrix(Tensor::cat(each(bands, part), 0))
 }
 
 pub struct Learner {
     graph: Graph,
     settings: TrainSettings,
     optimizer: AdamW,
-    slots: Vec<Slot>,
+    bands: Vec<Band>,
     steps: u64,
 }
 
@@ -125,29 +125,43 @@ impl Learner {
             "the checkpoint's weights are malformed"
         );
         let device = Device::flex();
-        let slot = |matrices: [Matrix; 4]| -> Slot {
-            let [weight, average, moment_1, moment_2] = matrices.map(|m| tensor(m, &device));
-            let momentum = AdaptiveMomentumState::new(state.steps as usize, moment_1, moment_2);
-            Slot { weight, average, adam: AdamWState::new(momentum) }
-        };
+        let mut bands = Vec::new();
+        for (matrix, set) in state.matrices.iter().enumerate() {
+            let [height, width] = set[0].shape;
+            let step = (BAND / width).max(1);
+            for rows in (0..height).step_by(step).map(|first| first..height.min(first + step)) {
+                let [weight, average, moment_1, moment_2] = set.each_ref().map(|whole| {
+                    let values = whole.values[rows.start * width..rows.end * width].to_vec();
+                    tensor(Matrix { shape: [rows.len(), width], values }, &device)
+                });
+                let momentum = AdaptiveMomentumState::new(state.steps as usize, moment_1, moment_2);
+                bands.push(Band { matrix, rows, weight, average, adam: AdamWState::new(momentum) });
+            }
+        }
         let optimizer = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
         Ok(Self {
             graph: Graph::new(architecture, layout),
             settings,
             optimizer: optimizer.with_weight_decay(settings.weight_decay).build(),
-            slots: state.matrices.into_iter().map(slot).collect(),
+            bands,
             steps: state.steps,
         })
     }
 
+    /// The bands of each matrix.
+    fn matrices(&self) -> impl Iterator<Item = &[Band]> {
+        self.bands.chunk_by(|a, b| a.matrix == b.matrix)
+    }
+
     pub fn state(&self) -> LearnerState {
-        let matrices = |Slot { weight, average, adam }: Slot| -> [Matrix; 4] {
-            [weight, average, adam.momentum.moment_1, adam.momentum.moment_2].map(matrix)
-        };
-        LearnerState {
-            steps: self.steps,
-            matrices: self.slots.iter().cloned().map(matrices).collect(),
-        }
+        let parts: [Part; 4] = [
+            |band| &band.weight,
+            |band| &band.average,
+            |band| &band.adam.momentum.moment_1,
+            |band| &band.adam.momentum.moment_2,
+        ];
+        let matrices = self.matrices().map(|bands| parts.map(|part| join(bands, part))).collect();
+        LearnerState { steps: self.steps, matrices }
     }
 
     pub fn steps(&self) -> u64 {
@@ -156,7 +170,7 @@ impl Learner {
 
     /// The running average of the weights, which plays better than the latest ones.
     pub fn averaged_weights(&self) -> Vec<Matrix> {
-        self.slots.iter().map(|slot| matrix(slot.average.clone())).collect()
+        self.matrices().map(|bands| join(bands, |band| &band.average)).collect()
     }
 
     /// Decays like one over the square root of the steps, since a run has no known end.
@@ -170,41 +184,29 @@ impl Learner {
     ///
     /// The shards are fixed and their gradients are summed in order, so threads change nothing.
     pub fn step(&mut self, draw: impl Fn(usize, usize) -> Samples + Sync) -> Losses {
-        let TrainSettings { batch, shards, averaging, .. } = self.settings;
-        let shard = |index: usize| -> (Vec<Tensor<2>>, Losses) {
-            self.gradients(&draw(index, (batch + index) / shards))
+        let TrainSettings { batch, shards, averaging, sparsity, .. } = self.settings;
+        let weights: Vec<_> = self.matrices().map(|bands| each(bands, |b| &b.weight)).collect();
+        let objective = Objective::new(&self.graph, &weights, true, batch, sparsity);
+        let shard = |index: usize| -> (Gradients, Losses) {
+            objective.gradients(&draw(index, (batch + index) / shards))
         };
         // A batch smaller than the number of shards leaves the first ones empty.
         let (gradients, losses): (Vec<_>, Vec<_>) =
             (shards.saturating_sub(batch)..shards).into_par_iter().map(shard).unzip();
+        // burn updates in place only what nothing else holds.
+        drop((objective, weights));
 
         let rate = self.learning_rate();
         self.steps += 1;
         let newest_share = (1.0 + averaging * self.steps as f32).recip();
-        let update = |(index, Slot { weight, average, adam }): (usize, Slot)| -> Slot {
-            let parts = gradients.iter().map(|shard| shard[index].clone());
-            let gradient = parts.reduce(|sum, part| sum + part).expect("a batch has a shard");
+        let update = |Band { matrix, rows, weight, average, adam }: Band| -> Band {
+            let gradient = Gradients::sum(&gradients, matrix, rows.clone(), &weight);
             let (weight, adam) = self.optimizer.step(rate, weight, gradient, Some(adam));
             let average = average * (1.0 - newest_share) + weight.clone() * newest_share;
-            Slot { weight, average, adam: adam.expect("AdamW keeps a state") }
+            Band { matrix, rows, weight, average, adam: adam.expect("AdamW keeps a state") }
         };
-        let slots = std::mem::take(&mut self.slots);
-        self.slots = slots.into_par_iter().enumerate().with_max_len(1).map(update).collect();
+        let bands = std::mem::take(&mut self.bands);
+        self.bands = bands.into_par_iter().with_max_len(1).map(update).collect();
         Losses::mean(&losses)
-    }
-
-    fn gradients(&self, samples: &Samples) -> (Vec<Tensor<2>>, Losses) {
-        // Each shard gets leaves of its own, so that the threads share no graph.
-        let leaf = |slot: &Slot| -> Tensor<2> { slot.weight.clone().autodiff().require_grad() };
-        let weights: Vec<Tensor<2>> = self.slots.iter().map(leaf).collect();
-        let [policy, value, margin] = self.graph.losses(&weights, samples);
-        let mean =
-            |sum: &Tensor<1>| -> f32 { sum.clone().into_scalar::<f32>() / samples.len() as f32 };
-        let losses = Losses { policy: mean(&policy), value: mean(&value), margin: mean(&margin) };
-        let mut gradients = ((policy + value + margin) / self.settings.batch as f32).backward();
-        let gradient = |weight: &Tensor<2>| -> Tensor<2> {
-            weight.grad_remove(&mut gradients).expect("every weight reaches the loss")
-        };
-        (weights.iter().map(gradient).collect(), losses)
     }
 }

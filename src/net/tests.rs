@@ -1,7 +1,8 @@
 use burn::tensor::Device;
 use proptest::prelude::*;
 
-use super::architecture::NetKind;
+use super::architecture::{Lead, NetKind};
+use super::gradients::{Gradients, Objective};
 use super::graph::{Graph, matrix, tensor};
 use super::input::InputCode;
 use super::*;
@@ -45,7 +46,7 @@ fn kernel_equals_burn<G: Game>(game: &G, net: &NetSettings, count: usize) {
     let weights: Vec<_> =
         model.weights.iter().map(|weight| tensor(weight.clone(), &Device::flex())).collect();
     let outputs = graph.forward(&weights, &positions);
-    let (logits, values) = (matrix(outputs.logits), matrix(outputs.values));
+    let [logits, result, margin] = [outputs.logits, outputs.result, outputs.margin].map(matrix);
     let kernel = || Kernel::new(&model, game).unwrap();
     for fast in [kernel(), kernel().at_baseline()].map(|kernel| predict(&kernel, &positions)) {
         let close = |a: f32, b: f32| {
@@ -56,10 +57,10 @@ fn kernel_equals_burn<G: Game>(game: &G, net: &NetSettings, count: usize) {
             {
                 close(logit, logits.row(row)[graph.policy_column(positions.cells(row), mv)]);
             }
-            let (fast, slow) = (
-                fast.estimates[row],
-                kernel::estimate(values.row(row), model.architecture.margin_scale),
-            );
+            let odds = [0, 1, 2].map(|column| result.row(row)[column].exp());
+            let slow =
+                Estimate::of_odds(odds, margin.values[row] * model.architecture.margin_scale);
+            let fast = fast.estimates[row];
             [(fast.value, slow.value), (fast.draw, slow.draw), (fast.margin, slow.margin)]
                 .into_iter()
                 .for_each(|(a, b)| close(a, b));
@@ -67,18 +68,98 @@ fn kernel_equals_burn<G: Game>(game: &G, net: &NetSettings, count: usize) {
     }
 }
 
+/// Random targets for random positions.
+fn samples<G: Game>(game: &G, count: usize, seed: u64) -> Samples {
+    let mut samples = Samples::new(game.layout().cells.len());
+    let mut random = Stream::new(seed, Purpose::Batches, &[]);
+    for line in Openings::new(game, 9, seed).take(count) {
+        let policy: Vec<f32> = line.legal_moves().iter().map(|_| random.unit() / 3.0).collect();
+        let estimate =
+            Estimate { value: random.unit() - 0.5, draw: 0.2, margin: 9.0 * random.unit() };
+        samples.push(game, line.state(), &policy, estimate);
+    }
+    samples
+}
+
+prop_compose! {
+    fn any_mlp()(width in 1..140usize, depth in 0..3usize, neck in 1..140usize, neck_depth in 0..2usize, lead in 0..3usize, levels in 1..20u16, code in 0..3usize, radices in prop::collection::vec(2..12u16, 1..3)) -> NetSettings {
+        let input = [InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue][code];
+        let lead = [Lead::Input, Lead::Result, Lead::Both][lead];
+        NetSettings { kind: NetKind::Mlp, width, depth, neck, neck_depth, lead, input, levels, radices }
+    }
+}
+
 proptest! {
     #![proptest_config(cases(24))]
 
     #[test]
-    fn the_kernel_equals_burn(width in 1..140usize, depth in 0..3usize, count in 1..30usize, levels in 1..20u16, code in 0..3usize, radices in prop::collection::vec(2..12u16, 1..3)) {
-        let input = [InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue][code];
-        let net = NetSettings { kind: NetKind::Mlp, width, depth, input, levels, radices };
+    fn the_kernel_equals_burn(net in any_mlp(), count in 1..30usize) {
         kernel_equals_burn(&kalah("kalah:6x4").game, &net, count);
         let game = nim("nim:0,3,20,7").game;
         kernel_equals_burn(&game, &net, count);
         kernel_equals_burn(&game, &NetSettings { kind: NetKind::Heaps, ..net }, count);
     }
+
+    #[test]
+    fn skipping_zeros_gives_burns_gradients(net in any_mlp(), count in 1..20usize) {
+        let game = kalah("kalah:6x4").game;
+        let model = jittered(&game, &net);
+        let graph = Graph::new(&model.architecture, &game.layout());
+        let matrices: Vec<_> = model.weights.iter().map(|weight| vec![tensor(weight.clone(), &Device::flex())]).collect();
+        let [fast, slow] = [true, false].map(|skip_zeros| {
+            let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count, 0.1);
+            [1, 2].map(|seed| objective.gradients(&samples(&game, count, seed)).0)
+        });
+        for (index, weight) in model.weights.iter().enumerate() {
+            for rows in [0..weight.shape[0], weight.shape[0] / 2..weight.shape[0]] {
+                let band = matrices[index][0].clone().narrow(0, rows.start, rows.len());
+                let [fast, slow] = [&fast, &slow].map(|shards| matrix(Gradients::sum(shards, index, rows.clone(), &band)));
+                prop_assert_eq!(fast.shape, slow.shape);
+                for (a, b) in fast.values.iter().zip(&slow.values) {
+                    prop_assert!((a - b).abs() <= 1e-4 * b.abs().max(0.1), "matrix {index}: {a} against {b}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_net_no_wider_than_its_neck_has_square_layers_alone() {
+    let shapes = |width, depth| -> Vec<[usize; 2]> {
+        let net = NetSettings { width, depth, ..NetSettings::default() };
+        let model = Model::untrained(&kalah("kalah:6x4").game, &net, 1).unwrap();
+        model.weights.iter().step_by(2).skip(1).map(|weight| weight.shape).collect()
+    };
+    assert_eq!(shapes(128, 2), [[128, 128], [128, 128], [128, 10]]);
+    assert_eq!(shapes(256, 1), [[256, 256], [256, 128], [128, 128], [128, 10]]);
+}
+
+#[test]
+fn a_lead_that_only_the_result_sees_changes_neither_the_policy_nor_the_margin_to_come() {
+    let game = kalah("kalah:6x4").game;
+    let model = jittered(&game, &NetSettings { lead: Lead::Result, ..NetSettings::default() });
+    let kernel = Kernel::new(&model, &game).unwrap();
+    let [behind, ahead] = ["10-14", "14-10"].map(|stores| {
+        let text = format!("0-4-2-2-0-4-2-2-2-2-2-2-{stores}-S");
+        let mut positions = Positions::new(13);
+        positions.push(&game, &game.parse_position(&text).unwrap());
+        predict(&kernel, &positions)
+    });
+    assert_eq!(
+        (behind.logits, behind.estimates[0].margin),
+        (ahead.logits, ahead.estimates[0].margin)
+    );
+    assert!(behind.estimates[0].value < ahead.estimates[0].value);
+}
+
+#[test]
+fn the_learner_gives_back_the_state_that_it_was_given() {
+    let game = kalah("kalah:6x4").game;
+    let model = jittered(&game, &NetSettings::default());
+    let state = LearnerState::from(model.weights.clone());
+    let learner =
+        Learner::new(&model.architecture, &game.layout(), TrainSettings::default(), state.clone());
+    assert!(learner.unwrap().state() == state);
 }
 
 #[test]
@@ -134,7 +215,8 @@ fn a_model_reads_back_and_any_damage_is_refused() {
 fn the_learner_fits_its_targets() {
     let game = kalah("kalah:6x4").game;
     let mut model =
-        Model::untrained(&game, &NetSettings { width: 32, ..NetSettings::default() }, 1).unwrap();
+        Model::untrained(&game, &NetSettings { width: 64, neck: 32, ..NetSettings::default() }, 1)
+            .unwrap();
     let state = game.play(&game.start(), game.moves(&game.start())[2]);
     let mut samples = Samples::new(13);
     samples.push(

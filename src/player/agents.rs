@@ -17,10 +17,8 @@ use crate::seed::Stream;
 pub const MINIMAX_NODES: u64 = 50_000_000;
 /// What `perfect` spends even when it is told to stop at once.
 const UNINTERRUPTED: Budget = Budget { nodes: 100_000, time: Some(Duration::from_secs(1)) };
-/// Gumbel's targets make a policy so sure of itself that PUCT would seldom question it.
-const POLICY_TEMPERATURE: f32 = 3.0;
-/// A tree stops growing at about this many moves, which take 1 GB.
-const MAX_TREE_MOVES: usize = 32_000_000;
+/// A tree stops growing at about this size.
+const MAX_TREE_BYTES: usize = 1 << 30;
 
 pub struct RandomAgent;
 
@@ -107,8 +105,8 @@ impl<G: Game> Agent<G> for PerfectAgent<'_, G> {
 
 /// Where a search gets its opinion of a leaf.
 pub trait Guide<G: Game> {
-    /// PUCT's exploration constant that suits these opinions.
-    const EXPLORATION: f32;
+    /// The settings that suit these opinions.
+    fn settings() -> SearchSettings;
 
     fn predict(&mut self, history: &mut History<'_, G>, random: &mut Stream) -> Prediction<'_>;
 }
@@ -125,13 +123,14 @@ impl<'k> Network<'k> {
 }
 
 impl<G: Game> Guide<G> for Network<'_> {
-    const EXPLORATION: f32 = 1.2;
+    fn settings() -> SearchSettings {
+        SearchSettings { exploration: 1.2, ..SearchSettings::default() }
+    }
 
     fn predict(&mut self, history: &mut History<'_, G>, _: &mut Stream) -> Prediction<'_> {
         self.batch.clear();
         self.batch.push(history.game(), history.state());
         self.batch.evaluate(&mut self.evaluator);
-        self.batch.soften(POLICY_TEMPERATURE);
         self.batch.prediction(0)
     }
 }
@@ -144,7 +143,10 @@ pub struct Rollouts {
 }
 
 impl<G: Game> Guide<G> for Rollouts {
-    const EXPLORATION: f32 = 3.0;
+    /// One random game is too noisy to be greedy about.
+    fn settings() -> SearchSettings {
+        SearchSettings { exploration: 3.0, greed: 0.0, ..SearchSettings::default() }
+    }
 
     fn predict(&mut self, history: &mut History<'_, G>, random: &mut Stream) -> Prediction<'_> {
         let (game, plies, mover) = (history.game(), history.plies(), history.mover());
@@ -180,8 +182,7 @@ impl<G: Game, E: Guide<G>> SearchAgent<G, E> {
         let settings = SearchSettings {
             kind: SearchKind::Puct,
             simulations: effort.steps().unwrap_or(MAX_SIMULATIONS),
-            exploration: E::EXPLORATION,
-            ..SearchSettings::default()
+            ..E::settings()
         };
         Self { search: Search::new(game, settings), guide, effort }
     }
@@ -207,19 +208,17 @@ impl<G: Game, E: Guide<G>> Agent<G> for SearchAgent<G, E> {
         }
         self.search.begin(None);
         self.search.expand(&mut history, root);
-        let mut tree_moves = 0;
-        while tree_moves < MAX_TREE_MOVES
+        while self.search.bytes() < MAX_TREE_BYTES
             && meter.spend().is_ok()
             && self.search.next_leaf(&mut history)
         {
             let leaf = self.guide.predict(&mut history, random);
-            tree_moves += leaf.moves.len();
             self.search.expand(&mut history, leaf);
         }
         let verdict = self.search.verdict();
         Ok(Choice {
             steps: self.search.simulations(),
-            cut_short: tree_moves >= MAX_TREE_MOVES,
+            cut_short: self.search.bytes() >= MAX_TREE_BYTES,
             line: self.search.principal_line(verdict.best),
             ..choice(verdict.best, verdict.estimate)
         })

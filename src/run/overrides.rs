@@ -119,6 +119,9 @@ fn check(key: &str, value: &Value, current: &Value) -> Result<Value> {
             require!(items.iter().all(Value::is_str), "{key} is a list of players");
             Ok(items.into())
         }
+        (Value::Boolean(_), _) => text.to_lowercase().parse().map(Value::Boolean).map_err(|_| {
+            Error::input(format!("{key} must be true or false, not `{}`", excerpt(&text)))
+        }),
         (_, Allowed::OneOf(choices)) => {
             let word = text.to_lowercase().replace(['_', ' '], "-");
             match choices.contains(&word.as_str()) {
@@ -187,6 +190,7 @@ mod tests {
             set("evaluation.opponents=random, mcts:9").unwrap().evaluation.opponents,
             ["random", "mcts:9"]
         );
+        assert!(!set("search.reuse=False").unwrap().search.reuse);
         assert!(set("net.kind=MLP").unwrap().to_toml().contains("kind = \"mlp\""));
     }
 
@@ -220,6 +224,7 @@ mod tests {
             ("net.widht=8", "`net.width`"),
             ("search.kind=gumble", "`gumbel`"),
             ("net.width=0", "nearest is 1"),
+            ("search.reuse=maybe", "search.reuse must be true or false"),
             ("selfplay.lambda=nan", "0 to 1"),
         ];
         for (assignment, advice) in refusals {

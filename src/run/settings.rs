@@ -70,8 +70,9 @@ pub fn allowed(key: &str) -> Allowed {
         "net.kind" => OneOf(&["mlp", "heaps"]),
         "net.input" => OneOf(&["one-hot", "thermometer", "place-value"]),
         "net.radices" => Between(2.0, 255.0),
-        "net.width" => Between(1.0, MAX_WIDTH as f64),
-        "net.depth" => Between(0.0, MAX_DEPTH as f64),
+        "net.lead" => OneOf(&["input", "result", "both"]),
+        "net.width" | "net.neck" => Between(1.0, MAX_WIDTH as f64),
+        "net.depth" | "net.neck_depth" => Between(0.0, MAX_DEPTH as f64),
         "net.levels" => Between(1.0, 255.0),
         "search.kind" => OneOf(&["gumbel", "puct"]),
         "search.simulations" => Between(1.0, 100_000.0),
@@ -81,6 +82,8 @@ pub fn allowed(key: &str) -> Allowed {
         | "search.value_scale"
         | "search.value_floor"
         | "search.exploration" => Between(0.0, 100.0),
+        "search.greed" | "train.sparsity" | "train.lag" => Between(0.0, 1.0),
+        "search.softening" => Between(0.1, 100.0),
         "search.temperature" => Between(0.0, 1e6),
         "search.noise" | "selfplay.varied_starts" | "selfplay.random_moves" | "selfplay.lambda" => {
             Between(0.0, 1.0)

@@ -1,8 +1,11 @@
 //! Gumbel search (Danihelka, Guez, Schrittwieser and Silver, 2022): sequential halving at the root,
 //! and below it whichever move the improved policy finds most under-visited.
 
-use super::tree::{Edge, View};
+use fearless_simd::{f32x8, prelude::*};
+
+use super::edges::{Best, Column, Edge, FAR, Lanes, View};
 use super::{SearchSettings, argmax};
+use crate::exp::exp;
 use crate::seed::Stream;
 
 /// The paper's `c_visit`: the weight of values before any visit.
@@ -18,29 +21,32 @@ pub struct Gumbel {
     /// The root moves still in the running, best first.
     candidates: Vec<usize>,
     rounds: u32,
-    /// Simulations left in this round.
+    /// Simulations left in this round, and the candidate whose turn is next.
     left: usize,
-    weights: Vec<f32>,
+    turn: usize,
+    weights: Vec<Column>,
 }
 
 /// The paper's sigma for one node: how far a move's value shifts its logit.
-struct Sigma<'a> {
-    node: View<'a>,
+#[derive(Clone, Copy)]
+pub struct Sigma {
     unvisited: f32,
     greatest: f32,
     scale: f32,
 }
 
-impl Sigma<'_> {
+impl Sigma {
     /// At most 0, so that its `exp` cannot overflow.
     #[inline]
-    fn of(&self, edge: &Edge) -> f32 {
-        self.of_utility(if edge.visits > 0 { self.node.utility(edge.mean) } else { self.unvisited })
+    pub fn of(self, node: View<'_>, edge: Edge) -> f32 {
+        let utility = if edge.visits > 0.0 { node.utility(edge.estimate) } else { self.unvisited };
+        ((utility - self.greatest) * self.scale).min(0.0)
     }
 
-    #[inline]
-    fn of_utility(&self, utility: f32) -> f32 {
-        (utility - self.greatest) * self.scale
+    #[inline(always)]
+    fn of_lanes<S: Simd>(self, simd: S, lanes: &Lanes<S>) -> f32x8<S> {
+        let utility = lanes.visited.select(lanes.utility, f32x8::splat(simd, self.unvisited));
+        ((utility - self.greatest) * self.scale).min(0.0)
     }
 }
 
@@ -55,107 +61,116 @@ impl Gumbel {
             candidates: Vec::new(),
             rounds: 0,
             left: 0,
+            turn: 0,
             weights: Vec::new(),
         }
     }
 
     /// Draws the noise once, and keeps the moves that it favours.
     pub fn begin(&mut self, root: View<'_>, mut noise: Option<&mut Stream>) {
+        let mut draw = || noise.as_mut().map_or(0.0, |random| random.gumbel());
         self.perturbed.clear();
-        self.perturbed.extend(
-            root.edges
-                .iter()
-                .map(|edge| edge.prior.ln() + noise.as_mut().map_or(0.0, |random| random.gumbel())),
-        );
+        self.perturbed.extend(root.edges().map(|edge| edge.prior.ln() + draw()));
         self.candidates.clear();
-        self.candidates.extend(0..root.edges.len());
+        self.candidates.extend(0..root.moves);
         self.candidates.sort_by(|&a, &b| self.perturbed[b].total_cmp(&self.perturbed[a]));
         self.candidates.truncate(self.considered.min(self.simulations as usize).max(1));
         self.rounds = self.candidates.len().next_power_of_two().ilog2().max(1);
-        self.left = self.round_length();
+        self.begin_round();
     }
 
-    fn round_length(&self) -> usize {
+    fn begin_round(&mut self) {
         let count = self.candidates.len();
-        ((self.simulations / self.rounds) as usize / count).max(1) * count
+        self.left = ((self.simulations / self.rounds) as usize / count).max(1) * count;
+        self.turn = 0;
     }
 
-    #[inline]
-    pub fn select(&mut self, node: View<'_>) -> usize {
+    #[inline(always)]
+    pub fn select<S: Simd>(&mut self, simd: S, node: View<'_>) -> usize {
         if node.is_root {
-            return self.next_candidate(node);
+            return self.next_candidate(simd, node);
         }
-        if node.visits == 0 {
-            return argmax(node.edges.iter().map(|edge| edge.prior));
+        let (sigma, mut total) = (self.sigma(simd, node), f32x8::splat(simd, 0.0));
+        self.weights.clear();
+        for index in 0..node.blocks.len() {
+            let lanes = node.lanes(simd, index);
+            let weights = lanes.prior * exp(sigma.of_lanes(simd, &lanes));
+            self.weights.push(weights.to_array());
+            total += weights;
         }
-        let weights = self.improved_policy(node);
-        let per_visit = weights.iter().sum::<f32>() / (1 + node.visits) as f32;
-        argmax(weights.iter().zip(node.edges).map(|(w, edge)| w - per_visit * edge.visits as f32))
+        let (per_visit, mut best) =
+            (total.reduce_sum() * (1.0 + node.visits).recip(), Best::default());
+        for (index, weights) in self.weights.iter().enumerate() {
+            let Lanes { visits, legal, .. } = node.lanes(simd, index);
+            best.offer(index, f32x8::load_array_ref(simd, weights) - visits * per_visit, legal);
+        }
+        best.index
     }
 
-    fn next_candidate(&mut self, root: View<'_>) -> usize {
-        let score = |sigma: &Sigma<'_>, index: usize| -> f32 {
-            self.perturbed[index] + sigma.of(&root.edges[index])
-        };
+    #[inline(always)]
+    fn next_candidate<S: Simd>(&mut self, simd: S, root: View<'_>) -> usize {
         if self.left == 0 {
-            let sigma = self.sigma(root);
-            self.candidates.sort_by(|&a, &b| score(&sigma, b).total_cmp(&score(&sigma, a)));
-            self.candidates.truncate((self.candidates.len() / 2).max(2));
-            self.left = self.round_length();
+            self.halve(root, self.sigma(simd, root));
         }
+        let turn = self.turn;
         self.left -= 1;
-        let place = self.candidates.len() - 1 - self.left % self.candidates.len();
-        if root.edges[self.candidates[place]].proven {
-            // A proven move needs no more visits, so the best open one takes its place.
-            let sigma = self.sigma(root);
-            let claim = |(index, edge): (usize, &Edge)| {
-                (!edge.proven, !self.candidates.contains(&index), score(&sigma, index))
-            };
-            self.candidates[place] = argmax(root.edges.iter().enumerate().map(claim));
+        self.turn = if turn + 1 < self.candidates.len() { turn + 1 } else { 0 };
+        if root.edge(self.candidates[turn]).proven {
+            self.candidates[turn] = self.stand_in(root, self.sigma(simd, root));
         }
-        self.candidates[place]
+        self.candidates[turn]
+    }
+
+    fn score(&self, root: View<'_>, sigma: Sigma, index: usize) -> f32 {
+        self.perturbed[index] + sigma.of(root, root.edge(index))
+    }
+
+    fn halve(&mut self, root: View<'_>, sigma: Sigma) {
+        let mut candidates = std::mem::take(&mut self.candidates);
+        let score = |index: usize| -> f32 { self.score(root, sigma, index) };
+        candidates.sort_by(|&a, &b| score(b).total_cmp(&score(a)));
+        candidates.truncate((candidates.len() / 2).max(2));
+        self.candidates = candidates;
+        self.begin_round();
+    }
+
+    /// A proven move needs no more visits, so the best open one takes its place.
+    fn stand_in(&self, root: View<'_>, sigma: Sigma) -> usize {
+        argmax(root.edges().enumerate().map(|(index, edge)| {
+            (!edge.proven, !self.candidates.contains(&index), self.score(root, sigma, index))
+        }))
     }
 
     /// Orders the root's moves at the end: the surviving candidates and the proven moves come first.
-    pub fn rating(&self, root: View<'_>, index: usize) -> f32 {
-        let handicap =
-            if root.edges[index].proven || self.candidates.contains(&index) { 0.0 } else { 1e4 };
-        self.perturbed[index] + self.sigma(root).of(&root.edges[index]) - handicap
+    pub fn rating(&self, root: View<'_>, sigma: Sigma, index: usize) -> f32 {
+        let survives = root.edge(index).proven || self.candidates.contains(&index);
+        self.score(root, sigma, index) - if survives { 0.0 } else { 1e4 }
     }
 
-    /// softmax(logits + sigma), not yet normalised.
-    #[inline]
-    pub fn improved_policy(&mut self, node: View<'_>) -> &[f32] {
-        let sigma = self.sigma(node);
-        // The unvisited moves, which in Nim are nearly all, share one `exp`.
-        let unvisited = sigma.of_utility(sigma.unvisited).exp();
-        self.weights.clear();
-        self.weights.extend(node.edges.iter().map(|edge| {
-            edge.prior * if edge.visits > 0 { sigma.of(edge).exp() } else { unvisited }
-        }));
-        &self.weights
-    }
-
-    #[inline]
-    fn sigma<'a>(&self, node: View<'a>) -> Sigma<'a> {
-        let (mut mass, mut weighted, mut most_visits, mut visited) = (f32::MIN_POSITIVE, 0.0, 0, 0);
-        let (mut least, mut greatest) = (f32::MAX, f32::MIN);
-        for edge in node.edges.iter().filter(|edge| edge.visits > 0) {
-            let utility = node.utility(edge.mean);
-            mass += edge.prior;
-            weighted += edge.prior * utility;
-            most_visits = most_visits.max(edge.visits);
-            (least, greatest) = (least.min(utility), greatest.max(utility));
-            visited += 1;
+    #[inline(always)]
+    pub fn sigma<S: Simd>(&self, simd: S, node: View<'_>) -> Sigma {
+        let (zeros, far) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, FAR));
+        let (mut mass, mut weighted, mut most_visits) = (zeros, zeros, zeros);
+        let (mut least, mut greatest, mut is_open) = (far, -far, false);
+        for index in 0..node.blocks.len() {
+            let Lanes { legal, visited, prior, visits, utility } = node.lanes(simd, index);
+            mass += visited.select(prior, zeros);
+            weighted += prior * utility;
+            most_visits = most_visits.max(visits);
+            least = least.min(visited.select(utility, far));
+            greatest = greatest.max(visited.select(utility, -far));
+            is_open |= (legal & !visited).any_true();
         }
-        let visits = node.visits as f32;
-        let unvisited = (node.utility(node.estimate) + visits * weighted / mass) / (1.0 + visits);
-        if visited < node.edges.len() {
-            (least, greatest) = (least.min(unvisited), greatest.max(unvisited));
-        }
+        let mean = weighted.reduce_sum() / (mass.reduce_sum() + f32::MIN_POSITIVE);
+        let unvisited =
+            (node.utility(node.estimate) + node.visits * mean) * (1.0 + node.visits).recip();
+        // The unvisited moves' value is in the range only if there are any.
+        let gap = f32::from(!is_open) * FAR;
+        let least = least.min(unvisited + gap).reduce_min();
+        let greatest = greatest.max(unvisited - gap).reduce_max();
         // The floor keeps rescaling from magnifying the noise among equally good moves.
         let spread = (greatest - least).max(self.value_floor);
-        let scale = (VISIT_OFFSET + most_visits as f32) * self.value_scale / spread;
-        Sigma { node, unvisited, greatest, scale }
+        let scale = (VISIT_OFFSET + most_visits.reduce_max()) * self.value_scale / spread;
+        Sigma { unvisited, greatest, scale }
     }
 }

@@ -1,16 +1,19 @@
 //! Monte Carlo tree search. A search hands out leaves and takes back their evaluations, so that
 //! one caller can batch many searches.
 
+mod edges;
 mod gumbel;
 mod puct;
 #[cfg(test)]
 mod tests;
 mod tree;
 
+use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
-use self::gumbel::Gumbel;
-use self::tree::{Edge, Tree};
+use self::edges::Edge;
+use self::gumbel::{Gumbel, Sigma};
+use self::tree::Tree;
 use crate::evaluator::{Estimate, Prediction};
 use crate::game::{Game, History, Move};
 use crate::seed::Stream;
@@ -28,6 +31,10 @@ pub struct SearchSettings {
     pub kind: SearchKind,
     pub simulations: u32,
     pub cache: usize,
+    pub reuse: bool,
+    pub proofs: bool,
+    pub greed: f32,
+    pub softening: f32,
     pub margin_weight: f32,
     pub considered: usize,
     pub value_scale: f32,
@@ -41,8 +48,12 @@ impl Default for SearchSettings {
     fn default() -> Self {
         Self {
             kind: SearchKind::Gumbel,
-            simulations: 32,
+            simulations: 12,
             cache: 8192,
+            reuse: true,
+            proofs: true,
+            greed: 0.7,
+            softening: 1.7,
             margin_weight: 1.0,
             considered: 16,
             value_scale: 0.1,
@@ -71,6 +82,7 @@ pub struct Search<G: Game> {
     /// Present in self-play, where the root gets noise.
     noise: Option<Stream>,
     simulations: u32,
+    level: Level,
 }
 
 impl<G: Game> Search<G> {
@@ -78,23 +90,40 @@ impl<G: Game> Search<G> {
         let stones = game.stones_in_play(&game.start()).max(1);
         Self {
             settings,
-            tree: Tree::new(2.0 * settings.margin_weight / stones as f32),
+            tree: Tree::new(settings, 2.0 * settings.margin_weight / stones as f32),
             gumbel: Gumbel::new(&settings),
             noise: None,
             simulations: 0,
+            level: Level::new(),
         }
     }
 
     /// Forgets the last search. The next leaf is the root, which must be unfinished.
     pub fn begin(&mut self, noise: Option<Stream>) {
         self.tree.clear();
-        self.noise = noise;
-        self.simulations = 0;
+        (self.noise, self.simulations) = (noise, 0);
     }
 
-    /// Simulations since [`begin`](Self::begin), those that reached a known result included.
+    /// Begins at the position that `mv` makes of the last root, with what is known of it already.
+    pub fn begin_after(&mut self, mv: Move, noise: Option<Stream>) {
+        if !self.settings.reuse {
+            return self.begin(noise);
+        }
+        dispatch!(self.level, simd => self.tree.keep_subtree(simd, mv));
+        (self.noise, self.simulations) = (noise, 0);
+        if !self.tree.is_empty() {
+            self.prepare_root();
+        }
+    }
+
+    /// Simulations since the search began, those that reached a known result included.
     pub fn simulations(&self) -> u32 {
         self.simulations
+    }
+
+    /// The memory that the tree fills.
+    pub fn bytes(&self) -> usize {
+        self.tree.bytes()
     }
 
     /// Descends to a leaf that needs evaluating and leaves `history` there, until
@@ -103,15 +132,19 @@ impl<G: Game> Search<G> {
         if self.tree.is_empty() {
             return true;
         }
-        while self.simulations < self.settings.simulations && self.tree.root().proof.is_none() {
+        while self.simulations < self.settings.simulations && self.tree.proof().is_none() {
             self.simulations += 1;
             let Self { tree, gumbel, settings, .. } = self;
-            let found = match settings.kind {
-                SearchKind::Gumbel => tree.simulate(history, |node| gumbel.select(node)),
-                SearchKind::Puct => {
-                    tree.simulate(history, |node| puct::select(node, settings.exploration))
-                }
-            };
+            // `dispatch!` enables the processor's instructions only in code that is inlined into it.
+            let found = dispatch!(self.level, simd => tree.simulate(
+                simd,
+                history,
+                #[inline(always)]
+                |node| match settings.kind {
+                    SearchKind::Gumbel => gumbel.select(simd, node),
+                    SearchKind::Puct => puct::select(simd, node, settings.exploration),
+                },
+            ));
             if found {
                 return true;
             }
@@ -122,61 +155,64 @@ impl<G: Game> Search<G> {
     /// Takes the evaluation of the last leaf, and returns `history` to the root.
     pub fn expand(&mut self, history: &mut History<'_, G>, prediction: Prediction<'_>) {
         let is_root = self.tree.is_empty();
-        self.tree.expand(history, prediction);
-        if !is_root {
-            return;
+        dispatch!(self.level, simd => self.tree.expand(simd, history, prediction));
+        if is_root {
+            self.prepare_root();
         }
+    }
+
+    fn prepare_root(&mut self) {
         match (self.settings.kind, &mut self.noise) {
             (SearchKind::Gumbel, noise) => self.gumbel.begin(self.tree.root(), noise.as_mut()),
             (SearchKind::Puct, Some(noise)) => {
-                puct::add_noise(self.tree.root_edges_mut(), self.settings.noise, noise);
+                puct::add_noise(self.tree.root_priors_mut().collect(), self.settings.noise, noise);
             }
             (SearchKind::Puct, None) => {}
         }
     }
 
+    fn root_sigma(&self) -> Sigma {
+        dispatch!(self.level, simd => self.gumbel.sigma(simd, self.tree.root()))
+    }
+
     /// The best move found. It is a proven win if there is one, and a proven loss only if all are.
     pub fn verdict(&self) -> Verdict {
-        let root = self.tree.root();
-        let merit = |index: usize| -> (i8, f32) {
-            let edge = &root.edges[index];
-            let certainty = if edge.proven { edge.mean.value as i8 } else { 0 };
+        let (root, sigma) = (self.tree.root(), self.root_sigma());
+        let merit = |(index, edge): (usize, Edge)| -> (i8, f32) {
+            let certainty = if edge.proven { edge.estimate.value as i8 } else { 0 };
             let rating = match self.settings.kind {
-                _ if root.proof.is_some() || certainty != 0 => root.utility(edge.mean),
-                SearchKind::Gumbel => self.gumbel.rating(root, index),
+                _ if self.tree.proof().is_some() || certainty != 0 => root.utility(edge.estimate),
+                SearchKind::Gumbel => self.gumbel.rating(root, sigma, index),
                 SearchKind::Puct => puct::rating(root, edge),
             };
             (certainty, rating)
         };
-        let edge = &root.edges[argmax((0..root.edges.len()).map(merit))];
-        Verdict { best: edge.mv, estimate: if edge.visits > 0 { edge.mean } else { root.estimate } }
+        let edge = root.edge(argmax(root.edges().enumerate().map(merit)));
+        let estimate = if edge.visits > 0.0 { edge.estimate } else { root.estimate };
+        Verdict { best: edge.mv, estimate }
     }
 
-    /// The move for self-play to make: drawn from the improved policy.
-    pub fn sample(&mut self, random: &mut Stream) -> Move {
+    /// The move for self-play to make, given the [`verdict`](Self::verdict).
+    pub fn sample(&self, verdict: Verdict, random: &mut Stream) -> Move {
         let root = self.tree.root();
         match self.settings.kind {
-            SearchKind::Puct if root.proof.is_none() => {
-                root.edges[puct::sample(root, self.settings.temperature, random)].mv
+            SearchKind::Puct if self.tree.proof().is_none() => {
+                root.edge(puct::sample(root, self.settings.temperature, random)).mv
             }
             // Gumbel's noise at the root has made the verdict a sample already.
-            _ => self.verdict().best,
+            _ => verdict.best,
         }
     }
 
     /// Appends the training target for the policy: a probability for each legal move.
-    pub fn write_policy(&mut self, policy: &mut Vec<f32>) {
-        let root = self.tree.root();
-        let start = policy.len();
-        match (root.proof, self.settings.kind) {
-            (Some(proof), _) => {
-                // Among equally good moves the network keeps its own preference.
-                let keeps = |edge: &Edge| -> bool { edge.proven && edge.mean == proof };
-                policy.extend(root.edges.iter().map(|edge| f32::from(keeps(edge)) * edge.prior));
-            }
-            (None, SearchKind::Gumbel) => policy.extend(self.gumbel.improved_policy(root)),
-            (None, SearchKind::Puct) => policy.extend(root.edges.iter().map(|e| e.visits as f32)),
-        }
+    pub fn write_policy(&self, policy: &mut Vec<f32>) {
+        let (root, sigma, start) = (self.tree.root(), self.root_sigma(), policy.len());
+        policy.extend(root.edges().map(|edge| match (self.tree.proof(), self.settings.kind) {
+            // Among equally good moves the network keeps its own preference.
+            (Some(proof), _) => f32::from(edge.proven && edge.estimate == proof) * edge.prior,
+            (None, SearchKind::Gumbel) => edge.prior * sigma.of(root, edge).exp(),
+            (None, SearchKind::Puct) => edge.visits,
+        }));
         let total: f32 = policy[start..].iter().sum();
         policy[start..].iter_mut().for_each(|weight| *weight /= total);
     }

@@ -14,16 +14,20 @@ fn search<G: Game>(
 ) -> Search<G> {
     let (mut search, mut history) = (Search::new(game, settings), History::new(game, state));
     search.begin(Some(Stream::new(1, Purpose::SelfPlay, &[])));
-    while search.next_leaf(&mut history) {
+    finish(&mut search, &mut history, logit);
+    assert_eq!(history.plies(), 0);
+    search
+}
+
+fn finish<G: Game>(search: &mut Search<G>, history: &mut History<'_, G>, logit: fn(usize) -> f32) {
+    while search.next_leaf(history) {
         let moves = history.legal_moves();
         let logits: Vec<f32> = (0..moves.len()).map(logit).collect();
         search.expand(
-            &mut history,
+            history,
             Prediction { moves: &moves, logits: &logits, estimate: Estimate::default() },
         );
     }
-    assert_eq!(history.plies(), 0);
-    search
 }
 
 fn keeps_every_result<G: Game>(game: &G) {
@@ -54,7 +58,7 @@ fn search_keeps_the_exact_result_through_extra_turns() {
 #[test]
 fn a_proven_root_stops_early_and_teaches_only_the_win() {
     let game = nim("nim:1,2").game;
-    let mut search = search(
+    let search = search(
         &game,
         game.start(),
         SearchSettings { simulations: 500, ..SearchSettings::default() },
@@ -94,12 +98,10 @@ fn extreme_logits_temperatures_and_budgets_give_a_legal_move_and_a_finite_policy
                 value_scale: 100.0,
                 ..SearchSettings::default()
             };
-            let mut search = search(&game, state, settings, logit);
-            assert!(game.moves(&state).contains(&search.sample(&mut Stream::new(
-                2,
-                Purpose::SelfPlay,
-                &[]
-            ))));
+            let search = search(&game, state, settings, logit);
+            assert!(game.moves(&state).contains(
+                &search.sample(search.verdict(), &mut Stream::new(2, Purpose::SelfPlay, &[]))
+            ));
             let mut policy = Vec::new();
             search.write_policy(&mut policy);
             assert_eq!(policy.len(), 4);
@@ -114,7 +116,59 @@ fn sequential_halving_spends_its_budget_in_rounds() {
     let settings = SearchSettings { simulations: 48, considered: 8, ..SearchSettings::default() };
     let search = search(&game, game.start(), settings, |_| 0.0);
     let mut visits: Vec<u32> =
-        search.tree.root().edges.iter().map(|edge| edge.visits).filter(|&n| n > 0).collect();
+        search.tree.root().edges().map(|edge| edge.visits as u32).filter(|&n| n > 0).collect();
     visits.sort_unstable();
     assert_eq!(visits, [2, 2, 2, 2, 6, 6, 14, 14]);
+}
+
+#[test]
+fn a_kept_subtree_has_its_visits_and_its_line_and_is_searched_further() {
+    let game = kalah("kalah:9x3").game;
+    for kind in KINDS {
+        let settings = SearchSettings { kind, simulations: 200, ..SearchSettings::default() };
+        let mut search = search(&game, game.start(), settings, |index| index as f32);
+        let mut history = History::from_start(&game);
+        for _ in 0..6 {
+            let best = search.verdict().best;
+            let line = search.principal_line(best);
+            let visits = search.tree.root().edges().find(|edge| edge.mv == best).unwrap().visits;
+            history.play(best);
+            search.begin_after(best, None);
+            assert_eq!(search.principal_line(line[1]), line[1..]);
+            assert!(search.tree.root().edges().map(|edge| edge.mv).eq(history.legal_moves()));
+            finish(&mut search, &mut history, |index| index as f32);
+            // The move's first visit evaluated what is now the root.
+            assert_eq!(search.tree.root().visits, visits - 1.0 + 200.0);
+        }
+    }
+}
+
+#[test]
+fn a_kept_subtree_keeps_its_proof() {
+    let game = nim("nim:1,2").game;
+    let settings = SearchSettings { simulations: 500, ..SearchSettings::default() };
+    let mut search = search(&game, game.start(), settings, |_| 0.0);
+    let mut history = History::from_start(&game);
+    history.play(search.verdict().best);
+    search.begin_after(history.played()[0], None);
+    assert!(!search.next_leaf(&mut history));
+    assert_eq!((search.simulations(), search.verdict().estimate.value), (0, -1.0));
+}
+
+#[test]
+fn greed_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
+    let worth = |margin| Estimate { margin, ..Estimate::default() };
+    let mut blocks = [edges::Block::empty(); 2];
+    (0..6).for_each(|_| blocks[0].visit(1, worth(-8.0)));
+    blocks[1].visit(2, worth(-4.0));
+    let node = edges::View {
+        blocks: &blocks,
+        moves: 12,
+        visits: 7.0,
+        estimate: worth(4.0),
+        is_root: false,
+        stone_value: 0.1,
+    };
+    let margin = |greed| dispatch!(Level::new(), simd => node.worth(simd, greed)).margin;
+    assert_eq!([margin(0.0), margin(1.0)], [-6.0, -4.5]);
 }

@@ -1,100 +1,100 @@
-//! The tree: nodes and their legal moves in two flat arrays, and the three phases of a simulation.
+//! The tree: nodes and blocks of moves in two flat arrays, and the three phases of a simulation.
 
 use std::ops::Range;
 
-use super::argmax;
+use fearless_simd::{f32x8, prelude::*};
+
+use super::edges::{Block, FAR, View, WIDTH, first_places};
+use super::{SearchSettings, argmax};
 use crate::evaluator::{Estimate, Prediction};
+use crate::exp::exp;
 use crate::game::{Game, History, Move, Seat};
 
 /// No prior falls below `exp` of this times the greatest, so that none is 0.
 const LOWEST_LOGIT: f32 = -30.0;
 /// The root is nobody's child, so its index can stand for "none".
 const ROOT: u32 = 0;
+/// A subtree with more blocks than this is not kept, or forced lines could grow one without end.
+const MAX_KEPT_BLOCKS: usize = 1 << 13;
 
-/// A legal move and what the search has learned about it.
-#[derive(Clone, Copy, Debug)]
-pub struct Edge {
-    pub mv: Move,
-    /// Whether `mean` is exact.
-    pub proven: bool,
-    pub prior: f32,
-    pub visits: u32,
-    /// For the player who makes the move.
-    pub mean: Estimate,
-    child: u32,
-}
-
+#[derive(Clone)]
 struct Node<S> {
     state: S,
     mover: Seat,
-    edges: Range<u32>,
-    visits: u32,
+    /// Whether its logits have become priors. A first visit needs only the greatest, and most
+    /// nodes get no second.
+    normalised: bool,
+    first_block: u32,
+    moves: u32,
+    visits: f32,
     estimate: Estimate,
-    proof: Option<Estimate>,
 }
 
-/// A node, as selection rules see it.
-#[derive(Clone, Copy)]
-pub struct View<'a> {
-    pub edges: &'a [Edge],
-    /// The sum of the edges' visits.
-    pub visits: u32,
-    /// The evaluator's own opinion, for the mover.
-    pub estimate: Estimate,
-    /// The exact ending, once the moves' proofs add up to one.
-    pub proof: Option<Estimate>,
-    pub is_root: bool,
-    stone_value: f32,
-}
-
-impl View<'_> {
-    /// What the search maximises: the result, and the margin with it.
-    #[inline]
-    pub fn utility(&self, estimate: Estimate) -> f32 {
-        estimate.value + self.stone_value * estimate.margin
+impl<S> Node<S> {
+    #[inline(always)]
+    fn span(&self) -> Range<usize> {
+        let first = self.first_block as usize;
+        first..first + (self.moves as usize).div_ceil(WIDTH)
     }
 }
 
 pub struct Tree<G: Game> {
     nodes: Vec<Node<G::State>>,
-    edges: Vec<Edge>,
-    /// The nodes and edges of the simulation under way.
+    blocks: Vec<Block>,
+    /// The nodes of the simulation under way, and each one's move as a place among all blocks.
     path: Vec<(u32, usize)>,
+    /// The memory that the next subtree is copied into.
+    spare: (Vec<Node<G::State>>, Vec<Block>),
+    /// The root's exact ending, once its moves' proofs add up to one.
+    proof: Option<Estimate>,
+    settings: SearchSettings,
     stone_value: f32,
 }
 
 impl<G: Game> Tree<G> {
     /// One stone of margin is worth `stone_value`, where a win is worth 1.
-    pub fn new(stone_value: f32) -> Self {
-        Self { nodes: Vec::new(), edges: Vec::new(), path: Vec::new(), stone_value }
+    pub fn new(settings: SearchSettings, stone_value: f32) -> Self {
+        let (nodes, blocks, path, spare) = Default::default();
+        Self { nodes, blocks, path, spare, proof: None, settings, stone_value }
     }
 
     pub fn clear(&mut self) {
         self.nodes.clear();
-        self.edges.clear();
+        self.blocks.clear();
         self.path.clear();
+        self.proof = None;
     }
 
     pub fn is_empty(&self) -> bool {
         self.nodes.is_empty()
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.nodes.as_slice()) + size_of_val(self.blocks.as_slice())
+    }
+
+    pub fn proof(&self) -> Option<Estimate> {
+        self.proof
+    }
+
+    #[inline(always)]
     pub fn root(&self) -> View<'_> {
         self.view(ROOT)
     }
 
-    pub fn root_edges_mut(&mut self) -> &mut [Edge] {
-        &mut self.edges[..self.nodes[ROOT as usize].edges.end as usize]
+    pub fn root_priors_mut(&mut self) -> impl Iterator<Item = &mut f32> {
+        let moves = self.nodes[ROOT as usize].moves as usize;
+        self.blocks.iter_mut().flat_map(|block| &mut block.prior).take(moves)
     }
 
-    #[inline]
+    #[inline(always)]
     fn view(&self, index: u32) -> View<'_> {
         let node = &self.nodes[index as usize];
         View {
-            edges: &self.edges[node.edges.start as usize..node.edges.end as usize],
+            blocks: &self.blocks[node.span()],
+            moves: node.moves as usize,
             visits: node.visits,
             estimate: node.estimate,
-            proof: node.proof,
             is_root: index == ROOT,
             stone_value: self.stone_value,
         }
@@ -102,110 +102,174 @@ impl<G: Game> Tree<G> {
 
     /// Follows `select` down from the root. Returns true at a new unfinished position, with
     /// `history` there; a known result is backed up at once.
-    #[inline]
-    pub fn simulate(
+    #[inline(always)]
+    pub fn simulate<S: Simd>(
         &mut self,
+        simd: S,
         history: &mut History<'_, G>,
         mut select: impl FnMut(View<'_>) -> usize,
     ) -> bool {
         let mut node = ROOT;
         loop {
-            let index = self.nodes[node as usize].edges.start as usize + select(self.view(node));
-            let edge = self.edges[index];
+            let choice = if node != ROOT && self.nodes[node as usize].visits == 0.0 {
+                self.view(node).likeliest(simd)
+            } else {
+                self.normalise(simd, node);
+                select(self.view(node))
+            };
+            let index = self.nodes[node as usize].first_block as usize * WIDTH + choice;
             self.path.push((node, index));
-            if edge.child != ROOT && !edge.proven {
-                node = edge.child;
-                history.advance(edge.mv, self.nodes[node as usize].state);
+            let (block, place) = (&self.blocks[index / WIDTH], index % WIDTH);
+            if block.child[place] != ROOT && !block.proven[place] {
+                node = block.child[place];
+                history.advance(block.moves[place], self.nodes[node as usize].state);
                 continue;
             }
             let mover = history.mover();
-            history.play(edge.mv);
-            let exact = if edge.proven {
-                edge.mean
-            } else if let Some(ending) = history.ending() {
-                Estimate::exact(&ending, mover)
+            let exact = if block.proven[place] {
+                block.estimate(place)
             } else {
-                return true;
+                history.play(block.moves[place]);
+                let Some(ending) = history.ending() else { return true };
+                history.undo();
+                Estimate::exact(&ending, mover)
             };
-            self.backward(history, mover, exact, true);
+            history.rewind(history.plies() + 1 - self.path.len());
+            self.backward(simd, mover, exact, true);
             return false;
         }
     }
 
     /// Adds the position at the end of `history` as a node, and backs its estimate up.
-    #[inline]
-    pub fn expand(&mut self, history: &mut History<'_, G>, prediction: Prediction<'_>) {
-        let first = self.edges.len();
-        let greatest = prediction.logits.iter().copied().fold(f32::MIN, f32::max);
-        let mut total = 0.0;
-        self.edges.extend(prediction.moves.iter().zip(prediction.logits).map(|(&mv, logit)| {
-            let prior = (logit - greatest).max(LOWEST_LOGIT).exp();
-            total += prior;
-            Edge { mv, proven: false, prior, visits: 0, mean: Estimate::default(), child: ROOT }
-        }));
-        let share = total.recip();
-        self.edges[first..].iter_mut().for_each(|edge| edge.prior *= share);
-        if let Some(&(_, edge)) = self.path.last() {
-            self.edges[edge].child = self.nodes.len() as u32;
+    #[inline(always)]
+    pub fn expand<S: Simd>(
+        &mut self,
+        simd: S,
+        history: &mut History<'_, G>,
+        Prediction { moves, logits, estimate }: Prediction<'_>,
+    ) {
+        if let Some(&(_, index)) = self.path.last() {
+            self.blocks[index / WIDTH].child[index % WIDTH] = self.nodes.len() as u32;
         }
         let mover = history.mover();
         self.nodes.push(Node {
             state: *history.state(),
             mover,
-            edges: first as u32..self.edges.len() as u32,
-            visits: 0,
-            estimate: prediction.estimate,
-            proof: None,
+            normalised: false,
+            first_block: self.blocks.len() as u32,
+            moves: moves.len() as u32,
+            visits: 0.0,
+            estimate,
         });
-        self.backward(history, mover, prediction.estimate, false);
-    }
-
-    /// Carries `owner`'s estimate up the path, and with it any proof that it completes.
-    #[inline]
-    fn backward(
-        &mut self,
-        history: &mut History<'_, G>,
-        mut owner: Seat,
-        mut estimate: Estimate,
-        mut exact: bool,
-    ) {
-        history.rewind(history.plies() - self.path.len());
-        while let Some((index, edge)) = self.path.pop() {
-            let (node, edge) = (&mut self.nodes[index as usize], &mut self.edges[edge]);
-            estimate = node.mover.sees(owner, estimate);
-            owner = node.mover;
-            node.visits += 1;
-            edge.visits += 1;
-            if exact {
-                (edge.mean, edge.proven) = (estimate, true);
-                let proof = prove(self.view(index));
-                self.nodes[index as usize].proof = proof;
-                (estimate, exact) = (proof.unwrap_or(estimate), proof.is_some());
-            } else {
-                edge.mean = edge.mean.towards(estimate, (edge.visits as f32).recip());
+        for (moves, logits) in moves.chunks(WIDTH).zip(logits.chunks(WIDTH)) {
+            let block = self.blocks.push_mut(Block::empty());
+            // A fixed number of copies, the last of them repeats, has no branch to get wrong.
+            for place in 0..WIDTH {
+                let source = place.min(moves.len() - 1);
+                (block.moves[place], block.prior[place]) = (moves[source], logits[source]);
             }
         }
+        self.normalise(simd, ROOT);
+        history.rewind(history.plies() - self.path.len());
+        self.backward(simd, mover, estimate, false);
+    }
+
+    /// Turns a node's logits into priors, if that is still to do.
+    #[inline(always)]
+    fn normalise<S: Simd>(&mut self, simd: S, index: u32) {
+        let node = &mut self.nodes[index as usize];
+        if std::mem::replace(&mut node.normalised, true) {
+            return;
+        }
+        let (blocks, zeros) = (&mut self.blocks[node.span()], f32x8::splat(simd, 0.0));
+        let (mut greatest, mut total) = (f32x8::splat(simd, -FAR), zeros);
+        for block in &*blocks {
+            greatest = greatest.max(f32x8::load_array_ref(simd, &block.prior));
+        }
+        let (greatest, sharpness) = (greatest.reduce_max(), self.settings.softening.recip());
+        for (index, block) in blocks.iter_mut().enumerate() {
+            let logits = (f32x8::load_array_ref(simd, &block.prior) - greatest) * sharpness;
+            let legal = first_places(simd, node.moves as usize - index * WIDTH);
+            let weights = legal.select(exp(logits.max(LOWEST_LOGIT)), zeros);
+            weights.store_array(&mut block.prior);
+            total += weights;
+        }
+        let share = total.reduce_sum().recip();
+        for block in blocks {
+            (f32x8::load_array_ref(simd, &block.prior) * share).store_array(&mut block.prior);
+        }
+    }
+
+    /// Revises the path from `owner`'s estimate at its end, and carries up any proof that it completes.
+    #[inline(always)]
+    fn backward<S: Simd>(&mut self, simd: S, mut owner: Seat, mut estimate: Estimate, exact: bool) {
+        let mut proof = exact.then_some(estimate);
+        while let Some((number, index)) = self.path.pop() {
+            let (node, block) = (&mut self.nodes[number as usize], &mut self.blocks[index / WIDTH]);
+            estimate = node.mover.sees(owner, estimate);
+            owner = node.mover;
+            node.visits += 1.0;
+            block.visit(index % WIDTH, estimate);
+            block.proven[index % WIDTH] = proof.is_some();
+            let view = self.view(number);
+            proof = if proof.is_some() && self.settings.proofs { view.prove() } else { None };
+            estimate = match proof {
+                Some(proof) => proof,
+                None if view.is_root => break,
+                None if view.visits == 1.0 => view.estimate.towards(estimate, 0.5),
+                None => view.worth(simd, self.settings.greed),
+            };
+        }
+        self.proof = proof;
+    }
+
+    /// Makes the position after a move of the root the new root. It leaves the tree empty if the
+    /// search never went there.
+    #[inline(always)]
+    pub fn keep_subtree<S: Simd>(&mut self, simd: S, mv: Move) {
+        let edge = self.root().edges().find(|edge| edge.mv == mv && edge.child != ROOT);
+        let Some(edge) = edge else { return self.clear() };
+        self.compact(edge.child);
+        if self.blocks.len() > MAX_KEPT_BLOCKS {
+            return self.clear();
+        }
+        self.normalise(simd, ROOT);
+        self.proof = if edge.proven { self.root().prove() } else { None };
+    }
+
+    /// Keeps `root` and what is below it, breadth first.
+    fn compact(&mut self, root: u32) {
+        let (nodes, blocks) = &mut self.spare;
+        nodes.clear();
+        blocks.clear();
+        nodes.push(self.nodes[root as usize].clone());
+        let mut next = 0;
+        while let Some(node) = nodes.get_mut(next) {
+            let (first, is_leaf) = (blocks.len(), node.visits == 0.0);
+            blocks.extend_from_slice(&self.blocks[node.span()]);
+            node.first_block = first as u32;
+            for block in blocks[first..].iter_mut().filter(|_| !is_leaf) {
+                for child in block.child.iter_mut().filter(|child| **child != ROOT) {
+                    nodes.push(self.nodes[*child as usize].clone());
+                    *child = nodes.len() as u32 - 1;
+                }
+            }
+            next += 1;
+        }
+        std::mem::swap(&mut self.nodes, nodes);
+        std::mem::swap(&mut self.blocks, blocks);
     }
 
     /// `first`, then the most visited move for as long as one has been visited.
     pub fn most_visited_line(&self, first: Move) -> Vec<Move> {
         let mut line = vec![first];
-        let mut edge = self.root().edges.iter().find(|edge| edge.mv == first);
+        let mut edge = self.root().edges().find(|edge| edge.mv == first);
         while let Some(child) = edge.map(|edge| edge.child).filter(|&child| child != ROOT) {
-            let edges = self.view(child).edges;
-            edge = Some(&edges[argmax(edges.iter().map(|e| e.visits))]).filter(|e| e.visits > 0);
+            let node = self.view(child);
+            edge =
+                Some(node.edge(argmax(node.edges().map(|e| e.visits)))).filter(|e| e.visits > 0.0);
             line.extend(edge.map(|edge| edge.mv));
         }
         line
     }
-}
-
-/// The node's exact ending, if its proven moves settle it.
-fn prove(node: View<'_>) -> Option<Estimate> {
-    let proven = node.edges.iter().filter(|edge| edge.proven).map(|edge| edge.mean);
-    let best =
-        proven.max_by(|a, b| a.value.total_cmp(&b.value).then(a.margin.total_cmp(&b.margin)))?;
-    // Only a game without a score has a win by no margin, and nothing can better that.
-    let unbeatable = best.value == 1.0 && best.margin == 0.0;
-    (unbeatable || node.edges.iter().all(|edge| edge.proven)).then_some(best)
 }

@@ -1,6 +1,7 @@
 //! The loop: self-play, training, evaluation, checkpoint. It prints nothing, and emits events.
 
 mod evaluation;
+mod lesson;
 mod resume;
 mod setup;
 #[cfg(test)]
@@ -137,9 +138,8 @@ impl<'a, G: Game> Training<'a, G> {
                         break Ok(());
                     }
                     let metrics = &iteration.metrics;
-                    last_iteration = Duration::from_secs_f64(
-                        metrics.selfplay_seconds + metrics.training_seconds,
-                    );
+                    let evaluation = Duration::from_secs_f64(metrics.evaluation_seconds);
+                    last_iteration = began.elapsed().saturating_sub(evaluation);
                 }
                 ended => break ended.map(drop),
             }

@@ -6,18 +6,18 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 
 use super::evaluation::Examiner;
+use super::lesson::{Lesson, learn};
 use super::resume::{Restored, restore};
 use super::{Event, Iteration, Training};
 use crate::error::{Error, Result};
 use crate::evaluator::Samples;
 use crate::files;
 use crate::game::Game;
-use crate::net::{Kernel, Learner, Losses, Model};
+use crate::net::{Kernel, Learner, Model};
 use crate::player::NEWEST_MODEL;
 use crate::replay::ReplayBuffer;
 use crate::run::{Checkpoint, Checkpoints, Journals, MetricsRow, RunFolder};
-use crate::seed::{Purpose, Stream};
-use crate::selfplay::SelfPlay;
+use crate::selfplay::{SelfPlay, Tally};
 
 /// The buffer holds at least this many iterations' worth, however young the run.
 const SHORTEST_WINDOW: usize = 2;
@@ -95,7 +95,7 @@ impl<'a, G: Game> Trainer<'a, G> {
     ) -> Result<Option<(Iteration, bool)>> {
         let iteration = self.committed().map_or(0, |last| last + 1);
         let mut metrics = MetricsRow { iteration, ..MetricsRow::default() };
-        if iteration > 0 && (!self.play(&mut metrics)? || !self.learn(&mut metrics)?) {
+        if iteration > 0 && !self.play_and_learn(&mut metrics)? {
             return Ok(None);
         }
         let is_last = is_last(self.last_evaluation);
@@ -117,10 +117,9 @@ impl<'a, G: Game> Trainer<'a, G> {
         Ok(Some((log, is_last)))
     }
 
-    /// Adds an iteration of games to the buffer, unless it is stopped.
-    fn play(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
+    /// Returns false if it is stopped. With a lag, it learns from the last games during the next.
+    fn play_and_learn(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
         let Training { kit, settings, stop, .. } = self.training;
-        let began = Instant::now();
         let selfplay = SelfPlay {
             game: &kit.game,
             kernel: &Kernel::new(&self.model, &kit.game)?,
@@ -129,8 +128,31 @@ impl<'a, G: Game> Trainer<'a, G> {
             seed: settings.seed,
             iteration: metrics.iteration,
         };
-        let Some((samples, tally)) = selfplay.run(stop) else { return Ok(false) };
-        let seconds = began.elapsed().as_secs_f64();
+        let play = || {
+            let began = Instant::now();
+            selfplay.run(stop).map(|(samples, tally)| (samples, tally, began.elapsed()))
+        };
+        let lags = settings.train.lag > 0 && self.buffer.len() > 0;
+        let (lesson, games) = if lags {
+            rayon::join(|| learn(&mut self.learner, &self.buffer, settings, stop), play)
+        } else {
+            (None, play())
+        };
+        let Some((samples, tally, time)) = games else { return Ok(false) };
+        self.store(samples, tally, time.as_secs_f64(), metrics)?;
+        let lesson = lesson.or_else(|| learn(&mut self.learner, &self.buffer, settings, stop));
+        lesson.map_or(Ok(false), |lesson| self.adopt(lesson, metrics).map(|()| true))
+    }
+
+    /// Adds an iteration's games to the buffer.
+    fn store(
+        &mut self,
+        samples: Samples,
+        tally: Tally,
+        seconds: f64,
+        metrics: &mut MetricsRow,
+    ) -> Result<()> {
+        let settings = &self.training.settings;
         self.checkpoints.write_samples(metrics.iteration, &samples)?;
         self.samples += samples.len() as u64;
         (metrics.games, metrics.draws, metrics.capped_games) =
@@ -145,34 +167,12 @@ impl<'a, G: Game> Trainer<'a, G> {
         let window = share.max(SHORTEST_WINDOW * samples.len()).min(settings.train.buffer);
         self.buffer.push(samples, window);
         metrics.buffer = self.buffer.len() as u64;
-        Ok(true)
+        Ok(())
     }
 
-    /// Trains on the buffer in proportion to the new samples, unless it is stopped.
-    fn learn(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
-        let settings = &self.training.settings;
-        let began = Instant::now();
-        let steps = (metrics.samples as f64 * f64::from(settings.train.reuse)
-            / settings.train.batch as f64)
-            .ceil();
-        let mut losses = Vec::new();
-        for _ in 0..steps as usize {
-            if self.training.is_stopped() {
-                return Ok(false);
-            }
-            let step = self.learner.steps();
-            let draw = |shard: usize, count: usize| -> Samples {
-                self.buffer.draw(
-                    count,
-                    &mut Stream::new(settings.seed, Purpose::Batches, &[step, shard as u64]),
-                )
-            };
-            losses.push(self.learner.step(draw));
-            if losses.last().is_some_and(|last| !last.total().is_finite()) {
-                break;
-            }
-        }
-        let (losses, seconds) = (Losses::mean(&losses), began.elapsed().as_secs_f64());
+    /// Makes the learner's weights the model.
+    fn adopt(&mut self, lesson: Lesson, metrics: &mut MetricsRow) -> Result<()> {
+        let Lesson { losses, samples, seconds } = lesson;
         (self.model.iteration, self.model.weights) =
             (metrics.iteration, self.learner.averaged_weights());
         if !losses.total().is_finite() || !self.learner.state().is_finite() {
@@ -187,9 +187,9 @@ impl<'a, G: Game> Trainer<'a, G> {
         (metrics.loss, metrics.policy_loss) = (Some(losses.total()), Some(losses.policy));
         metrics.value_loss = Some(losses.value);
         metrics.margin_loss = (self.model.architecture.margin_scale > 0.0).then_some(losses.margin);
-        metrics.samples_per_second = Some((steps * settings.train.batch as f64 / seconds).round());
+        metrics.samples_per_second = Some((samples as f64 / seconds).round());
         metrics.training_seconds = rounded(seconds);
-        Ok(true)
+        Ok(())
     }
 
     /// Logs first and the state last: a resumed run drops the rows that no state vouches for.

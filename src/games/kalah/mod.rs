@@ -44,7 +44,8 @@ impl Kalah {
         Kit {
             game: self,
             oracle: solver::oracle(&self, resources),
-            defaults: String::new(),
+            // The stores have no bearing on the play to come.
+            defaults: String::from(r#"net.lead = "result""#),
             dialect: None,
         }
     }

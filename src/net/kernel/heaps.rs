@@ -2,10 +2,10 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
-use super::rows::Rows;
 use crate::evaluator::Positions;
 use crate::game::Layout;
 use crate::net::architecture::Matrix;
+use crate::net::rows::Rows;
 
 pub struct HeapPool {
     /// What a heap of each size, from 0, multiplies the product by.

@@ -2,36 +2,36 @@
 //!
 //! Each row is summed in a fixed order, so a position's result is the same in any batch.
 
-mod dense;
 mod heaps;
-mod hidden;
+mod layer;
 mod lookup;
 mod peak;
-mod rows;
+mod units;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
-use self::dense::Dense;
 use self::heaps::HeapPool;
-use self::hidden::Hidden;
+use self::layer::{Hidden, Output};
 use self::lookup::Lookup;
 pub use self::peak::peak_multiply_adds;
-use self::rows::Rows;
-use super::architecture::{Layers, VALUE_OUTPUTS};
+use self::units::Units;
+use super::architecture::{Layers, MAX_SHARPNESS, VALUE_OUTPUTS};
 use super::model::Model;
 use crate::error::Result;
 use crate::evaluator::{Estimate, Evaluator, Positions, Predictions};
+use crate::exp::exp;
 use crate::game::Game;
 
 /// A model's weights, packed for one game. Threads share it.
 pub struct Kernel {
     stem: Stem,
     hidden: Vec<Hidden>,
-    output: Dense,
-    /// Operations for one position outside the hidden layers, a heap's moves aside.
+    output: Output,
+    /// Operations for one position in the stem, a heap's moves aside.
     fixed_work: usize,
     width: usize,
     margin_scale: f32,
+    lead_cell: Option<usize>,
     level: Level,
 }
 
@@ -52,10 +52,10 @@ impl Kernel {
                 None => Stem::Lookup(Lookup::new(&model.architecture, layers.stem)),
             },
             hidden: layers.hidden.iter().map(Hidden::new).collect(),
-            output: Dense::new(layers.output),
-            fixed_work: model.architecture.net.width
-                * (game.layout().cells.len() + layers.output[0].shape[1]),
+            output: Output::new(layers.output),
+            fixed_work: model.architecture.net.width * game.layout().cells.len(),
             width: model.architecture.net.width,
+            lead_cell: model.architecture.lead_cell,
             margin_scale: model.architecture.margin_scale,
             level: Level::new(),
         })
@@ -67,13 +67,29 @@ impl Kernel {
         Self { level: Level::baseline(), ..self }
     }
 
+    #[inline(always)]
+    fn estimate<S: Simd>(&self, simd: S, outputs: &[f32], cells: &[i16]) -> Estimate {
+        let margin = outputs[3];
+        let [win, draw, loss] = match self.lead_cell {
+            None => [outputs[0], outputs[1], outputs[2]],
+            Some(cell) => {
+                let ahead = f32::from(cells[cell]) / self.margin_scale + margin + outputs[2];
+                let win = exp(f32x8::splat(simd, outputs[0]).min(MAX_SHARPNESS))[0] * ahead;
+                [win, outputs[1], -win]
+            }
+        };
+        let logits = f32x8::load_array(simd, [win, draw, loss, win, win, draw, loss, win]);
+        let odds = exp(logits - logits.reduce_max());
+        Estimate::of_odds([odds[0], odds[1], odds[2]], margin * self.margin_scale)
+    }
+
     /// Working memory for one thread.
     pub fn evaluator(&self) -> KernelEvaluator<'_> {
         KernelEvaluator {
             kernel: self,
-            current: Rows::default(),
-            next: Rows::default(),
-            masks: Vec::new(),
+            current: Units::default(),
+            next: Units::default(),
+            table_rows: Vec::new(),
             multiply_adds: 0,
         }
     }
@@ -81,9 +97,9 @@ impl Kernel {
 
 pub struct KernelEvaluator<'k> {
     kernel: &'k Kernel,
-    current: Rows,
-    next: Rows,
-    masks: Vec<u64>,
+    current: Units,
+    next: Units,
+    table_rows: Vec<usize>,
     /// The arithmetic done so far. Inputs that were skipped do not count.
     pub multiply_adds: u64,
 }
@@ -99,24 +115,31 @@ impl KernelEvaluator<'_> {
     // `dispatch!` enables the processor's instructions only in code that is inlined into it.
     #[inline(always)]
     fn forward<S: Simd>(&mut self, simd: S, positions: &Positions, predictions: &mut Predictions) {
-        let Self { kernel, current, next, masks, multiply_adds } = self;
+        let Self { kernel, current, next, table_rows, multiply_adds } = self;
         *multiply_adds += (positions.len() * kernel.fixed_work) as u64;
         match &kernel.stem {
-            Stem::Lookup(lookup) => lookup.apply(simd, positions, current),
+            Stem::Lookup(lookup) => lookup.apply(simd, positions, table_rows, current),
             Stem::Heaps(pool) => {
-                pool.apply(simd, positions, next, current, &mut predictions.logits)
+                pool.apply(
+                    simd,
+                    positions,
+                    &mut next.values,
+                    &mut current.values,
+                    &mut predictions.logits,
+                );
+                current.mark_all(kernel.width);
             }
         }
         for layer in &kernel.hidden {
-            layer.apply(simd, current, masks, next);
-            *multiply_adds += masks.iter().map(|mask| u64::from(mask.count_ones())).sum::<u64>()
-                * kernel.width as u64;
+            *multiply_adds += layer.multiply_adds(current);
+            layer.apply(simd, current, next);
             std::mem::swap(current, next);
         }
-        kernel.output.apply(simd, current, next);
+        *multiply_adds += kernel.output.multiply_adds(current);
+        kernel.output.apply(simd, current, &mut next.values);
         for index in 0..positions.len() {
-            let (values, logits) = next.row(index).split_at(VALUE_OUTPUTS);
-            predictions.estimates.push(estimate(values, kernel.margin_scale));
+            let (values, logits) = next.values.row(index).split_at(VALUE_OUTPUTS);
+            predictions.estimates.push(kernel.estimate(simd, values, positions.cells(index)));
             if let Stem::Lookup(_) = kernel.stem {
                 predictions
                     .logits
@@ -124,13 +147,4 @@ impl KernelEvaluator<'_> {
             }
         }
     }
-}
-
-/// Reads win, draw and loss logits and a margin.
-#[inline]
-pub fn estimate(outputs: &[f32], margin_scale: f32) -> Estimate {
-    let greatest = outputs[0].max(outputs[1]).max(outputs[2]);
-    let [win, draw, loss] = [0, 1, 2].map(|index| (outputs[index] - greatest).exp());
-    let share = (win + draw + loss).recip();
-    Estimate { value: (win - loss) * share, draw: draw * share, margin: outputs[3] * margin_scale }
 }

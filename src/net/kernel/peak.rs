@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
-use super::rows::LANES;
+use crate::net::rows::LANES;
 
 const ROUNDS: usize = 1 << 18;
 

@@ -1,4 +1,4 @@
-//! The kernel's matrices.
+//! Matrices for SIMD code.
 
 /// Floats in a block: one AVX-512 register, two of AVX2 or four of NEON.
 pub const LANES: usize = 16;
