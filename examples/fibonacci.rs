@@ -95,7 +95,7 @@ fn main() -> ExitCode {
     CustomGame::new(Fibonacci { stones: 30 })
         .parser(parse)
         .description("Take at most twice the last move; the last stone wins")
-        .defaults("net.width = 64\nnet.levels = 120\nselfplay.opening_plies = 0\ntrain.batch = 256")
+        .defaults("net.levels = 120\nselfplay.opening_plies = 0\ntrain.batch = 256")
         .main()
 }
 

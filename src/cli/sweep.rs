@@ -25,8 +25,8 @@ use crate::{duration, files, report};
 /// Train over seeds and settings into one report; the same command again resumes
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)), after_help = "Examples:
-  cairn sweep kalah:6x4 --vary net.width=64,128,256 --seeds 3 --for 3m
-  cairn sweep oware --vary search.kind=puct --vary train.reuse=2,6 --one-at-a-time --for 10m")]
+  cairn sweep kalah:6x4 --vary net.width=256,512,1024 --seeds 3 --for 3m
+  cairn sweep oware --vary search.kind=puct --vary train.reuse=1,4 --one-at-a-time --for 10m")]
 pub struct Args {
     #[command(flatten)]
     pub source: SettingsArgs,

@@ -6,7 +6,7 @@ use crate::game::Game;
 use crate::net::Architecture;
 use crate::wording::thousands;
 
-/// The moves in one tree of self-play. A thread has 24 trees, which then take about 3 GB.
+/// The moves in one tree of self-play. A thread has 24 trees, which then take about 4 GB.
 const MAX_TREE_MOVES: u64 = 5_000_000;
 /// The numbers in one step's activations or gradients: 2 GB, of which burn keeps a few copies.
 const MAX_FLOATS: u64 = 500_000_000;

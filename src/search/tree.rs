@@ -14,8 +14,8 @@ use crate::game::{Game, History, Move, Seat};
 const LOWEST_LOGIT: f32 = -30.0;
 /// The root is nobody's child, so its index can stand for "none".
 const ROOT: u32 = 0;
-/// A subtree with more blocks than this is not kept, or forced lines could grow one without end.
-const MAX_KEPT_BLOCKS: usize = 1 << 13;
+/// A subtree with more visits or blocks is not kept, or forced lines could grow one without end.
+const MAX_KEPT: usize = 1 << 13;
 
 #[derive(Clone)]
 struct Node<S> {
@@ -228,9 +228,11 @@ impl<G: Game> Tree<G> {
     #[inline(always)]
     pub fn keep_subtree<S: Simd>(&mut self, simd: S, mv: Move) {
         let edge = self.root().edges().find(|edge| edge.mv == mv && edge.child != ROOT);
-        let Some(edge) = edge else { return self.clear() };
+        let Some(edge) = edge.filter(|edge| edge.visits <= MAX_KEPT as f32) else {
+            return self.clear();
+        };
         self.compact(edge.child);
-        if self.blocks.len() > MAX_KEPT_BLOCKS {
+        if self.blocks.len() > MAX_KEPT {
             return self.clear();
         }
         self.normalise(simd, ROOT);

@@ -130,7 +130,10 @@ fn what_is_past_a_limit_is_refused_before_anything_is_made() {
         ("train oware --set net.width=4096 --set net.depth=64", "parameters"),
         ("train oware --set search.simulations=1e9", "100000"),
         ("train nim:9000 --set search.simulations=100000", "at most 555"),
-        ("bench oware --set net.width=4096 --set train.batch=65536", "train.batch"),
+        (
+            "bench oware --set net.width=4096 --set net.depth=1 --set train.batch=65536",
+            "train.batch",
+        ),
         ("train oware --set net.width=2048 --set train.shards=256", "train.shards"),
         ("train oware --set train.buffer=1e12", "100000000"),
         ("analyse oware mcts:99999999999", "10000000"),
