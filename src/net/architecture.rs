@@ -31,11 +31,10 @@ pub enum NetKind {
 }
 
 /// Where an `mlp` is told the mover's lead in score.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Lead {
     /// As a cell like any other. The result's outputs are the logits of a win, a draw and a loss.
-    #[default]
     Input,
     /// At the end alone. The outputs are a sharpness, the draw's logit and an offset. A win's logit
     /// is `exp(sharpness) * (lead + margin + offset)`, and a loss's is its negative.
@@ -50,24 +49,12 @@ pub struct NetSettings {
     pub kind: NetKind,
     pub width: usize,
     pub depth: usize,
-    #[serde(default = "neck")]
     pub neck: usize,
-    #[serde(default)]
     pub neck_depth: usize,
-    #[serde(default)]
     pub lead: Lead,
     pub input: InputCode,
     pub levels: u16,
-    #[serde(default = "binary")]
     pub radices: Vec<u16>,
-}
-
-fn neck() -> usize {
-    128
-}
-
-fn binary() -> Vec<u16> {
-    vec![2]
 }
 
 impl Default for NetSettings {
@@ -81,7 +68,7 @@ impl Default for NetSettings {
             lead: Lead::Both,
             input: InputCode::OneHot,
             levels: 16,
-            radices: binary(),
+            radices: vec![2],
         }
     }
 }
