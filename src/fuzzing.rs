@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::evaluator::{Batch, Estimate, Samples};
 use crate::game::{Game, GameExt, History, Seat};
 use crate::games::{Chisolo, Kalah, Kit, Mancala, Nim, Visitor, visit};
-use crate::net::{Kernel, Learner, LearnerState, Model, NetSettings, TrainSettings};
+use crate::net::{Device, Kernel, Learner, LearnerState, Model, NetSettings, TrainSettings};
 use crate::oracle::Resources;
 use crate::player::{self, Spec};
 use crate::run::{AccuracyRow, ArenaRow, Checkpoint, Log, MetricsRow, Overrides, Settings};
@@ -131,7 +131,7 @@ fn ids(bytes: &[u8]) {
     impl Visitor for Identify {
         type Output = String;
 
-        fn visit<G: Game>(self, kit: &Kit<G>) -> Result<String> {
+        fn visit<G: Game>(self, kit: Kit<G>) -> Result<String> {
             exercise(&kit.game, &kit.game.start());
             Ok(kit.game.id())
         }
@@ -280,7 +280,7 @@ fn checkpoint(bytes: &[u8]) {
     let train = |state: LearnerState, samples: &Samples| {
         let settings = TrainSettings { batch: 1, shards: 1, ..TrainSettings::default() };
         if let Some(mut learner) =
-            accepted(Learner::new(&model.architecture, &layout, settings, state))
+            accepted(Learner::new(&model.architecture, &layout, settings, state, Device::Cpu))
         {
             let mut batch = Samples::new(layout.cells.len());
             batch.append(samples);

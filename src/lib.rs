@@ -52,6 +52,8 @@ mod selfplay;
 
 mod run;
 
+mod cluster;
+
 mod report;
 mod train;
 

@@ -19,7 +19,7 @@ use crate::seed::{Purpose, Stream};
 /// Games in flight in one group: enough to keep the kernel's weights in the cache.
 const LANES: usize = 24;
 /// Games in one group, which is the unit of parallel work.
-const GROUP_GAMES: usize = 64;
+pub const GROUP_GAMES: usize = 64;
 
 /// The `[selfplay]` settings; `docs/settings.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Default for SelfPlaySettings {
 }
 
 /// Counts of what self-play did.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     pub games: u64,
     pub draws: u64,
@@ -67,6 +67,20 @@ impl AddAssign for Tally {
     }
 }
 
+/// The numbers of the games in each group.
+pub fn groups(games: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..games).step_by(GROUP_GAMES).map(move |first| first..games.min(first + GROUP_GAMES))
+}
+
+/// The groups' results as one.
+pub fn merge(groups: Vec<(Samples, Tally)>) -> Option<(Samples, Tally)> {
+    groups.into_iter().reduce(|(mut samples, mut tally), (more, count)| {
+        samples.append(&more);
+        tally += count;
+        (samples, tally)
+    })
+}
+
 /// The games of one iteration.
 pub struct SelfPlay<'a, G: Game> {
     pub game: &'a G,
@@ -80,19 +94,18 @@ pub struct SelfPlay<'a, G: Game> {
 impl<G: Game> SelfPlay<'_, G> {
     /// Plays every game on the thread pool. Returns `None` if `stop` is raised first.
     pub fn run(&self, stop: &AtomicBool) -> Option<(Samples, Tally)> {
-        let games = self.settings.games;
-        let firsts: Vec<usize> = (0..games).step_by(GROUP_GAMES).collect();
-        let group = |&first: &usize| self.play_group(first..games.min(first + GROUP_GAMES), stop);
-        let groups: Vec<(Samples, Tally)> =
-            firsts.par_iter().with_max_len(1).map(group).collect::<Option<_>>()?;
-        groups.into_iter().reduce(|(mut samples, mut tally), (more, count)| {
-            samples.append(&more);
-            tally += count;
-            (samples, tally)
-        })
+        let groups: Vec<Range<usize>> = groups(self.settings.games).collect();
+        let played =
+            groups.into_par_iter().with_max_len(1).map(|games| self.play_group(games, stop));
+        merge(played.collect::<Option<_>>()?)
     }
 
-    fn play_group(&self, mut games: Range<usize>, stop: &AtomicBool) -> Option<(Samples, Tally)> {
+    /// One of the [`groups`], on this thread.
+    pub fn play_group(
+        &self,
+        mut games: Range<usize>,
+        stop: &AtomicBool,
+    ) -> Option<(Samples, Tally)> {
         let (layout, began) = (self.game.layout(), Instant::now());
         let mut evaluator = Cached::new(self.kernel.evaluator(), &layout, self.search.cache);
         let mut batch = Batch::new(self.game);

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use crate::evaluator::Batch;
 use crate::game::{Game, History, perft};
 use crate::games::{Kit, Visitor, visit};
-use crate::net::{Kernel, Learner, Model};
+use crate::net::{Device, Kernel, Learner, Model};
 use crate::oracle::Resources;
 use crate::replay::ReplayBuffer;
 use crate::run::Settings;
@@ -28,7 +28,8 @@ struct Workloads<'a>(Timer<'a>);
 impl Visitor for Workloads<'_> {
     type Output = ();
 
-    fn visit<G: Game>(self, kit: &Kit<G>) -> Result<()> {
+    fn visit<G: Game>(self, kit: Kit<G>) -> Result<()> {
+        let kit = &kit;
         let (Self(timer), game, settings) = (self, &kit.game, Settings::defaults(kit)?);
         let start = History::from_start(game);
         let depth = (1..12).find(|&depth| perft(&start, depth) > 50_000).unwrap_or(12);
@@ -68,6 +69,7 @@ impl Visitor for Workloads<'_> {
             &game.layout(),
             settings.train,
             model.weights.into(),
+            Device::Cpu,
         )?;
         timer("training step", settings.train.batch as u64, &mut || {
             _ = buffer.teach(&mut learner, 0)

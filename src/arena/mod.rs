@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 pub use self::openings::Openings;
 use crate::error::{Error, Result};
@@ -20,11 +21,9 @@ use crate::stats::{Decision, Pairs, Sprt};
 
 /// The usual length of an opening.
 pub const OPENING_PLIES: usize = 3;
-/// Pairs that are played between two looks at a sequential test.
-const SEQUENTIAL_BATCH: usize = 32;
 
 /// One game of a match.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Played {
     /// From the game's start, the opening included.
     pub moves: Vec<Move>,
@@ -92,12 +91,20 @@ impl<G: Game> Match<'_, G> {
     }
 
     /// Plays until `test` decides, `cap` pairs are played, or further pairs could only repeat.
-    pub fn play_sequentially(&self, test: Sprt, cap: usize) -> Result<Vec<Pair>> {
+    ///
+    /// `play` is asked for `batch` pairs at a time, which changes nothing in the result.
+    pub fn play_sequentially(
+        &self,
+        test: Sprt,
+        cap: usize,
+        batch: usize,
+        play: impl Fn(Range<usize>) -> Result<Vec<Pair>>,
+    ) -> Result<Vec<Pair>> {
         let only_repeats = self.players.iter().all(|player| player.is_deterministic());
         let cap = if only_repeats { cap.min(self.openings.len()) } else { cap };
         let (mut played, mut evidence) = (Vec::new(), self.evidence());
         while played.len() < cap {
-            for pair in self.play(played.len()..cap.min(played.len() + SEQUENTIAL_BATCH))? {
+            for pair in play(played.len()..cap.min(played.len() + batch))? {
                 evidence.add(&pair);
                 played.push(pair);
                 if test.decide(&evidence.pairs) != Decision::Undecided {

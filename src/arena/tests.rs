@@ -49,7 +49,13 @@ fn repeated_pairs_are_played_but_are_no_new_evidence() {
         (score.draws, score.distinct_games, score.pairs.to_string()),
         (20, 1, "DD:1".to_owned())
     );
-    assert_eq!(contest.play_sequentially(Sprt { elo: 20.0 }, 1000).unwrap().len(), 1);
+    assert_eq!(
+        contest
+            .play_sequentially(Sprt { elo: 20.0 }, 1000, 32, |pairs| contest.play(pairs))
+            .unwrap()
+            .len(),
+        1
+    );
 }
 
 #[test]

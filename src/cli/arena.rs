@@ -1,8 +1,10 @@
 //! `cairn arena`.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::cluster::ClusterArgs;
 use super::console::{self, note, row, say};
 use super::options::{EngineArgs, GameCommand, Global};
 use super::progress;
@@ -21,6 +23,9 @@ const USUAL_PAIRS: u32 = 100;
 const USUAL_SEQUENTIAL_CAP: u32 = 5000;
 /// Each balanced opening has to be solved first.
 const USUAL_BALANCED_CAP: u32 = 300;
+/// Pairs that are played between two looks at a sequential test, here and on a cluster.
+const SEQUENTIAL_BATCH: usize = 32;
+const CLUSTER_BATCH: usize = 256;
 
 /// Play a round robin, and rate the players
 #[derive(clap::Args)]
@@ -57,6 +62,8 @@ pub struct Args {
     sprt_elo: u16,
     #[command(flatten)]
     engine: EngineArgs,
+    #[command(flatten)]
+    cluster: ClusterArgs,
 }
 
 impl GameCommand for Args {
@@ -70,6 +77,10 @@ impl GameCommand for Args {
                 .ok_or_else(|| Error::unknown("anchor", anchor, &names))?,
             None => names.iter().position(|name| name == "random").unwrap_or(names.len() - 1),
         };
+        let cluster = self.cluster.open(global)?;
+        for player in players.iter().filter(|p| cluster.is_some() && p.recipe().is_none()) {
+            note!("{} plays its matches here, since workers run no commands.", player.name);
+        }
         self.out.as_deref().map(Tournament::reserve).transpose()?;
         let usual = match (self.sprt, self.balanced) {
             (false, _) => USUAL_PAIRS,
@@ -97,9 +108,15 @@ impl GameCommand for Args {
                 caps: Caps::default(),
                 on_pair: &on_pair,
             };
+            let cluster = cluster.as_ref().filter(|_| players.iter().all(|p| p.recipe().is_some()));
+            let play = |pairs: Range<usize>| match cluster {
+                Some(cluster) => cluster.play_match(&contest, pairs),
+                None => contest.play(pairs),
+            };
+            let batch = if cluster.is_some() { CLUSTER_BATCH } else { SEQUENTIAL_BATCH };
             let played = match test {
-                Some(test) => contest.play_sequentially(test, pairs)?,
-                None => contest.play(0..pairs)?,
+                Some(test) => contest.play_sequentially(test, pairs, batch, play)?,
+                None => play(0..pairs)?,
             };
             note_short_searches(&contest, &played);
             let result = match_result(kit, &contest, &played);

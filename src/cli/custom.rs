@@ -2,10 +2,12 @@
 
 use std::process::ExitCode;
 
-use super::dispatch::{Call, Games};
+use super::dispatch::{BuiltIn, Call, Games};
+use crate::cluster::{Brief, Task};
 use crate::error::{Error, Result, excerpt, require};
 use crate::game::{Game, check_conformance};
 use crate::games::{Kit, Listing, Visitor};
+use crate::oracle::Resources;
 
 type Parser<G> = Box<dyn Fn(&str) -> Result<G> + Sync>;
 
@@ -46,6 +48,22 @@ impl<G: Game> CustomGame<G> {
         super::main_with(&self)
     }
 
+    /// The game with this id, or `None` if it is one of Cairn's own.
+    fn kit(&self, id: &str, resources: &Resources) -> Result<Option<Kit<G>>> {
+        let own = self.game.id();
+        require!(!name(&own).is_empty(), "the game's id must begin with a name");
+        if !name(id).eq_ignore_ascii_case(name(&own)) {
+            require!(
+                crate::games::is_known(id),
+                "unknown game `{}`; this program adds {own} to those that `games` lists",
+                excerpt(id)
+            );
+            return Ok(None);
+        }
+        let kit = Kit::searching(self.parse(id.trim())?, resources);
+        Ok(Some(Kit { defaults: self.defaults.clone(), ..kit }))
+    }
+
     fn parse(&self, id: &str) -> Result<G> {
         let own = self.game.id();
         if id.eq_ignore_ascii_case(&own) || id.eq_ignore_ascii_case(name(&own)) {
@@ -61,30 +79,29 @@ fn name(id: &str) -> &str {
 }
 
 impl<G: Game> Games for CustomGame<G> {
+    fn program(&self) -> String {
+        name(&self.game.id()).to_owned()
+    }
+
     fn call(&self, id: &str, call: Call<'_>) -> Result<()> {
-        let own = self.game.id();
-        require!(!name(&own).is_empty(), "the game's id must begin with a name");
-        if !name(id).eq_ignore_ascii_case(name(&own)) {
-            let is_known = crate::games::is_known(id);
-            require!(
-                is_known,
-                "unknown game `{}`; this program adds {own} to those that `games` lists",
-                excerpt(id)
-            );
-            return super::dispatch::BuiltIn.call(id, call);
-        }
-        let game = self.parse(id.trim())?;
+        let Some(kit) = self.kit(id, &call.resources)? else { return BuiltIn.call(id, call) };
         // A night is too long to learn from a broken encoding.
         if call.is_training() {
-            check_conformance(&game)?;
+            check_conformance(&kit.game)?;
         }
-        let kit = Kit { defaults: self.defaults.clone(), ..Kit::searching(game, &call.resources) };
-        call.visit(&kit)
+        call.visit(kit)
+    }
+
+    fn prepare(&self, brief: Brief, resources: &Resources) -> Result<Task> {
+        match self.kit(&brief.game, resources)? {
+            Some(kit) => brief.visit(kit),
+            None => BuiltIn.prepare(brief, resources),
+        }
     }
 
     fn list(&self, show: &dyn Fn(&Listing<'_>) -> Result<()>) -> Result<()> {
         let (example, description) = (&self.game.id(), &self.description);
         show(&Listing { name: name(example), example, description, options: &[], limits: "" })?;
-        super::dispatch::BuiltIn.list(show)
+        BuiltIn.list(show)
     }
 }

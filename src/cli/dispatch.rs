@@ -2,6 +2,7 @@
 
 use super::options::{GameCommand, Global};
 use super::{bench, sweep, train};
+use crate::cluster::{Brief, Task};
 use crate::error::Result;
 use crate::game::Game;
 use crate::games::{self, CATALOGUE, Kit, Listing, Visitor};
@@ -10,11 +11,16 @@ use crate::run::Overrides;
 
 /// What the solver may use in `train`, where the learner needs memory too, and elsewhere.
 const TRAINING_SOLVER_BYTES: u64 = 400_000_000;
-const SOLVER_BYTES: u64 = 4_000_000_000;
+pub const SOLVER_BYTES: u64 = 4_000_000_000;
 
 /// The games that a program knows.
 pub trait Games: Sync {
+    /// Programs with different names do not work for each other.
+    fn program(&self) -> String;
+
     fn call(&self, id: &str, call: Call<'_>) -> Result<()>;
+
+    fn prepare(&self, brief: Brief, resources: &Resources) -> Result<Task>;
 
     fn list(&self, show: &dyn Fn(&Listing<'_>) -> Result<()>) -> Result<()>;
 }
@@ -22,8 +28,16 @@ pub trait Games: Sync {
 pub struct BuiltIn;
 
 impl Games for BuiltIn {
+    fn program(&self) -> String {
+        String::from("cairn")
+    }
+
     fn call(&self, id: &str, call: Call<'_>) -> Result<()> {
         games::visit(id, &call.resources.clone(), call)
+    }
+
+    fn prepare(&self, brief: Brief, resources: &Resources) -> Result<Task> {
+        games::visit(&brief.game.clone(), resources, brief)
     }
 
     fn list(&self, show: &dyn Fn(&Listing<'_>) -> Result<()>) -> Result<()> {
@@ -95,8 +109,8 @@ impl Call<'_> {
 impl Visitor for Call<'_> {
     type Output = ();
 
-    fn visit<G: Game>(self, kit: &Kit<G>) -> Result<()> {
-        let Self { command, global, overrides, resources } = self;
+    fn visit<G: Game>(self, kit: Kit<G>) -> Result<()> {
+        let (Self { command, global, overrides, resources }, kit) = (self, &kit);
         match command {
             GameCommands::Train(args) => {
                 train::Train { args, overrides, resources: &resources }.run(kit, global)

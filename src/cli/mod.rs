@@ -3,6 +3,7 @@
 mod analyse;
 mod arena;
 mod bench;
+mod cluster;
 mod console;
 mod custom;
 mod dispatch;
@@ -30,6 +31,7 @@ use self::console::{note, say};
 pub use self::custom::CustomGame;
 use self::dispatch::{BuiltIn, GameCommands, Games};
 use self::options::Global;
+use crate::cluster::hide_secrets;
 use crate::error::{Error, Result};
 
 /// Deep enough for the solvers, which recurse once for each ply of a game.
@@ -59,6 +61,7 @@ enum Command {
     #[command(flatten)]
     OnGame(Box<GameCommands>),
     Report(report::Args),
+    Worker(cluster::WorkerArgs),
     /// List the games and their options
     #[command(after_help = "Example:\n  cairn games")]
     Games,
@@ -80,7 +83,8 @@ pub fn main() -> ExitCode {
 }
 
 fn main_with(games: &dyn Games) -> ExitCode {
-    let cli = Cli::parse();
+    let mut cli = parse_arguments();
+    cli.global.program = games.program();
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(cli.global.threads.map_or(0, usize::from));
     let pool = pool
@@ -95,18 +99,31 @@ fn main_with(games: &dyn Games) -> ExitCode {
         Ok(Err(error)) => error,
         Err(panic) => Error::of_panic(panic.as_ref()),
     };
-    note!("error: {error}");
+    note!("error: {}", hide_secrets(&error.to_string()));
     ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+}
+
+/// clap quotes what it cannot place, which may be a URL with a password.
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let hidden = std::env::args_os().map(|word| hide_secrets(&word.to_string_lossy()));
+        Cli::try_parse_from(hidden).err().unwrap_or(error).exit()
+    })
 }
 
 fn run(Cli { command, global }: &Cli, games: &dyn Games) -> Result<()> {
     signals::survive_file_size_limit()?;
-    if !matches!(command, Command::OnGame(command) if command.is_training()) {
+    let stops_itself = match command {
+        Command::OnGame(command) => command.is_training(),
+        command => matches!(command, Command::Worker(_)),
+    };
+    if !stops_itself {
         signals::kill_engines_on_signal()?;
     }
     match command {
         Command::OnGame(command) => command.run(global, games),
         Command::Report(args) => report::run(args, global),
+        Command::Worker(args) => args.run(global, games),
         Command::Games => games.list(&|game| games::show(game, global)),
         Command::Completions { shell } => {
             let mut script = Vec::new();

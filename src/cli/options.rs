@@ -27,6 +27,9 @@ pub struct Global {
     /// Most memory for the exact solver [default: 4GB, or 400MB in train]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     pub memory: Option<u64>,
+    /// `cairn`, or the name of the game that a user's own program adds.
+    #[arg(skip)]
+    pub program: String,
 }
 
 fn parse_memory(text: &str) -> Result<u64> {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::console::{self, note, row, say};
 use super::options::{GameCommand, Global};
 use super::signals;
-use super::train::{SettingsArgs, run_shown};
+use super::train::{MachineArgs, SettingsArgs, run_shown};
 use crate::error::Result;
 use crate::game::Game;
 use crate::games::Kit;
@@ -48,6 +48,8 @@ pub struct Args {
     /// The folder for the runs and the report [default: runs/sweep- and the game's id]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    machines: MachineArgs,
 }
 
 pub struct Sweep<'a> {
@@ -78,6 +80,7 @@ impl GameCommand for Sweep<'_> {
         report::check_free(&out)?;
         let variants = Variant::all(&self.args.vary, self.args.one_at_a_time)?;
         let runs = self.plan(kit, &variants, &out)?;
+        let machines = self.args.machines.open(global)?;
 
         let (stop, total, mut standings) = (signals::stop_flag()?, runs.len(), Vec::new());
         for (number, (variant, setup)) in (1..).zip(runs) {
@@ -94,6 +97,7 @@ impl GameCommand for Sweep<'_> {
                 let training = Training::new(
                     kit,
                     self.resources,
+                    &machines,
                     setup,
                     time,
                     self.args.iterations,

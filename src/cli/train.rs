@@ -7,18 +7,18 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use serde_json::json;
 
+use super::cluster::ClusterArgs;
 use super::console::{self, note, say};
 use super::options::{GameCommand, Global};
 use super::{progress, signals};
+use crate::duration;
 use crate::error::{Error, Result, require};
 use crate::game::Game;
 use crate::games::Kit;
-
+use crate::net::Device;
 use crate::oracle::Resources;
-
-use crate::duration;
 use crate::run::{AccuracyRow, Overrides};
-use crate::train::{Event, Iteration, Setup, Training};
+use crate::train::{Event, Iteration, Machines, Setup, Training};
 use crate::wording::{percent, thousands};
 
 /// Train an agent by self-play; the same command again resumes
@@ -42,6 +42,24 @@ pub struct Args {
     /// Start a new run from the weights of a model file or a run folder
     #[arg(long, value_name = "MODEL")]
     from: Option<String>,
+    #[command(flatten)]
+    machines: MachineArgs,
+}
+
+#[derive(clap::Args)]
+pub struct MachineArgs {
+    #[command(flatten)]
+    cluster: ClusterArgs,
+    /// Where to train: cpu, cuda or wgpu; cuda:1 is the second card
+    #[arg(long, value_name = "DEVICE", default_value = "cpu")]
+    device: Device,
+}
+
+impl MachineArgs {
+    pub fn open(&self, global: &Global) -> Result<Machines> {
+        self.device.check()?.inspect(|name| note!("Training on {name}."));
+        Ok(Machines { cluster: self.cluster.open(global)?, device: self.device })
+    }
 }
 
 #[derive(clap::Args)]
@@ -107,8 +125,9 @@ impl GameCommand for Train<'_> {
             overrides.push("initial_model", model.as_str().into(), "--from");
         }
         let setup = Setup::new(kit, out.clone(), &overrides)?;
+        let (machines, stop) = (self.args.machines.open(global)?, signals::stop_flag()?);
         let training =
-            Training::new(kit, self.resources, setup, *time, *iterations, signals::stop_flag()?);
+            Training::new(kit, self.resources, &machines, setup, *time, *iterations, stop);
         let (committed, folder) = (run_shown(&training)?, &training.folder);
         let interrupted = training.stop.load(Ordering::Relaxed);
         if global.json {

@@ -53,7 +53,7 @@ impl<G: Game> Kit<G> {
 pub(crate) trait Visitor {
     type Output;
 
-    fn visit<G: Game>(self, kit: &Kit<G>) -> Result<Self::Output>;
+    fn visit<G: Game>(self, kit: Kit<G>) -> Result<Self::Output>;
 }
 
 /// The name that an id gives, as the catalogue spells it.
@@ -69,10 +69,10 @@ pub(crate) fn is_known(id: &str) -> bool {
 pub(crate) fn visit<V: Visitor>(id: &str, resources: &Resources, visitor: V) -> Result<V::Output> {
     let parts = Id::split(id);
     match listed_name(&parts) {
-        Some("nim") => visitor.visit(&id.parse::<Nim>()?.kit()),
-        Some("kalah") => visitor.visit(&id.parse::<Kalah>()?.kit(resources)),
-        Some("chisolo") => visitor.visit(&id.parse::<Chisolo>()?.kit(resources)),
-        Some(_) => visitor.visit(&id.parse::<Mancala>()?.kit(resources)),
+        Some("nim") => visitor.visit(id.parse::<Nim>()?.kit()),
+        Some("kalah") => visitor.visit(id.parse::<Kalah>()?.kit(resources)),
+        Some("chisolo") => visitor.visit(id.parse::<Chisolo>()?.kit(resources)),
+        Some(_) => visitor.visit(id.parse::<Mancala>()?.kit(resources)),
         None => {
             let names: Vec<&str> = CATALOGUE.iter().map(|listing| listing.name).collect();
             let error = Error::unknown("game", &parts.name, &names);

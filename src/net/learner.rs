@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
-use burn::tensor::{Device, Tensor};
+use burn::tensor::Tensor;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::architecture::{Architecture, Matrix};
+use super::device::Device;
 use super::gradients::{Gradients, Losses, Objective};
 use super::graph::{Graph, matrix, tensor};
 use crate::error::{Result, require};
@@ -102,6 +103,8 @@ pub struct Learner {
     settings: TrainSettings,
     optimizer: AdamW,
     bands: Vec<Band>,
+    /// A GPU wants few, large operations: whole matrices, whole batches, and zeros multiplied.
+    is_on_gpu: bool,
     steps: u64,
 }
 
@@ -111,6 +114,7 @@ impl Learner {
         layout: &Layout,
         settings: TrainSettings,
         state: LearnerState,
+        device: Device,
     ) -> Result<Self> {
         let shapes = architecture.parameters().into_iter().map(|parameter| [parameter.shape; 4]);
         require!(
@@ -124,11 +128,11 @@ impl Learner {
                 && state.steps < 1 << 60,
             "the checkpoint's weights are malformed"
         );
-        let device = Device::flex();
+        let (is_on_gpu, device) = (device != Device::Cpu, device.open()?);
         let mut bands = Vec::new();
         for (matrix, set) in state.matrices.iter().enumerate() {
             let [height, width] = set[0].shape;
-            let step = (BAND / width).max(1);
+            let step = if is_on_gpu { height } else { (BAND / width).max(1) };
             for rows in (0..height).step_by(step).map(|first| first..height.min(first + step)) {
                 let [weight, average, moment_1, moment_2] = set.each_ref().map(|whole| {
                     let values = whole.values[rows.start * width..rows.end * width].to_vec();
@@ -144,6 +148,7 @@ impl Learner {
             settings,
             optimizer: optimizer.with_weight_decay(settings.weight_decay).build(),
             bands,
+            is_on_gpu,
             steps: state.steps,
         })
     }
@@ -186,13 +191,19 @@ impl Learner {
     pub fn step(&mut self, draw: impl Fn(usize, usize) -> Samples + Sync) -> Losses {
         let TrainSettings { batch, shards, averaging, sparsity, .. } = self.settings;
         let weights: Vec<_> = self.matrices().map(|bands| each(bands, |b| &b.weight)).collect();
-        let objective = Objective::new(&self.graph, &weights, true, batch, sparsity);
-        let shard = |index: usize| -> (Gradients, Losses) {
-            objective.gradients(&draw(index, (batch + index) / shards))
-        };
+        let objective = Objective::new(&self.graph, &weights, !self.is_on_gpu, batch, sparsity);
+        let shard = |index: usize| -> Samples { draw(index, (batch + index) / shards) };
         // A batch smaller than the number of shards leaves the first ones empty.
-        let (gradients, losses): (Vec<_>, Vec<_>) =
-            (shards.saturating_sub(batch)..shards).into_par_iter().map(shard).unzip();
+        let shards = (shards.saturating_sub(batch)..shards).into_par_iter().map(shard);
+        let (gradients, losses): (Vec<_>, Vec<_>) = if self.is_on_gpu {
+            let whole = shards.reduce_with(|mut whole, shard| {
+                whole.append(&shard);
+                whole
+            });
+            whole.iter().map(|samples| objective.gradients(samples)).unzip()
+        } else {
+            shards.map(|samples| objective.gradients(&samples)).unzip()
+        };
         // burn updates in place only what nothing else holds.
         drop((objective, weights));
 
@@ -206,7 +217,11 @@ impl Learner {
             Band { matrix, rows, weight, average, adam: adam.expect("AdamW keeps a state") }
         };
         let bands = std::mem::take(&mut self.bands);
-        self.bands = bands.into_par_iter().with_max_len(1).map(update).collect();
+        self.bands = if self.is_on_gpu {
+            bands.into_iter().map(update).collect()
+        } else {
+            bands.into_par_iter().with_max_len(1).map(update).collect()
+        };
         Losses::mean(&losses)
     }
 }

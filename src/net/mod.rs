@@ -2,6 +2,7 @@
 //! weights through the faster [`kernel`].
 
 mod architecture;
+mod device;
 mod gradients;
 mod graph;
 mod input;
@@ -15,6 +16,7 @@ mod stem;
 mod tests;
 
 pub use architecture::{Architecture, MAX_DEPTH, MAX_WIDTH, NetSettings};
+pub use device::Device;
 pub use gradients::Losses;
 pub use kernel::{Kernel, KernelEvaluator, peak_multiply_adds};
 pub use learner::{Learner, LearnerState, TrainSettings};

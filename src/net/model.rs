@@ -17,13 +17,29 @@ const FORMAT_VERSION: u64 = 1;
 /// equal files.
 const KEY: &str = "cairn";
 
-#[derive(Clone, Debug, PartialEq)]
+/// In a message, it takes the form of its file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Vec<u8>", try_from = "Vec<u8>")]
 pub struct Model {
     /// The id of the game that it was trained on.
     pub game: String,
     pub iteration: u64,
     pub architecture: Architecture,
     pub weights: Vec<Matrix>,
+}
+
+impl From<Model> for Vec<u8> {
+    fn from(model: Model) -> Self {
+        model.to_bytes()
+    }
+}
+
+impl TryFrom<Vec<u8>> for Model {
+    type Error = Error;
+
+    fn try_from(bytes: Vec<u8>) -> Result<Self> {
+        Self::from_bytes(&bytes)
+    }
 }
 
 #[derive(Serialize, Deserialize)]

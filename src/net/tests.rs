@@ -1,4 +1,3 @@
-use burn::tensor::Device;
 use proptest::prelude::*;
 
 use super::architecture::{Lead, NetKind};
@@ -43,8 +42,11 @@ fn predict(kernel: &Kernel, positions: &Positions) -> Predictions {
 fn kernel_equals_burn<G: Game>(game: &G, net: &NetSettings, count: usize) {
     let (model, positions) = (jittered(game, net), positions(game, count));
     let graph = Graph::new(&model.architecture, &game.layout());
-    let weights: Vec<_> =
-        model.weights.iter().map(|weight| tensor(weight.clone(), &Device::flex())).collect();
+    let weights: Vec<_> = model
+        .weights
+        .iter()
+        .map(|weight| tensor(weight.clone(), &Device::Cpu.open().unwrap()))
+        .collect();
     let outputs = graph.forward(&weights, &positions);
     let [logits, result, margin] = [outputs.logits, outputs.result, outputs.margin].map(matrix);
     let kernel = || Kernel::new(&model, game).unwrap();
@@ -105,7 +107,7 @@ proptest! {
         let game = kalah("kalah:6x4").game;
         let model = jittered(&game, &net);
         let graph = Graph::new(&model.architecture, &game.layout());
-        let matrices: Vec<_> = model.weights.iter().map(|weight| vec![tensor(weight.clone(), &Device::flex())]).collect();
+        let matrices: Vec<_> = model.weights.iter().map(|weight| vec![tensor(weight.clone(), &Device::Cpu.open().unwrap())]).collect();
         let [fast, slow] = [true, false].map(|skip_zeros| {
             let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count, 0.1);
             [1, 2].map(|seed| objective.gradients(&samples(&game, count, seed)).0)
@@ -157,8 +159,13 @@ fn the_learner_gives_back_the_state_that_it_was_given() {
     let game = kalah("kalah:6x4").game;
     let model = jittered(&game, &NetSettings::default());
     let state = LearnerState::from(model.weights.clone());
-    let learner =
-        Learner::new(&model.architecture, &game.layout(), TrainSettings::default(), state.clone());
+    let learner = Learner::new(
+        &model.architecture,
+        &game.layout(),
+        TrainSettings::default(),
+        state.clone(),
+        Device::Cpu,
+    );
     assert!(learner.unwrap().state() == state);
 }
 
@@ -226,9 +233,14 @@ fn the_learner_fits_its_targets() {
         Estimate { value: 0.5, draw: 0.2, margin: 7.0 },
     );
     let settings = TrainSettings { batch: 1, ..TrainSettings::default() };
-    let mut learner =
-        Learner::new(&model.architecture, &game.layout(), settings, model.weights.clone().into())
-            .unwrap();
+    let mut learner = Learner::new(
+        &model.architecture,
+        &game.layout(),
+        settings,
+        model.weights.clone().into(),
+        Device::Cpu,
+    )
+    .unwrap();
     (0..400).for_each(|_| _ = learner.step(|_, _| samples.clone()));
     model.weights = learner.averaged_weights();
     let Predictions { logits, estimates } =

@@ -3,6 +3,7 @@
 mod agents;
 mod builtin;
 mod process;
+mod recipe;
 mod requests;
 mod spec;
 mod uci;
@@ -15,6 +16,7 @@ use std::time::Duration;
 use self::agents::{MinimaxAgent, PerfectAgent, RandomAgent, Rollouts, SearchAgent};
 pub use self::builtin::builtin_model;
 pub use self::process::kill_all_engines;
+pub use self::recipe::Recipe;
 pub use self::requests::{read_limits, read_position};
 pub use self::spec::{Effort, MAX_SIMULATIONS, Spec, USUAL_SIMULATIONS};
 use self::uci::Engine;
@@ -125,6 +127,7 @@ pub struct Player<'k, G: Game> {
     pub name: String,
     game: &'k G,
     brain: Brain<'k, G>,
+    recipe: Option<Arc<Recipe>>,
 }
 
 #[derive(Clone)]
@@ -140,31 +143,50 @@ enum Brain<'k, G: Game> {
 impl<'k, G: Game> Player<'k, G> {
     /// The player that `spec` names. An outside engine is given `engine_effort` for each move.
     pub fn load(kit: &'k Kit<G>, spec: &str, engine_effort: Effort) -> Result<Self> {
-        let brain = match spec.parse()? {
-            Spec::Random => Brain::Random,
-            Spec::Minimax(effort) => Brain::Minimax(effort),
-            Spec::Rollouts(effort) => Brain::Rollouts(effort),
-            Spec::Perfect => Brain::Perfect(kit.oracle.as_ref()),
-            Spec::Engine(command) => Brain::Engine(Arc::new(Engine::new(command, engine_effort)?)),
-            Spec::Builtin(effort) => Brain::Network(
-                Arc::new(Kernel::new(&builtin_model(&kit.game)?, &kit.game)?),
-                effort,
-            ),
+        let made = |recipe: Recipe| -> Result<Self> { Self::from_recipe(kit, Arc::new(recipe)) };
+        let player = match spec.parse()? {
+            Spec::Random => made(Recipe::Random),
+            Spec::Minimax(effort) => made(Recipe::Minimax(effort)),
+            Spec::Rollouts(effort) => made(Recipe::Rollouts(effort)),
+            Spec::Perfect => made(Recipe::Perfect),
+            Spec::Builtin(effort) => {
+                made(Recipe::Network(builtin_model(&kit.game)?.into(), effort))
+            }
             Spec::Model(path, effort) => {
                 let path = model_file(&path)?;
-                let kernel = Kernel::new(&Model::load(&path)?, &kit.game);
-                Brain::Network(
-                    Arc::new(kernel.map_err(|error| error.within(path.display()))?),
-                    effort,
-                )
+                made(Recipe::Network(Model::load(&path)?.into(), effort))
+                    .map_err(|error| error.within(path.display()))
+            }
+            Spec::Engine(command) => {
+                let brain = Brain::Engine(Arc::new(Engine::new(command, engine_effort)?));
+                Ok(Self { name: String::new(), game: &kit.game, brain, recipe: None })
             }
         };
-        Ok(Self { name: spec.trim().to_owned(), game: &kit.game, brain })
+        Ok(Self { name: spec.trim().to_owned(), ..player? })
+    }
+
+    /// A player with no name.
+    pub fn from_recipe(kit: &'k Kit<G>, recipe: Arc<Recipe>) -> Result<Self> {
+        let brain = match &*recipe {
+            Recipe::Random => Brain::Random,
+            Recipe::Minimax(effort) => Brain::Minimax(*effort),
+            Recipe::Rollouts(effort) => Brain::Rollouts(*effort),
+            Recipe::Perfect => Brain::Perfect(kit.oracle.as_ref()),
+            Recipe::Network(model, effort) => {
+                Brain::Network(Arc::new(Kernel::new(model, &kit.game)?), *effort)
+            }
+        };
+        Ok(Self { name: String::new(), game: &kit.game, brain, recipe: Some(recipe) })
     }
 
     pub fn network(game: &'k G, kernel: Arc<Kernel>, simulations: u32) -> Self {
         let brain = Brain::Network(kernel, Effort::Steps(simulations));
-        Self { name: format!("model@{simulations}"), game, brain }
+        Self { name: format!("model@{simulations}"), game, brain, recipe: None }
+    }
+
+    /// How another machine would make this player, if it can.
+    pub fn recipe(&self) -> Option<&Recipe> {
+        self.recipe.as_deref()
     }
 
     /// The same network with other simulations, if this player is one.

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::{Error, Result, excerpt, nearest, require};
 use crate::{duration, minimax};
 
@@ -12,7 +14,7 @@ pub const MAX_SIMULATIONS: u32 = 10_000_000;
 pub const USUAL_SIMULATIONS: u32 = 100;
 
 /// How hard a player thinks about one move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Effort {
     /// Plies of minimax, or simulations.
     Steps(u32),

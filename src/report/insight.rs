@@ -26,7 +26,7 @@ struct Insight<'a>(&'a Model);
 impl Visitor for Insight<'_> {
     type Output = Vec<Figure>;
 
-    fn visit<G: Game>(self, kit: &Kit<G>) -> Result<Vec<Figure>> {
+    fn visit<G: Game>(self, kit: Kit<G>) -> Result<Vec<Figure>> {
         let mut heaps: Vec<(usize, usize)> = kit
             .game
             .layout()
@@ -36,9 +36,9 @@ impl Visitor for Insight<'_> {
             .enumerate()
             .collect();
         heaps.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
-        let vectors = heap_vectors(kit, self.0, heaps[0])?;
+        let vectors = heap_vectors(&kit, self.0, heaps[0])?;
         let values =
-            heaps.get(1).map(|&second| value_map(kit, self.0, [heaps[0], second])).transpose()?;
+            heaps.get(1).map(|&second| value_map(&kit, self.0, [heaps[0], second])).transpose()?;
         Ok(vectors.into_iter().chain(values).collect())
     }
 }

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use crate::error::{Error, Result, require};
-use crate::net::{MAX_DEPTH, MAX_WIDTH, NetSettings, TrainSettings};
+use crate::game::Game;
+use crate::net::{Kernel, MAX_DEPTH, MAX_WIDTH, NetSettings, TrainSettings};
 use crate::player::{MAX_SIMULATIONS, Spec};
 use crate::search::SearchSettings;
-use crate::selfplay::SelfPlaySettings;
+use crate::selfplay::{SelfPlay, SelfPlaySettings};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -137,6 +138,17 @@ impl Settings {
             train: TrainSettings::default(),
             evaluation: EvaluationSettings::default(),
         }
+    }
+
+    /// One iteration's games.
+    pub fn self_play<'a, G: Game>(
+        &self,
+        game: &'a G,
+        kernel: &'a Kernel,
+        iteration: u64,
+    ) -> SelfPlay<'a, G> {
+        let Self { seed, search, selfplay, .. } = *self;
+        SelfPlay { game, kernel, search, settings: selfplay, seed, iteration }
     }
 
     pub fn to_toml(&self) -> String {

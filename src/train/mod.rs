@@ -17,10 +17,11 @@ use std::time::{Duration, Instant};
 use self::evaluation::Examiner;
 pub use self::setup::Setup;
 use self::trainer::Trainer;
+use crate::cluster::Cluster;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::games::Kit;
-use crate::net::Model;
+use crate::net::{Device, Model};
 use crate::oracle::Resources;
 use crate::report;
 use crate::run::{AccuracyRow, ArenaRow, MetricsRow, RunFolder, Settings};
@@ -46,10 +47,19 @@ pub struct Iteration {
     pub accuracy: Vec<AccuracyRow>,
 }
 
+/// Where the work is done, which no stored file records.
+#[derive(Default)]
+pub struct Machines {
+    /// Plays the games; without one, this process does.
+    pub cluster: Option<Cluster>,
+    pub device: Device,
+}
+
 /// One call of `cairn train`.
 pub struct Training<'a, G: Game> {
     pub kit: &'a Kit<G>,
     pub resources: &'a Resources,
+    pub machines: &'a Machines,
     pub folder: PathBuf,
     pub settings: Settings,
     /// What a new run starts from, if not random weights.
@@ -66,12 +76,13 @@ impl<'a, G: Game> Training<'a, G> {
     pub fn new(
         kit: &'a Kit<G>,
         resources: &'a Resources,
+        machines: &'a Machines,
         Setup { folder, settings, parent }: Setup,
         time: Option<Duration>,
         iterations: Option<u64>,
         stop: Arc<AtomicBool>,
     ) -> Self {
-        Self { kit, resources, folder, settings, parent, time, iterations, stop }
+        Self { kit, resources, machines, folder, settings, parent, time, iterations, stop }
     }
 
     /// Trains up to a limit or a stop. Returns the last committed iteration.
@@ -92,6 +103,11 @@ impl<'a, G: Game> Training<'a, G> {
             let id = game.id();
             on_event(Event::Notice(format!(
                 "There is no oracle for {id}, so this run charts strength alone, and no accuracy."
+            )));
+        }
+        if self.machines.cluster.is_some() && self.settings.train.lag == 0 {
+            on_event(Event::Notice(String::from(
+                "Workers wait while the learner trains; --set train.lag=1 keeps them busy.",
             )));
         }
         let mut trainer = Trainer::open(self, &folder, first, examiner, on_event)?;

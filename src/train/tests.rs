@@ -14,6 +14,8 @@ const TINY: &str = "net.width = 8\nselfplay.games = 6\nsearch.simulations = 4\nt
 const RESOURCES: &Resources =
     &Resources { memory_bytes: 1 << 24, cache: None, on_progress: |_, _, _| {} };
 
+static MACHINES: Machines = Machines { cluster: None, device: Device::Cpu };
+
 fn training<'a, G: Game>(kit: &'a Kit<G>, folder: &'a Path, iterations: u64) -> Training<'a, G> {
     let settings =
         Overrides::from_toml(TINY, "").unwrap().apply(&Settings::defaults(kit).unwrap()).unwrap();
@@ -21,6 +23,7 @@ fn training<'a, G: Game>(kit: &'a Kit<G>, folder: &'a Path, iterations: u64) -> 
     Training {
         kit,
         resources: RESOURCES,
+        machines: &MACHINES,
         folder: folder.to_owned(),
         settings,
         parent: None,

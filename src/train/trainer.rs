@@ -9,6 +9,7 @@ use super::evaluation::Examiner;
 use super::lesson::{Lesson, learn};
 use super::resume::{Restored, restore};
 use super::{Event, Iteration, Training};
+use crate::cluster::Patience;
 use crate::error::{Error, Result};
 use crate::evaluator::Samples;
 use crate::files;
@@ -17,7 +18,7 @@ use crate::net::{Kernel, Learner, Model};
 use crate::player::NEWEST_MODEL;
 use crate::replay::ReplayBuffer;
 use crate::run::{Checkpoint, Checkpoints, Journals, MetricsRow, RunFolder};
-use crate::selfplay::{SelfPlay, Tally};
+use crate::selfplay::Tally;
 
 /// The buffer holds at least this many iterations' worth, however young the run.
 const SHORTEST_WINDOW: usize = 2;
@@ -57,7 +58,8 @@ impl<'a, G: Game> Trainer<'a, G> {
         let (samples, seconds_before) =
             checkpoint.as_ref().map_or((0, 0.0), |last| (last.samples, last.seconds));
         let state = checkpoint.map_or_else(|| model.weights.clone().into(), |last| last.learner);
-        let learner = Learner::new(&model.architecture, &layout, training.settings.train, state)?;
+        let (train, device) = (training.settings.train, training.machines.device);
+        let learner = Learner::new(&model.architecture, &layout, train, state, device)?;
         if let Some((iteration, _)) = committed {
             (model.iteration, model.weights) = (iteration, learner.averaged_weights());
             // A crash can come between a commit and the export that follows it.
@@ -119,26 +121,36 @@ impl<'a, G: Game> Trainer<'a, G> {
 
     /// Returns false if it is stopped. With a lag, it learns from the last games during the next.
     fn play_and_learn(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
-        let Training { kit, settings, stop, .. } = self.training;
-        let selfplay = SelfPlay {
-            game: &kit.game,
-            kernel: &Kernel::new(&self.model, &kit.game)?,
-            search: settings.search,
-            settings: settings.selfplay,
-            seed: settings.seed,
-            iteration: metrics.iteration,
-        };
-        let play = || {
+        let Training { kit, settings, stop, machines, time, .. } = self.training;
+        let (game, model, iteration) = (&kit.game, &self.model, metrics.iteration);
+        let deadline = time.and_then(|time| self.started.checked_add(time));
+        let play = || -> Result<Option<(Samples, Tally, Duration)>> {
             let began = Instant::now();
-            selfplay.run(stop).map(|(samples, tally)| (samples, tally, began.elapsed()))
+            let games = match &machines.cluster {
+                Some(cluster) => cluster.self_play(
+                    game,
+                    model,
+                    settings,
+                    iteration,
+                    Patience { stop, deadline },
+                )?,
+                None => settings.self_play(game, &Kernel::new(model, game)?, iteration).run(stop),
+            };
+            Ok(games.map(|(samples, tally)| (samples, tally, began.elapsed())))
         };
-        let lags = settings.train.lag > 0 && self.buffer.len() > 0;
-        let (lesson, games) = if lags {
-            rayon::join(|| learn(&mut self.learner, &self.buffer, settings, stop), play)
-        } else {
+        let mut study = || learn(&mut self.learner, &self.buffer, settings, stop);
+        let (lesson, games) = if settings.train.lag == 0 || self.buffer.len() == 0 {
             (None, play())
+        } else if machines.cluster.is_some() {
+            // Waiting for workers takes a thread, but none of the pool's.
+            std::thread::scope(|scope| {
+                let games = scope.spawn(play);
+                (study(), games.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })
+        } else {
+            rayon::join(study, play)
         };
-        let Some((samples, tally, time)) = games else { return Ok(false) };
+        let Some((samples, tally, time)) = games? else { return Ok(false) };
         self.store(samples, tally, time.as_secs_f64(), metrics)?;
         let lesson = lesson.or_else(|| learn(&mut self.learner, &self.buffer, settings, stop));
         lesson.map_or(Ok(false), |lesson| self.adopt(lesson, metrics).map(|()| true))

@@ -1,10 +1,15 @@
 //! The `cairn` binary, used as scripts and people use it.
 
+#[cfg(unix)]
+mod cluster;
 mod commands;
+mod devices;
 mod engines;
 mod family;
 mod fixtures;
 mod inputs;
+#[cfg(unix)]
+mod nats;
 mod night;
 mod play;
 mod shared_data;

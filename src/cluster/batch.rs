@@ -1,0 +1,152 @@
+//! A batch's things on the server: its jobs in the queue, its object store, and its sign of life.
+
+use std::collections::BTreeSet;
+
+use async_nats::jetstream::object_store::{self, ObjectMetadata, ObjectStore};
+use async_nats::jetstream::stream::{LastRawMessageErrorKind, StorageType};
+use async_nats::{Request, RequestErrorKind};
+use futures_util::{StreamExt, TryStreamExt};
+use tokio::io::AsyncReadExt;
+
+use super::Attempt;
+use super::link::{ENDED, Link, TAKEOVER, TIMEOUT};
+use super::messages::{JOB, Job};
+
+/// The name of the brief in a batch's store. Reports are `NUMBER.WORD`.
+pub const BRIEF_NAME: &str = "brief";
+const JOBS: &str = "cairn.jobs.";
+const BUCKET: &str = "cairn-batch_";
+
+/// The name of a batch, `EDITION.WORD`. No two attempts share one, so runs cannot mix.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Batch(String);
+
+impl Batch {
+    pub fn new(link: &Link) -> Self {
+        Self(format!("{}.{}", link.edition, link.unique_word()))
+    }
+
+    pub fn of_job(subject: &str) -> Option<Self> {
+        subject.strip_prefix(JOBS).map(|name| Self(name.to_owned()))
+    }
+
+    fn of_stream(name: &str) -> Option<Self> {
+        Some(Self(name.strip_prefix("OBJ_")?.strip_prefix(BUCKET)?.replace('_', ".")))
+    }
+
+    fn subject(&self) -> String {
+        format!("{JOBS}{}", self.0)
+    }
+
+    fn bucket(&self) -> String {
+        format!("{BUCKET}{}", self.0.replace('.', "_"))
+    }
+
+    fn pulse(&self) -> String {
+        format!("cairn.alive.{}", self.0)
+    }
+
+    /// Does `work`, and meanwhile tells anyone who asks that the batch is still wanted.
+    pub async fn keep_alive<T>(
+        &self,
+        link: &Link,
+        work: impl Future<Output = Attempt<T>>,
+    ) -> Attempt<T> {
+        let mut questions = link.client.subscribe(self.pulse()).await?;
+        let answer = async {
+            while let Some(question) = questions.next().await {
+                if let Some(reply) = question.reply {
+                    link.client.publish(reply, "".into()).await?;
+                }
+            }
+            Err(ENDED.into())
+        };
+        tokio::select! {
+            outcome = work => outcome,
+            ended = answer => ended,
+        }
+    }
+
+    /// Whether its run has gone. A run that is merely slow to answer has not.
+    pub async fn is_orphan(&self, link: &Link) -> bool {
+        let question = Request::new().timeout(Some(TAKEOVER / 5));
+        let answer = link.client.send_request(self.pulse(), question).await;
+        answer.is_err_and(|cause| cause.kind() == RequestErrorKind::NoResponders)
+    }
+
+    /// In memory: a night's results would wear a disk out, and a lost batch is simply redone.
+    pub async fn create_store(&self, link: &Link) -> Attempt<ObjectStore> {
+        let (bucket, storage) = (self.bucket(), StorageType::Memory);
+        let config = object_store::Config { bucket, storage, ..object_store::Config::default() };
+        Ok(link.jetstream.create_object_store(config).await?)
+    }
+
+    pub async fn store(&self, link: &Link) -> Attempt<ObjectStore> {
+        Ok(link.jetstream.get_object_store(self.bucket()).await?)
+    }
+
+    /// Queues a job, and returns its sequence number there.
+    pub async fn post(&self, link: &Link, job: &Job) -> Attempt<u64> {
+        Ok(link.jetstream.publish(self.subject(), JOB.seal(job).into()).await?.await?.sequence)
+    }
+
+    /// The sequence number of a job that is queued or under way.
+    pub async fn any_job(&self, link: &Link) -> Attempt<Option<u64>> {
+        match link.queue.get_last_raw_message_by_subject(&self.subject()).await {
+            Ok(message) => Ok(Some(message.sequence)),
+            Err(cause) if cause.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
+            Err(cause) => Err(cause.into()),
+        }
+    }
+
+    pub async fn remove(&self, link: &Link) -> Attempt<()> {
+        // Each may be gone already: workers and other runs tidy too.
+        let _ = link.jetstream.delete_object_store(self.bucket()).await;
+        let mut previous = None;
+        // One by one, since on some servers a purge by subject disturbs other batches' jobs.
+        while let Some(job) = self.any_job(link).await?.filter(|job| Some(*job) != previous) {
+            let _ = link.queue.delete_message(job).await;
+            previous = Some(job);
+        }
+        Ok(())
+    }
+}
+
+/// Removes what runs that were killed or cut off have left.
+pub async fn remove_orphans(link: &Link) -> Attempt<()> {
+    let streams: Vec<String> = link.jetstream.stream_names().try_collect().await?;
+    let subjects = link.queue.info_with_subjects(format!("{JOBS}>")).await?;
+    let subjects: Vec<(String, usize)> = subjects.try_collect().await?;
+    let mut batches: BTreeSet<Batch> = streams.iter().filter_map(|s| Batch::of_stream(s)).collect();
+    batches.extend(subjects.iter().filter_map(|(subject, _)| Batch::of_job(subject)));
+    for batch in batches {
+        if batch.is_orphan(link).await {
+            batch.remove(link).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Stores an object, signed with this process's name.
+pub async fn upload(link: &Link, store: &ObjectStore, name: String, bytes: &[u8]) -> Attempt<()> {
+    let metadata = ObjectMetadata { name, description: Some(link.name()), ..Default::default() };
+    store.put(metadata, &mut &*bytes).await?;
+    Ok(())
+}
+
+/// Reads an object of at most `limit` bytes, and checks its digest.
+pub async fn download(store: &ObjectStore, name: &str, limit: usize) -> Attempt<Vec<u8>> {
+    let mut object = store.get(name).await?;
+    let size = object.info.size;
+    if size > limit {
+        return Err(format!("it has {size} bytes, and may have at most {limit}").into());
+    }
+    let mut bytes = Vec::with_capacity(size + 1);
+    while bytes.len() <= size {
+        let read = tokio::time::timeout(TIMEOUT, object.read_buf(&mut bytes));
+        if read.await.map_err(|_| "a part of it never came")?? == 0 {
+            return Ok(bytes);
+        }
+    }
+    Err("it is larger than it claims".into())
+}
