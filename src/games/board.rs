@@ -9,6 +9,8 @@ pub const MAX_STONES: usize = 255;
 
 /// A position on a two-row board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// At 37 bytes it would be copied in overlapping pieces, which stalls the next read.
+#[repr(align(8))]
 pub struct Board {
     /// In sowing order: South's pits, South's store, North's pits, North's store.
     pub(super) holes: [u8; 2 * MAX_PITS + 2],

@@ -81,9 +81,7 @@ impl<S: Simd, const N: usize> Sum<S, N> {
         for (index, block) in strip.iter_mut().enumerate() {
             let sum = self.blocks[index];
             sum.max(0.0).store_array(block);
-            let (low, high) = sum.split();
-            mask |= (low.simd_gt(0.0).to_bitmask() | high.simd_gt(0.0).to_bitmask() << 8)
-                << (LANES * index);
+            mask |= sum.simd_gt(0.0).to_bitmask() << (LANES * index);
         }
         mask
     }

@@ -13,6 +13,8 @@ pub const FAR: f32 = 1e9;
 /// One number for each move of a block.
 pub type Column = [f32; WIDTH];
 
+const PLACES: Column = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
+
 /// What the search has learned about some moves. Unvisited moves and unused places hold zeros.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
@@ -31,12 +33,16 @@ pub struct Block {
 }
 
 impl Block {
-    #[inline(always)]
-    pub fn empty() -> Self {
-        let [prior, visits, value, margin, draw] = Default::default();
-        let (child, moves, proven) = ([0; WIDTH], [Move::new(0); WIDTH], [false; WIDTH]);
-        Self { prior, visits, value, margin, draw, child, moves, proven }
-    }
+    pub const EMPTY: Self = Self {
+        prior: [0.0; WIDTH],
+        visits: [0.0; WIDTH],
+        value: [0.0; WIDTH],
+        margin: [0.0; WIDTH],
+        draw: [0.0; WIDTH],
+        child: [0; WIDTH],
+        moves: [Move::new(0); WIDTH],
+        proven: [false; WIDTH],
+    };
 
     /// For the player who makes the move.
     #[inline(always)]
@@ -46,9 +52,18 @@ impl Block {
 
     /// Counts a visit, after which the move is worth `estimate`.
     #[inline(always)]
-    pub fn visit(&mut self, place: usize, Estimate { value, draw, margin }: Estimate) {
-        (self.value[place], self.draw[place], self.margin[place]) = (value, draw, margin);
-        self.visits[place] += 1.0;
+    pub fn visit<S: Simd>(&mut self, simd: S, place: usize, estimate: Estimate) {
+        // Whole columns are written, since reading one just after a write to a part of it stalls.
+        let here = f32x8::load_array(simd, PLACES).simd_eq(place as u32 as f32);
+        let visits = f32x8::load_array_ref(simd, &self.visits);
+        here.select(visits + 1.0, visits).store_array(&mut self.visits);
+        let columns = [&mut self.value, &mut self.draw, &mut self.margin];
+        for (column, new) in
+            columns.into_iter().zip([estimate.value, estimate.draw, estimate.margin])
+        {
+            let old = f32x8::load_array_ref(simd, column);
+            here.select(f32x8::splat(simd, new), old).store_array(column);
+        }
     }
 }
 
@@ -165,7 +180,7 @@ impl<'a> View<'a> {
 
 #[inline(always)]
 pub fn first_places<S: Simd>(simd: S, count: usize) -> mask32x8<S> {
-    f32x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).simd_lt(count as u32 as f32)
+    f32x8::load_array(simd, PLACES).simd_lt(count as u32 as f32)
 }
 
 /// The first move with the greatest score among those offered, or move 0 if no score is a number.

@@ -158,9 +158,11 @@ fn a_kept_subtree_keeps_its_proof() {
 #[test]
 fn greed_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
     let worth = |margin| Estimate { margin, ..Estimate::default() };
-    let mut blocks = [edges::Block::empty(); 2];
-    (0..6).for_each(|_| blocks[0].visit(1, worth(-8.0)));
-    blocks[1].visit(2, worth(-4.0));
+    let mut blocks = [edges::Block::EMPTY; 2];
+    dispatch!(Level::new(), simd => {
+        (0..6).for_each(|_| blocks[0].visit(simd, 1, worth(-8.0)));
+        blocks[1].visit(simd, 2, worth(-4.0));
+    });
     let node = edges::View {
         blocks: &blocks,
         moves: 12,

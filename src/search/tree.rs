@@ -162,7 +162,7 @@ impl<G: Game> Tree<G> {
             estimate,
         });
         for (moves, logits) in moves.chunks(WIDTH).zip(logits.chunks(WIDTH)) {
-            let block = self.blocks.push_mut(Block::empty());
+            let block = self.blocks.push_mut(Block::EMPTY);
             // A fixed number of copies, the last of them repeats, has no branch to get wrong.
             for place in 0..WIDTH {
                 let source = place.min(moves.len() - 1);
@@ -209,7 +209,7 @@ impl<G: Game> Tree<G> {
             estimate = node.mover.sees(owner, estimate);
             owner = node.mover;
             node.visits += 1.0;
-            block.visit(index % WIDTH, estimate);
+            block.visit(simd, index % WIDTH, estimate);
             block.proven[index % WIDTH] = proof.is_some();
             let view = self.view(number);
             proof = if proof.is_some() && self.settings.proofs { view.prove() } else { None };
