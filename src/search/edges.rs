@@ -1,6 +1,6 @@
 //! A node's moves, stored eight to a block so that one instruction weighs them all.
 
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*, u32x8};
 
 use crate::evaluator::Estimate;
 use crate::game::Move;
@@ -13,7 +13,15 @@ pub const FAR: f32 = 1e9;
 /// One number for each move of a block.
 pub type Column = [f32; WIDTH];
 
-const PLACES: Column = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
+/// For each place, a mask of that place alone.
+static ONLY: [[u32; WIDTH]; WIDTH] = {
+    let (mut masks, mut place) = ([[0; WIDTH]; WIDTH], 0);
+    while place < WIDTH {
+        masks[place][place] = u32::MAX;
+        place += 1;
+    }
+    masks
+};
 
 /// What the search has learned about some moves. Unvisited moves and unused places hold zeros.
 #[derive(Clone, Copy)]
@@ -53,16 +61,18 @@ impl Block {
     /// Counts a visit, after which the move is worth `estimate`.
     #[inline(always)]
     pub fn visit<S: Simd>(&mut self, simd: S, place: usize, estimate: Estimate) {
-        // Whole columns are written, since reading one just after a write to a part of it stalls.
-        let here = f32x8::load_array(simd, PLACES).simd_eq(place as u32 as f32);
-        let visits = f32x8::load_array_ref(simd, &self.visits);
-        here.select(visits + 1.0, visits).store_array(&mut self.visits);
-        let columns = [&mut self.value, &mut self.draw, &mut self.margin];
-        for (column, new) in
-            columns.into_iter().zip([estimate.value, estimate.draw, estimate.margin])
-        {
-            let old = f32x8::load_array_ref(simd, column);
-            here.select(f32x8::splat(simd, new), old).store_array(column);
+        // Reading a column just after a write to a part of it stalls. So whole ones are written,
+        // through a mask from a table: the compiler would turn a `select` into a partial write.
+        let here = u32x8::load_array_ref(simd, &ONLY[place]);
+        let updates = [
+            (f32x8::load_array_ref(simd, &self.visits) + 1.0, &mut self.visits),
+            (f32x8::splat(simd, estimate.value), &mut self.value),
+            (f32x8::splat(simd, estimate.draw), &mut self.draw),
+            (f32x8::splat(simd, estimate.margin), &mut self.margin),
+        ];
+        for (new, column) in updates {
+            let old = f32x8::load_array_ref(simd, column).to_bits();
+            f32x8::from_bits(old & !here | new.to_bits() & here).store_array(column);
         }
     }
 }
@@ -102,6 +112,15 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
+    /// Calls `rule`, in a copy without loops if there is one block, as in most sowing games.
+    #[inline(always)]
+    pub fn unrolled<T>(self, mut rule: impl FnMut(Self) -> T) -> T {
+        match self.blocks {
+            [only] => rule(Self { blocks: std::slice::from_ref(only), ..self }),
+            _ => rule(self),
+        }
+    }
+
     /// What the search maximises: the result, and the margin with it.
     #[inline(always)]
     pub fn utility(&self, estimate: Estimate) -> f32 {
@@ -180,7 +199,7 @@ impl<'a> View<'a> {
 
 #[inline(always)]
 pub fn first_places<S: Simd>(simd: S, count: usize) -> mask32x8<S> {
-    f32x8::load_array(simd, PLACES).simd_lt(count as u32 as f32)
+    i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]).simd_lt(count as i32)
 }
 
 /// The first move with the greatest score among those offered, or move 0 if no score is a number.

@@ -91,16 +91,19 @@ impl Gumbel {
             return self.next_candidate(simd, node);
         }
         let (sigma, mut total) = (self.sigma(simd, node), f32x8::splat(simd, 0.0));
-        self.weights.clear();
-        for index in 0..node.blocks.len() {
+        if self.weights.len() < node.blocks.len() {
+            self.weights.resize(node.blocks.len(), Column::default());
+        }
+        let columns = &mut self.weights[..node.blocks.len()];
+        for (index, column) in columns.iter_mut().enumerate() {
             let lanes = node.lanes(simd, index);
             let weights = lanes.prior * exp(sigma.of_lanes(simd, &lanes));
-            self.weights.push(weights.to_array());
+            weights.store_array(column);
             total += weights;
         }
         let (per_visit, mut best) =
             (total.reduce_sum() * (1.0 + node.visits).recip(), Best::default());
-        for (index, weights) in self.weights.iter().enumerate() {
+        for (index, weights) in columns.iter().enumerate() {
             let Lanes { visits, legal, .. } = node.lanes(simd, index);
             best.offer(index, f32x8::load_array_ref(simd, weights) - visits * per_visit, legal);
         }
@@ -166,11 +169,22 @@ impl Gumbel {
             (node.utility(node.estimate) + node.visits * mean) * (1.0 + node.visits).recip();
         // The unvisited moves' value is in the range only if there are any.
         let gap = f32::from(!is_open) * FAR;
-        let least = least.min(unvisited + gap).reduce_min();
-        let greatest = greatest.max(unvisited - gap).reduce_max();
+        let least = lesser(least.reduce_min(), unvisited + gap);
+        let greatest = greater(greatest.reduce_max(), unvisited - gap);
         // The floor keeps rescaling from magnifying the noise among equally good moves.
-        let spread = (greatest - least).max(self.value_floor);
+        let spread = greater(greatest - least, self.value_floor);
         let scale = (VISIT_OFFSET + most_visits.reduce_max()) * self.value_scale / spread;
         Sigma { unvisited, greatest, scale }
     }
+}
+
+/// One instruction each, where `f32::min` and `f32::max` take three to pass over a NaN.
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }

@@ -134,18 +134,8 @@ impl<G: Game> Search<G> {
         }
         while self.simulations < self.settings.simulations && self.tree.proof().is_none() {
             self.simulations += 1;
-            let Self { tree, gumbel, settings, .. } = self;
             // `dispatch!` enables the processor's instructions only in code that is inlined into it.
-            let found = dispatch!(self.level, simd => tree.simulate(
-                simd,
-                history,
-                #[inline(always)]
-                |node| match settings.kind {
-                    SearchKind::Gumbel => gumbel.select(simd, node),
-                    SearchKind::Puct => puct::select(simd, node, settings.exploration),
-                },
-            ));
-            if found {
+            if dispatch!(self.level, simd => self.tree.simulate(simd, history, &mut self.gumbel)) {
                 return true;
             }
         }
@@ -155,7 +145,7 @@ impl<G: Game> Search<G> {
     /// Takes the evaluation of the last leaf, and returns `history` to the root.
     pub fn expand(&mut self, history: &mut History<'_, G>, prediction: Prediction<'_>) {
         let is_root = self.tree.is_empty();
-        dispatch!(self.level, simd => self.tree.expand(simd, history, prediction));
+        dispatch!(self.level, simd => self.tree.expand(simd, history, prediction, &mut self.gumbel));
         if is_root {
             self.prepare_root();
         }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::{f32x8, prelude::*};
 
 use super::edges::{Block, FAR, View, WIDTH, first_places};
-use super::{SearchSettings, argmax};
+use super::gumbel::Gumbel;
+use super::{SearchKind, SearchSettings, argmax, puct};
 use crate::evaluator::{Estimate, Prediction};
 use crate::exp::exp;
 use crate::game::{Game, History, Move, Seat};
@@ -21,12 +22,14 @@ const MAX_KEPT: usize = 1 << 13;
 struct Node<S> {
     state: S,
     mover: Seat,
-    /// Whether its logits have become priors. A first visit needs only the greatest, and most
-    /// nodes get no second.
+    /// Whether its logits have become priors. That waits for a visit, which most nodes never get.
     normalised: bool,
     first_block: u32,
     moves: u32,
     visits: f32,
+    /// The move for the next visit, below the root. It is chosen on the way up, where nothing
+    /// waits for the long chain of arithmetic; on the way down, everything would.
+    next: u32,
     estimate: Estimate,
 }
 
@@ -100,22 +103,21 @@ impl<G: Game> Tree<G> {
         }
     }
 
-    /// Follows `select` down from the root. Returns true at a new unfinished position, with
-    /// `history` there; a known result is backed up at once.
+    /// Follows the selected moves down from the root. Returns true at a new unfinished position,
+    /// with `history` there; a known result is backed up at once.
     #[inline(always)]
     pub fn simulate<S: Simd>(
         &mut self,
         simd: S,
         history: &mut History<'_, G>,
-        mut select: impl FnMut(View<'_>) -> usize,
+        gumbel: &mut Gumbel,
     ) -> bool {
         let mut node = ROOT;
         loop {
-            let choice = if node != ROOT && self.nodes[node as usize].visits == 0.0 {
-                self.view(node).likeliest(simd)
+            let choice = if node == ROOT {
+                self.select(simd, ROOT, gumbel)
             } else {
-                self.normalise(simd, node);
-                select(self.view(node))
+                self.nodes[node as usize].next as usize
             };
             let index = self.nodes[node as usize].first_block as usize * WIDTH + choice;
             self.path.push((node, index));
@@ -135,7 +137,7 @@ impl<G: Game> Tree<G> {
                 Estimate::exact(&ending, mover)
             };
             history.rewind(history.plies() + 1 - self.path.len());
-            self.backward(simd, mover, exact, true);
+            self.backward(simd, mover, exact, true, gumbel);
             return false;
         }
     }
@@ -147,6 +149,7 @@ impl<G: Game> Tree<G> {
         simd: S,
         history: &mut History<'_, G>,
         Prediction { moves, logits, estimate }: Prediction<'_>,
+        gumbel: &mut Gumbel,
     ) {
         if let Some(&(_, index)) = self.path.last() {
             self.blocks[index / WIDTH].child[index % WIDTH] = self.nodes.len() as u32;
@@ -159,6 +162,7 @@ impl<G: Game> Tree<G> {
             first_block: self.blocks.len() as u32,
             moves: moves.len() as u32,
             visits: 0.0,
+            next: 0,
             estimate,
         });
         for (moves, logits) in moves.chunks(WIDTH).zip(logits.chunks(WIDTH)) {
@@ -169,9 +173,26 @@ impl<G: Game> Tree<G> {
                 (block.moves[place], block.prior[place]) = (moves[source], logits[source]);
             }
         }
+        let leaf = self.nodes.len() - 1;
+        let likeliest = self.view(leaf as u32).unrolled(
+            #[inline(always)]
+            |view| view.likeliest(simd),
+        );
+        self.nodes[leaf].next = likeliest as u32;
         self.normalise(simd, ROOT);
         history.rewind(history.plies() - self.path.len());
-        self.backward(simd, mover, estimate, false);
+        self.backward(simd, mover, estimate, false, gumbel);
+    }
+
+    #[inline(always)]
+    fn select<S: Simd>(&self, simd: S, index: u32, gumbel: &mut Gumbel) -> usize {
+        self.view(index).unrolled(
+            #[inline(always)]
+            |node| match self.settings.kind {
+                SearchKind::Gumbel => gumbel.select(simd, node),
+                SearchKind::Puct => puct::select(simd, node, self.settings.exploration),
+            },
+        )
     }
 
     /// Turns a node's logits into priors, if that is still to do.
@@ -202,7 +223,14 @@ impl<G: Game> Tree<G> {
 
     /// Revises the path from `owner`'s estimate at its end, and carries up any proof that it completes.
     #[inline(always)]
-    fn backward<S: Simd>(&mut self, simd: S, mut owner: Seat, mut estimate: Estimate, exact: bool) {
+    fn backward<S: Simd>(
+        &mut self,
+        simd: S,
+        mut owner: Seat,
+        mut estimate: Estimate,
+        exact: bool,
+        gumbel: &mut Gumbel,
+    ) {
         let mut proof = exact.then_some(estimate);
         while let Some((number, index)) = self.path.pop() {
             let (node, block) = (&mut self.nodes[number as usize], &mut self.blocks[index / WIDTH]);
@@ -213,12 +241,19 @@ impl<G: Game> Tree<G> {
             block.proven[index % WIDTH] = proof.is_some();
             let view = self.view(number);
             proof = if proof.is_some() && self.settings.proofs { view.prove() } else { None };
+            if view.is_root {
+                break;
+            }
             estimate = match proof {
                 Some(proof) => proof,
-                None if view.is_root => break,
                 None if view.visits == 1.0 => view.estimate.towards(estimate, 0.5),
-                None => view.worth(simd, self.settings.greed),
+                None => view.unrolled(
+                    #[inline(always)]
+                    |view| view.worth(simd, self.settings.greed),
+                ),
             };
+            self.normalise(simd, number);
+            self.nodes[number as usize].next = self.select(simd, number, gumbel) as u32;
         }
         self.proof = proof;
     }
