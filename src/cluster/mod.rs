@@ -8,6 +8,7 @@ mod address;
 mod batch;
 mod dispatcher;
 mod escort;
+mod intake;
 mod ledger;
 mod link;
 mod matches;

@@ -59,23 +59,23 @@ pub async fn keep_in_touch(link: &Link, role: Role, notify: Notify) -> Attempt<(
     let (mut clock, mut refused) = (tokio::time::interval(INTERVAL), HashSet::new());
     loop {
         tokio::select! {
-                   _ = clock.tick() => {
-                       link.client.publish(subject(role), format!("{own} {}", link.name()).into()).await?;
-                   }
-                   greeting = greetings.next() => {
-                       let greeting = greeting.ok_or(ENDED)?;
-                       let text = String::from_utf8_lossy(&greeting.payload);
-                       let (edition, name) = text.split_once(' ').unwrap_or((&text, "unnamed"));
-                       if edition == own {
-                           link.presence.hear();
-                       } else if refused.insert(edition.to_owned()) {
-                           notify(&format!(
-                               "Refused a {other} ({}): its program and version are {}, and \
-                                this one's are {own}.",
-        excerpt(name), excerpt(edition)
-                           ));
-                       }
-                   }
-               }
+            _ = clock.tick() => {
+                link.client.publish(subject(role), format!("{own} {}", link.name()).into()).await?;
+            }
+            greeting = greetings.next() => {
+                let greeting = greeting.ok_or(ENDED)?;
+                let text = String::from_utf8_lossy(&greeting.payload);
+                let (edition, name) = text.split_once(' ').unwrap_or((&text, "unnamed"));
+                if edition == own {
+                    link.presence.hear();
+                } else if refused.insert(edition.to_owned()) {
+                    let (name, edition) = (excerpt(name), excerpt(edition));
+                    notify(&format!(
+                        "Refused a {other} ({name}): its program and version are {edition}, and \
+                         this one's are {own}."
+                    ));
+                }
+            }
+        }
     }
 }

@@ -3,24 +3,22 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use async_nats::jetstream::{AckKind, Message};
-use futures_util::StreamExt;
 use tokio::sync::{Mutex, oneshot};
 use tokio::task::JoinHandle;
 
 use super::batch::{BRIEF_NAME, Batch, download};
-use super::escort::Escort;
+use super::intake::{Held, Intake};
 use super::link::Link;
-use super::messages::{BRIEF, JOB, Job, MAX_BYTES};
+use super::messages::{BRIEF, Job, MAX_BYTES};
 use super::presence::Role;
 use super::server::{RETRY, Server};
-use super::{Address, Attempt, Brief, Edition, Notify, Task, raised};
+use super::{Address, Brief, Edition, Notify, Task, raised};
 use crate::error::{Error, Result};
 
-/// How long one request for a job stands. A stop waits for it, so that no job is left hanging.
-const PULL: Duration = Duration::from_secs(1);
+/// The next job is asked for this far through a job, going by the time that the last one took.
+const REACH_AHEAD: f32 = 0.75;
 
 /// Turns a brief into a task, for whichever games the program knows.
 type Prepare<'a> = &'a (dyn Fn(Brief) -> Result<Task> + Sync);
@@ -63,21 +61,22 @@ impl<'a> Worker<'a> {
                 self.done.fetch_add(u64::from(is_stored && has_result), Ordering::Relaxed);
             }
         };
-        let mut leaving = None;
-        while let Some(escort) = runtime.block_on(self.take())? {
-            let Escort { link, batch, job, abandon, .. } = &escort;
-            let (link, batch, job, abandon) =
-                (Arc::clone(link), batch.clone(), job.clone(), Arc::clone(abandon));
-            let (sender, receiver) = oneshot::channel();
-            let escort = runtime.spawn(escort.run(receiver));
+        let (mut leaving, mut ahead, mut pace) = (None, None, Duration::MAX);
+        while let Some(held) = runtime.block_on(self.take(ahead.take()))? {
+            let Held { intake, batch, job, abandon, report, escort } = held;
+            let ((under_way, ended), began) = (oneshot::channel(), Instant::now());
+            ahead = Some(runtime.spawn(intake.clone().reach_ahead(pace, ended)));
             let result =
-                catch_unwind(AssertUnwindSafe(|| self.work(&link, &batch, &job, &abandon)));
+                catch_unwind(AssertUnwindSafe(|| self.work(&intake.link, &batch, &job, &abandon)));
+            drop(under_way);
             let result = result.unwrap_or_else(|panic| Some(Err(Error::of_panic(panic.as_ref()))));
+            let has_result = matches!(result, Some(Ok(_)));
+            pace = if has_result { began.elapsed().mul_f32(REACH_AHEAD) } else { Duration::MAX };
             // One result at a time, so that a slow network holds the thread back.
-            finish(leaving.replace((escort, matches!(result, Some(Ok(_))))));
+            finish(leaving.replace((escort, has_result)));
             let Some(result) = result else { continue };
             let failure = result.as_ref().err().cloned();
-            let _ = sender.send(result.map_err(|error| error.to_string()));
+            let _ = report.send(result.map_err(|error| error.to_string()));
             if let Some(error) = failure {
                 (self.server.notify)(&format!("A job failed: {error}."));
                 // Lets another worker have the job when it comes round again.
@@ -89,37 +88,22 @@ impl<'a> Worker<'a> {
     }
 
     /// The next job, or `None` once the worker is stopped.
-    async fn take(&self) -> Result<Option<Escort>> {
-        while !self.stop.load(Ordering::Relaxed) {
+    async fn take(&self, ahead: Option<JoinHandle<Option<Held>>>) -> Result<Option<Held>> {
+        let mut held = match ahead {
+            Some(ahead) => ahead.await.unwrap_or(None),
+            None => None,
+        };
+        while held.is_none() && !self.stop.load(Ordering::Relaxed) {
             let link = tokio::select! {
                 link = self.server.link() => link?,
                 () = raised(&self.stop) => break,
             };
             self.server.look_for_company(&link);
-            match link.guard(self.pull(&link)).await {
-                Ok(None) => {}
-                Ok(Some((message, batch, job))) => {
-                    let (stop, abandon) = (Arc::clone(&self.stop), Arc::default());
-                    let notify = self.server.notify;
-                    return Ok(Some(Escort { link, message, batch, job, stop, abandon, notify }));
-                }
-                Err(cause) => link.discard(&cause.to_string()),
-            }
+            held = Intake { link, stop: Arc::clone(&self.stop), notify: self.server.notify }
+                .wait()
+                .await;
         }
-        Ok(None)
-    }
-
-    async fn pull(&self, link: &Link) -> Attempt<Option<(Message, Batch, Job)>> {
-        let mut messages = link.jobs.batch().max_messages(1).expires(PULL).messages().await?;
-        let Some(message) = messages.next().await.transpose()? else { return Ok(None) };
-        let batch = Batch::of_job(&message.subject).ok_or("the queue holds more than jobs")?;
-        match JOB.open(&message.payload) {
-            Ok(job) => Ok(Some((message, batch, job))),
-            Err(error) => {
-                (self.server.notify)(&format!("Dropped a job: {error}."));
-                message.ack_with(AckKind::Term).await.map(|()| None)
-            }
-        }
+        Ok(held)
     }
 
     /// A job's result, or `None` if it was abandoned.
