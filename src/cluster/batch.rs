@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use async_nats::jetstream::object_store::{self, ObjectMetadata, ObjectStore};
-use async_nats::jetstream::stream::{LastRawMessageErrorKind, StorageType};
+use async_nats::jetstream::stream::{RawMessageErrorKind, StorageType};
 use async_nats::{Request, RequestErrorKind};
 use futures_util::{StreamExt, TryStreamExt};
 use tokio::io::AsyncReadExt;
@@ -92,9 +92,10 @@ impl Batch {
 
     /// The sequence number of a job that is queued or under way.
     pub async fn any_job(&self, link: &Link) -> Attempt<Option<u64>> {
-        match link.queue.get_last_raw_message_by_subject(&self.subject()).await {
+        // The first, since server 2.9 finds no last one once the very last has been removed.
+        match link.queue.get_first_raw_message_by_subject(self.subject(), 0).await {
             Ok(message) => Ok(Some(message.sequence)),
-            Err(cause) if cause.kind() == LastRawMessageErrorKind::NoMessageFound => Ok(None),
+            Err(cause) if cause.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
             Err(cause) => Err(cause.into()),
         }
     }

@@ -53,7 +53,8 @@ pub(super) fn order<'a, G: Game, T>(
     Order {
         brief: Brief { game: game.id(), work },
         jobs: groups(selfplay.games).enumerate().map(job).collect(),
-        result_bytes: (GROUP_GAMES * sample_bytes).saturating_mul(game.ply_cap()),
+        result_bytes: (selfplay.games.min(GROUP_GAMES) * sample_bytes)
+            .saturating_mul(game.ply_cap()),
         accept,
     }
 }

@@ -103,7 +103,7 @@ fn the_job_of_a_killed_worker_is_taken_over() {
     first.says("Working on");
     drop(first);
     let _second = Background::worker(&sandbox, "b", &nats);
-    run.ends(0);
+    assert!(!run.ends(0).contains("Lost the server"));
     matches_local(&sandbox, SLOW, "run");
     nats.becomes_empty();
 }

@@ -134,7 +134,10 @@ fn what_is_past_a_limit_is_refused_before_anything_is_made() {
             "bench oware --set net.width=4096 --set net.depth=1 --set train.batch=65536",
             "train.batch",
         ),
-        ("train oware --set net.width=2048 --set train.shards=256", "train.shards"),
+        (
+            "train oware --set net.width=2048 --set net.depth=1 --set train.shards=256",
+            "train.shards",
+        ),
         ("train oware --set train.buffer=1e12", "100000000"),
         ("analyse oware mcts:99999999999", "10000000"),
         ("replay oware huge", "256 MiB"),
