@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use async_nats::jetstream::object_store::{self, ObjectMetadata, ObjectStore};
+use async_nats::jetstream::object_store::{self, ObjectInfo, ObjectMetadata, ObjectStore};
 use async_nats::jetstream::stream::{RawMessageErrorKind, StorageType};
 use async_nats::{Request, RequestErrorKind};
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use tokio::io::AsyncReadExt;
 
 use super::Attempt;
@@ -46,6 +46,10 @@ impl Batch {
         format!("cairn.alive.{}", self.0)
     }
 
+    fn doorbell(&self) -> String {
+        format!("cairn.stored.{}", self.0)
+    }
+
     /// Does `work`, and meanwhile tells anyone who asks that the batch is still wanted.
     pub async fn keep_alive<T>(
         &self,
@@ -83,6 +87,27 @@ impl Batch {
 
     pub async fn store(&self, link: &Link) -> Attempt<ObjectStore> {
         Ok(link.jetstream.get_object_store(self.bucket()).await?)
+    }
+
+    /// Stores a job's report, and tells the run. The store's own watch cannot do that: on server
+    /// 2.9, each new object makes a watcher skip those that it has not yet been sent.
+    pub async fn report(&self, link: &Link, job: &Job, bytes: &[u8]) -> Attempt<()> {
+        let name = format!("{}.{}", job.number, link.unique_word());
+        let info = upload(link, &self.store(link).await?, name, bytes).await?;
+        Ok(link.client.publish(self.doorbell(), serde_json::to_vec(&info)?.into()).await?)
+    }
+
+    /// The reports that are stored from now on, each with the number of its job.
+    pub async fn reports(
+        &self,
+        link: &Link,
+    ) -> Attempt<impl Stream<Item = (usize, ObjectInfo)> + Unpin + use<>> {
+        let read = |payload: &[u8]| -> Option<(usize, ObjectInfo)> {
+            let info: ObjectInfo = serde_json::from_slice(payload).ok()?;
+            Some((info.name.split('.').next()?.parse().ok()?, info))
+        };
+        let messages = link.client.subscribe(self.doorbell()).await?;
+        Ok(messages.filter_map(move |message| std::future::ready(read(&message.payload))))
     }
 
     /// Queues a job, and returns its sequence number there.
@@ -129,10 +154,14 @@ pub async fn remove_orphans(link: &Link) -> Attempt<()> {
 }
 
 /// Stores an object, signed with this process's name.
-pub async fn upload(link: &Link, store: &ObjectStore, name: String, bytes: &[u8]) -> Attempt<()> {
+pub async fn upload(
+    link: &Link,
+    store: &ObjectStore,
+    name: String,
+    bytes: &[u8],
+) -> Attempt<ObjectInfo> {
     let metadata = ObjectMetadata { name, description: Some(link.name()), ..Default::default() };
-    store.put(metadata, &mut &*bytes).await?;
-    Ok(())
+    Ok(store.put(metadata, &mut &*bytes).await?)
 }
 
 /// Reads an object of at most `limit` bytes, and checks its digest.

@@ -150,7 +150,7 @@ impl Cluster {
     ) -> Attempt<Result<()>> {
         let store = batch.create_store(link).await?;
         upload(link, &store, BRIEF_NAME.to_owned(), brief).await?;
-        let mut reports = store.watch().await?;
+        let mut reports = batch.reports(link).await?;
         let subject =
             format!("$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES.{QUEUE}.{}", link.edition);
         let mut given_up = link.client.subscribe(subject).await?;
@@ -163,9 +163,8 @@ impl Cluster {
             self.server.look_for_company(link);
             tokio::select! {
                 report = reports.next() => {
-                    let report = report.ok_or(ENDED)??;
-                    let number = report.name.split('.').next().and_then(|text| text.parse().ok());
-                    let Some(job) = number.and_then(|number| ledger.wanted(number)) else { continue };
+                    let (number, report) = report.ok_or(ENDED)?;
+                    let Some(job) = ledger.wanted(number) else { continue };
                     let bytes = download(&store, &report.name, limit).await;
                     let bytes = bytes.map_err(|cause| Error::input(cause.to_string()));
                     self.received.fetch_add(report.size as u64, Ordering::Relaxed);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use async_nats::jetstream::{AckKind, Message};
 use tokio::sync::oneshot;
 
-use super::batch::{Batch, upload};
+use super::batch::Batch;
 use super::link::{Link, TAKEOVER};
 use super::messages::{Job, REPORT, Report};
 use super::{Attempt, Notify, raised};
@@ -42,9 +42,7 @@ impl Escort {
 
     async fn deliver(&self, report: oneshot::Receiver<Report>) -> Attempt<AckKind> {
         let Ok(report) = report.await else { return Ok(AckKind::Nak(None)) };
-        let name = format!("{}.{}", self.job.number, self.link.unique_word());
-        let store = self.batch.store(&self.link).await?;
-        upload(&self.link, &store, name, &REPORT.seal(&(&self.job, report))).await?;
+        self.batch.report(&self.link, &self.job, &REPORT.seal(&(&self.job, report))).await?;
         Ok(AckKind::Ack)
     }
 

@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use proptest::prelude::*;
 
 use self::nats::{Nats, eventually};
-use super::batch::{Batch, upload};
+use super::batch::Batch;
 use super::dispatcher::Order;
 use super::ledger::Ledger;
 use super::link::Link;
@@ -148,12 +148,12 @@ fn run_against(answer: fn(&Job) -> Option<Vec<u8>>) -> Error {
     runtime.spawn(async move {
         let mut messages = link.jobs.messages().await?;
         while let Some(message) = messages.next().await.transpose()? {
-            let Some(bytes) = answer(&JOB.open(&message.payload)?) else {
+            let job = JOB.open(&message.payload)?;
+            let Some(bytes) = answer(&job) else {
                 message.ack_with(async_nats::jetstream::AckKind::Nak(None)).await?;
                 continue;
             };
-            let store = Batch::of_job(&message.subject).unwrap().store(&link).await?;
-            upload(&link, &store, format!("0.{}", link.unique_word()), &bytes).await?;
+            Batch::of_job(&message.subject).unwrap().report(&link, &job, &bytes).await?;
             message.ack().await?;
         }
         Attempt::Ok(())

@@ -97,6 +97,18 @@ fn runs_that_share_a_server_each_end_as_they_would_alone() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn no_result_is_missed_when_they_come_all_at_once() {
+    let (sandbox, nats) = (Sandbox::new(), Nats::start(&["-js"]));
+    let worker = format!("worker --threads 4 --cluster {}", nats.url());
+    let _worker = Background::start(&sandbox, "worker", &worker);
+    let command = format!("train nim:1,2 --iterations 4 {TINY} --set selfplay.games=3200");
+    let (_, log) = sandbox.run(&format!("{command} --out run --cluster {}", nats.url()), "");
+    assert!(!log.contains("Lost the server") && !log.contains("Repeating"), "{log}");
+    matches_local(&sandbox, &command, "run");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn the_job_of_a_killed_worker_is_taken_over() {
     let (sandbox, nats) = (Sandbox::new(), Nats::start(&["-js"]));
     let (run, first) = (slow_run(&sandbox, "run", &nats), Background::worker(&sandbox, "a", &nats));
