@@ -161,8 +161,7 @@ impl FromStr for Chisolo {
 
 impl Chisolo {
     pub(crate) fn kit(self, resources: &Resources) -> Kit<Self> {
-        // Every sowing is tried before it is listed, which makes deep minimax dear.
-        let defaults = r#"evaluation.opponents = ["random", "minimax:2", "minimax:4"]"#.to_owned();
+        let defaults = include_str!("defaults.toml").to_owned();
         Kit { defaults, ..Kit::searching(self, resources) }
     }
 }
