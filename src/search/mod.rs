@@ -49,7 +49,7 @@ impl Default for SearchSettings {
         Self {
             kind: SearchKind::Gumbel,
             simulations: 12,
-            cache: 8192,
+            cache: 0,
             reuse: true,
             proofs: true,
             greed: 0.7,

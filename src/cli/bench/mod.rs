@@ -33,7 +33,7 @@ const WARM_UP_STEPS: u64 = 2;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:
-  cairn bench kalah:6x4 --threads 1 --set search.cache=0
+  cairn bench kalah:6x4 --threads 1 --set search.cache=8192
   cairn bench oware --threads 1 --cluster nats://127.0.0.1:4222",
     mut_arg("cluster", |arg| arg.help("Also time self-play on the workers of a NATS server"))
 )]
