@@ -1,70 +1,176 @@
 //! Self-play reinforcement learning for stone games, measured against perfect play.
 //!
-//! The library holds the rules, behind the [`Game`](game::Game) trait, and the command line, in
-//! [`cli`]. `docs/architecture.md` maps the rest.
+//! | To | Use |
+//! |---|---|
+//! | play by the rules | [`games`], [`Position`], and [`game::Game`] for a game of your own |
+//! | train | `Trainer` |
+//! | load a model and predict | [`Model`], [`builtin_model`], [`Network`] |
+//! | search | [`Player`], [`load_player`] |
+//! | solve | [`Solver`] |
+//! | measure a player | [`AccuracyTest`], [`Arena`], [`exploit`] |
+//! | draw charts | `Report` |
+//!
+//! `Trainer` needs the feature `train`, and `Report` the feature `report`. Both are on by default.
+//! Every result is a plain value from [`results`], which serialises as `--json` prints it.
 //!
 //! ```
-//! use cairn::game::Game;
 //! use cairn::games::Kalah;
+//! use cairn::{Limits, Position, Solver, load_player};
 //!
-//! let game: Kalah = "kalah:6x4".parse()?;
-//! let mut moves = Vec::new();
-//! game.legal_moves(&game.start(), &mut moves);
-//! let next = game.play(&game.start(), moves[2]);
-//! // The last stone fell in South's store, so South moves again.
-//! assert_eq!(game.format_position(&next), "4-4-0-5-5-5-4-4-4-4-4-4-1-0-S");
+//! let game: Kalah = "kalah:4x2".parse()?;
+//! let solver = Solver::new(&game);
+//! let start = Position::start(&game);
+//! let guess = load_player(&solver, "minimax:4")?.search(&start, &Limits::NONE)?;
+//! let truth = solver.solve(&start, &Limits::NONE)?;
+//! println!("minimax plays {}; the start is a {}", guess.best_move, truth.value);
+//! assert!(truth.value.is_settled());
 //! # Ok::<(), cairn::Error>(())
 //! ```
+#![warn(missing_docs)]
 
-// Fuzzing leaves the commands out, which saves most of the build.
-#![cfg_attr(fuzzing, allow(dead_code, unused_imports))]
-
-// A module imports only from the groups above its own.
-mod budget;
-mod duration;
-mod error;
-mod exp;
-mod files;
-mod sealed;
-mod seed;
-mod table;
-mod wording;
-
-pub mod game;
-mod stats;
-
-mod evaluator;
-mod oracle;
-
-pub mod games;
-mod minimax;
-mod net;
-mod prover;
-mod search;
-
-mod player;
-mod records;
-mod replay;
-
-mod arena;
-mod optimum;
-mod selfplay;
-
-mod run;
-
-mod cluster;
-
-mod report;
-mod train;
-
-#[cfg(not(fuzzing))]
+#[cfg(feature = "train")]
+mod bench;
+mod builtin;
+#[cfg(feature = "train")]
+mod charts;
 pub mod cli;
-#[cfg(any(test, fuzzing))]
-pub mod fuzzing;
-#[cfg(test)]
-mod testing;
-#[cfg(not(fuzzing))]
-#[doc(hidden)]
-pub mod workloads;
+mod players;
+#[cfg(feature = "train")]
+mod presets;
+#[cfg(feature = "train")]
+mod sweep;
+#[cfg(feature = "train")]
+mod trainer;
 
-pub use error::{Error, Result};
+pub use cairn_core::{Error, ErrorKind, Limits, Progress, Result, Stop, Update};
+pub use cairn_net::Model;
+pub use cairn_solve::SolverConfig;
+#[cfg(feature = "train")]
+pub use cairn_train::{Device, Event};
+
+pub use self::builtin::builtin_model;
+pub use self::players::load_player;
+#[cfg(feature = "train")]
+pub use self::trainer::Trainer;
+
+/// ```
+/// use cairn::{Position, games::Kalah};
+///
+/// let game: Kalah = "kalah:6x4".parse()?;
+/// let position = Position::start(&game).play("3")?;
+/// // The last stone fell in South's store, so South moves again.
+/// assert_eq!(position.to_string(), "4-4-0-5-5-5-4-4-4-4-4-4-1-0-S");
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_core::Position;
+
+/// ```
+/// use cairn::{Network, Position, builtin_model, games::Kalah};
+///
+/// let game: Kalah = "kalah:6x4".parse()?;
+/// let network = Network::new(&game, &builtin_model(&game)?)?;
+/// let predictions = network.predict(&[Position::start(&game)])?;
+/// assert!(predictions[0].value > 0.0);
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_net::Network;
+
+/// ```
+/// use cairn::{Limits, Player, Position, builtin_model, games::Kalah};
+///
+/// let game: Kalah = "kalah:6x4".parse()?;
+/// let player = Player::model(&game, &builtin_model(&game)?, Limits::simulations(800))?;
+/// let analysis = player.search(&Position::start(&game), &Limits::NONE)?;
+/// assert_eq!(analysis.best_move, "3");
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_eval::Player;
+
+/// ```
+/// use cairn::{Limits, Position, Solver, game::Outcome, games::Nim};
+///
+/// let game: Nim = "nim:1,3,5,7".parse()?;
+/// let solution = Solver::new(&game).solve(&Position::start(&game), &Limits::NONE)?;
+/// assert_eq!(solution.value.result, Some(Outcome::Loss));
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_solve::Solver;
+
+/// ```
+/// use cairn::{AccuracyTest, Player, Solver, games::Nim};
+///
+/// let solver = Solver::new(&"nim:1,3,5".parse::<Nim>()?);
+/// let evaluation = AccuracyTest::new(&solver).run(&Player::perfect(&solver))?;
+/// assert_eq!(evaluation.overall.accuracy, Some(1.0));
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_eval::AccuracyTest;
+
+/// ```
+/// use cairn::{Arena, Limits, Player, Solver, games::Kalah};
+///
+/// let game: Kalah = "kalah:6x4".parse()?;
+/// let tournament = Arena::new(&Solver::new(&game))
+///     .player(Player::minimax(&game, Limits::depth(4)))
+///     .player(Player::random(&game))
+///     .pairs(10)
+///     .run()?;
+/// assert!(tournament.matches[0].wins > tournament.matches[0].losses);
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_eval::Arena;
+
+/// ```
+/// use cairn::{Limits, Player, Solver, exploit, game::Seat, games::Nim, results::Verdict};
+///
+/// let game: Nim = "nim:1,3,5".parse()?;
+/// let player = Player::minimax(&game, Limits::depth(1));
+/// let result = exploit(&Solver::new(&game), &player, Seat::First, &Limits::NONE)?;
+/// assert_eq!(result.verdict, Verdict::Exploitable);
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_eval::exploit;
+
+/// ```
+/// use cairn::{Arena, Player, Report, Solver, games::Nim};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// let game: Nim = "nim:1,3,5".parse()?;
+/// let solver = Solver::new(&game);
+/// let arena = Arena::new(&solver).player(Player::perfect(&solver)).player(Player::random(&game));
+/// arena.pairs(5).dir(folder).run()?;
+/// let page = Report::new([folder]).write(folder)?;
+/// assert!(page.ends_with("report.html"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(feature = "report")]
+pub use cairn_report::Report;
+
+/// What a game is: the trait to implement, and its vocabulary.
+pub mod game {
+    pub use cairn_core::{Ending, Game, Layout, Move, Outcome, Seat, Stream, check_conformance};
+}
+
+/// The games that come with Cairn. Each parses from its id, such as `kalah:6x4`.
+pub mod games {
+    pub use cairn_games::{Board, Chisolo, FourRows, Heaps, Kalah, Mancala, Nim};
+}
+
+/// What searches, solvers, matches and runs return.
+pub mod results {
+    pub use cairn_eval::{
+        Analysis, Bin, Companion, Evaluation, ExploitResult, Group, MatchResult, Mistake,
+        SequentialResult, Standing, Summary, Tournament, Verdict,
+    };
+    pub use cairn_net::Prediction;
+    #[cfg(feature = "train")]
+    pub use cairn_run::{AccuracyRow, ArenaRow, MetricsRow};
+    pub use cairn_solve::{ExactValue, MoveValue, Solution};
+    pub use cairn_stats::{Decision, Interval};
+    #[cfg(feature = "train")]
+    pub use cairn_train::Iteration;
+
+    #[cfg(feature = "train")]
+    pub use crate::trainer::Run;
+}

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use cairn::fuzzing::{TARGETS, Target};
+use cairn_fuzz::{TARGETS, Target};
 
 static TARGET: LazyLock<&Target> = LazyLock::new(|| {
     let name = std::env::var("TARGET").expect("fuzz/run sets TARGET");

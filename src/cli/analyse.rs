@@ -1,15 +1,13 @@
 //! `cairn analyse`.
 
+use cairn_core::{Ending, Game, Position, Result};
+use cairn_eval::Analysis;
+use cairn_solve::Solver;
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::console::{self, say};
-use super::options::{EngineArgs, GameCommand, Global, PositionArgs};
-use crate::error::Result;
-use crate::game::{Game, History};
-use crate::games::Kit;
-use crate::player::{Agent, Caps, Choice};
-use crate::seed::{Purpose, Stream};
+use super::options::{EngineArgs, Global, PositionArgs};
 
 /// Positions that are analysed in parallel before their lines are printed.
 const BATCH: usize = 4096;
@@ -33,29 +31,19 @@ pub struct Args {
     engine: EngineArgs,
 }
 
-impl GameCommand for Args {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let player = self.engine.load(kit, &self.player)?;
-        let states: Vec<(u64, G::State)> = (0..).zip(self.positions.read(&kit.game)?).collect();
-        let choose = |agent: &mut Box<dyn Agent<G> + '_>,
-                      &(number, state): &(u64, G::State)|
-         -> Result<Option<Choice>> {
-            if kit.game.ending(&state).is_some() {
-                return Ok(None);
-            }
-            let mut random = Stream::new(global.seed(), Purpose::Players, &[number]);
-            agent.new_game();
-            Ok(Some(agent.choose(
-                &History::new(&kit.game, state),
-                &mut random,
-                &Caps::default(),
-            )?))
-        };
-        for batch in states.chunks(BATCH) {
-            let choices: Vec<Result<Option<Choice>>> =
-                batch.par_iter().map_init(|| player.agent(), choose).collect();
-            for ((_, state), choice) in batch.iter().zip(choices) {
-                show(&kit.game, state, choice?, global)?;
+impl Args {
+    pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
+        let player = self.engine.load(solver, &self.player)?;
+        let positions: Vec<(u64, Position<G>)> =
+            (0..).zip(self.positions.read(solver.game())?).collect();
+        for batch in positions.chunks(BATCH) {
+            for ((_, position), analysis) in
+                batch.iter().zip(player.search_all(batch, global.seed()))
+            {
+                match position.ending() {
+                    Some(ending) => show_ending(position, ending, global)?,
+                    None => show(&analysis?, global)?,
+                }
             }
         }
         Ok(())
@@ -63,49 +51,30 @@ impl GameCommand for Args {
 }
 
 /// What a player thinks of a position, in words.
-pub fn opinion(choice: &Choice) -> String {
-    let mut parts = vec![format!("value {:+.2}", choice.value)];
-    parts.extend(choice.chances().map(|chances| {
+pub fn opinion(analysis: &Analysis) -> String {
+    let mut parts = vec![format!("value {:+.2}", analysis.value)];
+    parts.extend(analysis.chances().map(|chances| {
         let [win, draw, loss] = chances.map(|chance| (100.0 * chance).abs());
         format!("win {win:.0}% draw {draw:.0}% loss {loss:.0}%")
     }));
-    parts.extend(choice.margin.map(|margin| format!("margin {margin:+.1}")));
+    parts.extend(analysis.margin.map(|margin| format!("margin {margin:+.1}")));
     parts.extend(
-        choice.cut_short.then(|| format!("the budget ended the search at {}", choice.steps)),
+        analysis.cut_short.then(|| format!("the budget ended the search at {}", analysis.steps)),
     );
     parts.join(", ")
 }
 
-fn show<G: Game>(
-    game: &G,
-    state: &G::State,
-    choice: Option<Choice>,
-    global: &Global,
-) -> Result<()> {
-    let position = game.format_position(state);
-    let Some(choice) = choice else {
-        let outcome = game.ending(state).map(|ending| ending.outcome(game.mover(state)));
-        return match global.json {
-            true => console::json(
-                &json!({ "position": position, "move": null, "value": outcome.map(|o| o.sign()) }),
-            ),
-            false => say!("{position}  the game is over"),
-        };
-    };
-    let mv = game.format_move(state, choice.mv);
-    if !global.json {
-        return say!("{position}  move {mv}, {}", opinion(&choice));
+fn show(analysis: &Analysis, global: &Global) -> Result<()> {
+    if global.json {
+        return console::json(&json!(analysis));
     }
-    let mut line = History::new(game, *state);
-    choice.line.iter().for_each(|&mv| line.play(mv));
-    console::json(&json!({
-        "position": position,
-        "move": mv,
-        "value": choice.value,
-        "draw": choice.draw,
-        "margin": choice.margin,
-        "steps": choice.steps,
-        "cut_short": choice.cut_short,
-        "line": line.line(),
-    }))
+    say!("{}  move {}, {}", analysis.position, analysis.best_move, opinion(analysis))
+}
+
+fn show_ending<G: Game>(position: &Position<G>, ending: Ending, global: &Global) -> Result<()> {
+    if !global.json {
+        return say!("{position}  the game is over");
+    }
+    let value = ending.outcome(position.mover()).sign();
+    console::json(&json!({ "position": position.to_string(), "move": null, "value": value }))
 }

@@ -1,11 +1,15 @@
 //! Writing to standard output and standard error, which may have been closed.
 
 use std::fmt::Arguments;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
+use std::sync::LazyLock;
 
+use cairn_core::{Error, ErrorKind, Result};
+use cairn_eval::kill_all_engines;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+/// The progress bars, which are hidden while a line is written.
+pub static BARS: LazyLock<indicatif::MultiProgress> = LazyLock::new(indicatif::MultiProgress::new);
 
 /// Writes a line of results.
 macro_rules! say {
@@ -19,21 +23,21 @@ macro_rules! note {
 pub(super) use {note, say};
 
 pub fn write_result(text: Arguments<'_>) -> Result<()> {
-    match super::progress::suspend(|| writeln!(io::stdout(), "{text}")) {
+    match BARS.suspend(|| writeln!(io::stdout(), "{text}")) {
         // A reader such as `head` has all that it wants.
-        Err(cause) if cause.kind() == ErrorKind::BrokenPipe => {
-            crate::player::kill_all_engines();
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
+            kill_all_engines();
             std::process::exit(0)
         }
-        written => {
-            written.map_err(|cause| Error::failure(format!("cannot write the output: {cause}")))
-        }
+        written => written.map_err(|cause| {
+            Error::new(ErrorKind::Write, format!("cannot write the output: {cause}"))
+        }),
     }
 }
 
 pub fn write_note(text: Arguments<'_>) {
     // A closed terminal must not end a night's run.
-    let _ = super::progress::suspend(|| writeln!(io::stderr(), "{text}"));
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{text}"));
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {

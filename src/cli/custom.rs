@@ -2,12 +2,10 @@
 
 use std::process::ExitCode;
 
+use cairn_core::{Error, Game, Result, check_conformance, excerpt, require};
+use cairn_games::{Listing, Visitor, is_known};
+
 use super::dispatch::{BuiltIn, Call, Games};
-use crate::cluster::{Brief, Task};
-use crate::error::{Error, Result, excerpt, require};
-use crate::game::{Game, check_conformance};
-use crate::games::{Kit, Listing, Visitor};
-use crate::oracle::Resources;
 
 type Parser<G> = Box<dyn Fn(&str) -> Result<G> + Sync>;
 
@@ -49,19 +47,18 @@ impl<G: Game> CustomGame<G> {
     }
 
     /// The game with this id, or `None` if it is one of Cairn's own.
-    fn kit(&self, id: &str, resources: &Resources) -> Result<Option<Kit<G>>> {
+    fn find(&self, id: &str) -> Result<Option<G>> {
         let own = self.game.id();
         require!(!name(&own).is_empty(), "the game's id must begin with a name");
-        if !name(id).eq_ignore_ascii_case(name(&own)) {
-            require!(
-                crate::games::is_known(id),
-                "unknown game `{}`; this program adds {own} to those that `games` lists",
-                excerpt(id)
-            );
-            return Ok(None);
+        if name(id).eq_ignore_ascii_case(name(&own)) {
+            return self.parse(id.trim()).map(Some);
         }
-        let kit = Kit::searching(self.parse(id.trim())?, resources);
-        Ok(Some(Kit { defaults: self.defaults.clone(), ..kit }))
+        require!(
+            is_known(id),
+            "unknown game `{}`; this program adds {own} to those that `games` lists",
+            excerpt(id)
+        );
+        Ok(None)
     }
 
     fn parse(&self, id: &str) -> Result<G> {
@@ -84,18 +81,19 @@ impl<G: Game> Games for CustomGame<G> {
     }
 
     fn call(&self, id: &str, call: Call<'_>) -> Result<()> {
-        let Some(kit) = self.kit(id, &call.resources)? else { return BuiltIn.call(id, call) };
+        let Some(game) = self.find(id)? else { return BuiltIn.call(id, call) };
         // A night is too long to learn from a broken encoding.
-        if call.is_training() {
-            check_conformance(&kit.game)?;
+        if call.command.is_training() {
+            check_conformance(&game)?;
         }
-        call.visit(kit)
+        Call { defaults: &self.defaults, ..call }.visit(game)
     }
 
-    fn prepare(&self, brief: Brief, resources: &Resources) -> Result<Task> {
-        match self.kit(&brief.game, resources)? {
-            Some(kit) => brief.visit(kit),
-            None => BuiltIn.prepare(brief, resources),
+    #[cfg(feature = "train")]
+    fn prepare(&self, batch: super::dispatch::Batch<'_>) -> Result<cairn_cluster::Task> {
+        match self.find(&batch.spec.game)? {
+            Some(game) => batch.visit(game),
+            None => BuiltIn.prepare(batch),
         }
     }
 

@@ -1,17 +1,14 @@
 //! From a command and a game's id to that command's code for the game's type.
 
-use super::options::{GameCommand, Global};
-use super::{bench, sweep, train};
-use crate::cluster::{Brief, Task};
-use crate::error::Result;
-use crate::game::Game;
-use crate::games::{self, CATALOGUE, Kit, Listing, Visitor};
-use crate::oracle::Resources;
-use crate::run::Overrides;
+use cairn_core::{Game, Result};
+use cairn_games::{CATALOGUE, Listing, Visitor};
+use cairn_run::Overrides;
+use cairn_solve::{Solver, SolverConfig};
 
-/// What the solver may use in `train`, where the learner needs memory too, and elsewhere.
-const TRAINING_SOLVER_BYTES: u64 = 400_000_000;
-pub const SOLVER_BYTES: u64 = 4_000_000_000;
+use super::options::Global;
+
+#[cfg(feature = "train")]
+use cairn_cluster::{BatchSpec, Task};
 
 /// The games that a program knows.
 pub trait Games: Sync {
@@ -20,7 +17,8 @@ pub trait Games: Sync {
 
     fn call(&self, id: &str, call: Call<'_>) -> Result<()>;
 
-    fn prepare(&self, brief: Brief, resources: &Resources) -> Result<Task>;
+    #[cfg(feature = "train")]
+    fn prepare(&self, batch: Batch<'_>) -> Result<Task>;
 
     fn list(&self, show: &dyn Fn(&Listing<'_>) -> Result<()>) -> Result<()>;
 }
@@ -33,11 +31,12 @@ impl Games for BuiltIn {
     }
 
     fn call(&self, id: &str, call: Call<'_>) -> Result<()> {
-        games::visit(id, &call.resources.clone(), call)
+        cairn_games::visit(id, call)
     }
 
-    fn prepare(&self, brief: Brief, resources: &Resources) -> Result<Task> {
-        games::visit(&brief.game.clone(), resources, brief)
+    #[cfg(feature = "train")]
+    fn prepare(&self, batch: Batch<'_>) -> Result<Task> {
+        cairn_games::visit(&batch.spec.game.clone(), batch)
     }
 
     fn list(&self, show: &dyn Fn(&Listing<'_>) -> Result<()>) -> Result<()> {
@@ -47,9 +46,11 @@ impl Games for BuiltIn {
 
 /// The commands that work on one game.
 #[derive(clap::Subcommand)]
-pub enum GameCommands {
-    Train(train::Args),
-    Sweep(sweep::Args),
+pub enum GameCommand {
+    #[cfg(feature = "train")]
+    Train(super::train::Args),
+    #[cfg(feature = "train")]
+    Sweep(super::sweep::Args),
     Eval(super::eval::Args),
     Arena(super::arena::Args),
     Play(super::play::Args),
@@ -57,28 +58,24 @@ pub enum GameCommands {
     Solve(super::solve::Args),
     Exploit(super::exploit::Args),
     Replay(super::replay::Args),
+    #[cfg(feature = "report")]
     Review(super::review::Args),
     Engine(super::engine::Args),
     Perft(super::perft::Args),
-    Bench(bench::Args),
+    #[cfg(feature = "train")]
+    Bench(super::bench::Args),
 }
 
-/// A command that waits for its game.
-pub struct Call<'a> {
-    command: &'a GameCommands,
-    global: &'a Global,
-    overrides: Overrides,
-    pub resources: Resources,
-}
-
-impl GameCommands {
+impl GameCommand {
     pub fn run(&self, global: &Global, games: &dyn Games) -> Result<()> {
-        let plain =
-            |id: &String| -> Result<(String, Overrides)> { Ok((id.clone(), Overrides::default())) };
+        let plain = |id: &String| (id.clone(), Overrides::default());
         let (id, overrides) = match self {
-            Self::Train(args) => args.source.read(global),
-            Self::Sweep(args) => args.source.read(global),
-            Self::Bench(args) => args.source.read(global),
+            #[cfg(feature = "train")]
+            Self::Train(args) => args.source.read(global)?,
+            #[cfg(feature = "train")]
+            Self::Sweep(args) => args.source.read(global)?,
+            #[cfg(feature = "train")]
+            Self::Bench(args) => args.source.read(global)?,
             Self::Eval(args) => plain(&args.game),
             Self::Arena(args) => plain(&args.game),
             Self::Play(args) => plain(&args.game),
@@ -86,49 +83,85 @@ impl GameCommands {
             Self::Solve(args) => plain(&args.game),
             Self::Exploit(args) => plain(&args.game),
             Self::Replay(args) => plain(&args.game),
+            #[cfg(feature = "report")]
             Self::Review(args) => plain(&args.game),
             Self::Engine(args) => plain(&args.game),
             Self::Perft(args) => plain(&args.game),
-        }?;
-        let resources =
-            global.resources(if self.is_training() { TRAINING_SOLVER_BYTES } else { SOLVER_BYTES });
-        games.call(&id, Call { command: self, global, overrides, resources })
+        };
+        games.call(&id, Call { command: self, global, defaults: "", overrides })
     }
 
     pub fn is_training(&self) -> bool {
-        matches!(self, Self::Train(_) | Self::Sweep(_))
+        match self {
+            #[cfg(feature = "train")]
+            Self::Train(_) | Self::Sweep(_) => true,
+            _ => false,
+        }
     }
 }
 
+/// A command that waits for its game.
+#[cfg_attr(not(feature = "train"), expect(dead_code, reason = "only training has settings"))]
+pub struct Call<'a> {
+    pub command: &'a GameCommand,
+    pub global: &'a Global,
+    /// A custom game's settings, as TOML.
+    pub defaults: &'a str,
+    pub overrides: Overrides,
+}
+
 impl Call<'_> {
-    pub fn is_training(&self) -> bool {
-        self.command.is_training()
+    #[cfg(feature = "train")]
+    fn trainer<G: Game>(&self, game: &G) -> Result<crate::trainer::Trainer<G>> {
+        let config =
+            self.global.solver_config(SolverConfig::with_memory(crate::trainer::SOLVER_BYTES));
+        let mut trainer = crate::trainer::Trainer::with_solver(&Solver::with_config(game, config));
+        trainer.defaults = Overrides::from_toml(self.defaults, "the game's defaults")?;
+        trainer.overrides = self.overrides.clone();
+        Ok(trainer)
     }
 }
 
 impl Visitor for Call<'_> {
     type Output = ();
 
-    fn visit<G: Game>(self, kit: Kit<G>) -> Result<()> {
-        let (Self { command, global, overrides, resources }, kit) = (self, &kit);
-        match command {
-            GameCommands::Train(args) => {
-                train::Train { args, overrides, resources: &resources }.run(kit, global)
-            }
-            GameCommands::Sweep(args) => {
-                sweep::Sweep { args, overrides, resources: &resources }.run(kit, global)
-            }
-            GameCommands::Bench(args) => bench::Bench { args, overrides }.run(kit, global),
-            GameCommands::Eval(args) => args.run(kit, global),
-            GameCommands::Arena(args) => args.run(kit, global),
-            GameCommands::Play(args) => args.run(kit, global),
-            GameCommands::Analyse(args) => args.run(kit, global),
-            GameCommands::Solve(args) => args.run(kit, global),
-            GameCommands::Exploit(args) => args.run(kit, global),
-            GameCommands::Replay(args) => args.run(kit, global),
-            GameCommands::Review(args) => args.run(kit, global),
-            GameCommands::Engine(args) => args.run(kit, global),
-            GameCommands::Perft(args) => args.run(kit, global),
+    fn visit<G: Game>(self, game: G) -> Result<()> {
+        let global = self.global;
+        let solver = || Solver::with_config(&game, global.solver_config(SolverConfig::default()));
+        match self.command {
+            #[cfg(feature = "train")]
+            GameCommand::Train(args) => args.run(self.trainer(&game)?, global),
+            #[cfg(feature = "train")]
+            GameCommand::Sweep(args) => args.run(self.trainer(&game)?, global),
+            #[cfg(feature = "train")]
+            GameCommand::Bench(args) => args.run(&self.trainer(&game)?, global),
+            GameCommand::Eval(args) => args.run(&solver(), global),
+            GameCommand::Arena(args) => args.run(&solver(), global),
+            GameCommand::Play(args) => args.run(&solver(), global),
+            GameCommand::Analyse(args) => args.run(&solver(), global),
+            GameCommand::Solve(args) => args.run(&solver(), global),
+            GameCommand::Exploit(args) => args.run(&solver(), global),
+            GameCommand::Replay(args) => args.run(&game, global),
+            #[cfg(feature = "report")]
+            GameCommand::Review(args) => args.run(&solver(), global),
+            GameCommand::Engine(args) => args.run(&solver(), global),
+            GameCommand::Perft(args) => args.run(&game, global),
         }
+    }
+}
+
+/// A worker's batch of jobs that waits for its game.
+#[cfg(feature = "train")]
+pub struct Batch<'a> {
+    pub spec: BatchSpec,
+    pub solver: &'a SolverConfig,
+}
+
+#[cfg(feature = "train")]
+impl Visitor for Batch<'_> {
+    type Output = Task;
+
+    fn visit<G: Game>(self, game: G) -> Result<Task> {
+        Task::new(self.spec, &Solver::with_config(&game, self.solver.clone()))
     }
 }

@@ -5,14 +5,16 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
+use cairn_core::{Game, Position, Purpose, Result, Stop, Stream, excerpt};
+use cairn_eval::{read_limits, read_position};
+use cairn_games::records::joined_moves;
+use cairn_io::files;
+use cairn_search::Agent;
+use cairn_solve::Solver;
+
 use super::console::say;
-use super::options::{GameCommand, Global};
-use crate::error::{Error, Result, excerpt};
-use crate::files;
-use crate::game::{Game, History};
-use crate::games::Kit;
-use crate::player::{Agent, Caps, Effort, Player, joined_moves, read_limits, read_position};
-use crate::seed::{Purpose, Stream};
+use super::options::Global;
+use crate::players::load_player;
 
 const NULL_MOVE: &str = "0000";
 /// How long searches may go on after `quit` or the end of input. A piped script is read at once,
@@ -30,14 +32,14 @@ pub struct Args {
 }
 
 /// A line of input, with the flag that a later `stop` or `quit` raises.
-type Request = (String, Arc<AtomicBool>);
+type Request = (String, Stop);
 
 /// Reads on a thread of its own, so that `stop` and `isready` are heard during a search.
 /// `searches` counts the `go` commands that have been read and not finished.
 fn listen(searches: Arc<AtomicUsize>) -> Receiver<Request> {
     let (requests, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        let mut stop = Arc::new(AtomicBool::new(false));
+        let mut stop = Stop::new();
         let read =
             || files::read_line().inspect_err(|error| _ = say!("info string error: {error}"));
         while let Ok(Some(line)) = read() {
@@ -50,28 +52,28 @@ fn listen(searches: Arc<AtomicUsize>) -> Receiver<Request> {
                 Ordering::SeqCst,
             );
             if line == "stop" {
-                std::mem::take(&mut stop).store(true, Ordering::Relaxed);
+                std::mem::take(&mut stop).raise();
             }
             let is_quit = line == "quit";
-            if requests.send((line, Arc::clone(&stop))).is_err() || is_quit {
+            if requests.send((line, stop.clone())).is_err() || is_quit {
                 break;
             }
         }
         drop(requests);
         std::thread::sleep(LAST_SEARCH);
-        stop.store(true, Ordering::Relaxed);
+        stop.raise();
     });
     receiver
 }
 
-impl GameCommand for Args {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let player = Player::load(kit, &self.player, Effort::Time(Duration::from_millis(200)))?;
+impl Args {
+    pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
+        let player = load_player(solver, &self.player)?;
         let searches = Arc::new(AtomicUsize::new(0));
         let mut session = Session {
-            game: &kit.game,
+            game: solver.game(),
             agent: player.agent(),
-            history: Some(History::from_start(&kit.game)),
+            position: Some(Position::start(solver.game())),
             random: Stream::new(global.seed(), Purpose::Players, &[]),
             held: None,
         };
@@ -81,7 +83,7 @@ impl GameCommand for Args {
                 "uci" => say!(
                     "id name Cairn {} {}\nid author The Cairn developers\nuciok",
                     env!("CARGO_PKG_VERSION"),
-                    player.name
+                    player.name()
                 )?,
                 "isready" => say!("readyok")?,
                 "ucinewgame" => session.agent.new_game(),
@@ -89,7 +91,7 @@ impl GameCommand for Args {
                 "go" => {
                     session.release()?;
 
-                    let reply = session.go(rest, stop);
+                    let reply = session.go(rest, &stop);
                     searches.fetch_sub(1, Ordering::SeqCst);
                     session.held = Some(reply?);
                     // The protocol forbids an answer to these before `stop`.
@@ -111,7 +113,7 @@ struct Session<'a, G: Game> {
     game: &'a G,
     agent: Box<dyn Agent<G> + 'a>,
     /// `None` after a bad position, so that no move is given for the one before it.
-    history: Option<History<'a, G>>,
+    position: Option<Position<G>>,
     random: Stream,
     /// A `bestmove` line that waits for `stop`.
     held: Option<String>,
@@ -123,19 +125,19 @@ impl<G: Game> Session<'_, G> {
     }
 
     fn set_position(&mut self, text: &str) -> Result<()> {
-        let history = read_position(self.game, text);
-        self.history = history.as_ref().ok().cloned();
-        history.map(drop).or_else(|error| say!("info string error: {error}"))
+        let position = read_position(self.game, text);
+        self.position = position.as_ref().ok().cloned();
+        position.map(drop).or_else(|error| say!("info string error: {error}"))
     }
 
     /// Searches, prints `info`, and returns the `bestmove` line.
-    fn go(&mut self, limits: &str, stop: Arc<AtomicBool>) -> Result<String> {
-        let Some(history) = self.history.as_ref().filter(|history| history.ending().is_none())
+    fn go(&mut self, limits: &str, stop: &Stop) -> Result<String> {
+        let Some(position) = self.position.as_ref().filter(|position| position.ending().is_none())
         else {
             return Ok(format!("bestmove {NULL_MOVE}"));
         };
-        let caps = Caps { stop: Some(stop), ..read_limits(limits, history.mover()) };
-        let name = match self.agent.choose(history, &mut self.random, &caps) {
+        let limits = read_limits(limits, position.mover()).until(stop);
+        let name = match self.agent.choose(position, &mut self.random, &limits) {
             Ok(choice) => {
                 let score = (100.0 * choice.margin.unwrap_or(choice.value)).round() as i32;
                 let depth = if choice.draw.is_some() {
@@ -145,12 +147,12 @@ impl<G: Game> Session<'_, G> {
                 };
                 say!(
                     "info depth {depth} score cp {score} pv {}",
-                    joined_moves(self.game, *history.state(), &choice.line)
+                    joined_moves(self.game, *position.state(), &choice.line)
                 )?;
-                self.game.engine_move(history.state(), choice.mv)
+                self.game.engine_move(position.state(), choice.mv)
             }
-            Err(failure) => {
-                say!("info string error: {}", Error::from(failure))?;
+            Err(error) => {
+                say!("info string error: {error}")?;
                 String::from(NULL_MOVE)
             }
         };

@@ -3,22 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use cairn_core::{ErrorKind, Game, GameExt, Outcome, Result, percent, thousands};
+use cairn_eval::{AccuracyTest, Bin, Companion, Evaluation, Mistake, Summary};
+use cairn_solve::Solver;
 use serde::Serialize;
 
+use super::advice::advised;
 use super::console::{self, row, say};
-use super::options::{EngineArgs, GameCommand, Global, SolverArgs, read_positions};
-use super::progress;
-use crate::error::{Error, Result};
-use crate::game::{Game, GameExt};
-use crate::games::Kit;
-use crate::optimum::{Sampling, Scorecard, Solving, Summary, TestSet, every_position};
-use crate::player::{Caps, USUAL_SIMULATIONS};
-use crate::wording::{percent, thousands};
-
-const USUAL_TIME: Duration = Duration::from_secs(60);
-/// The size of a seeded set, and of the part of a larger set that a search is added for.
-const USUAL_COUNT: usize = 2000;
-const DOUBTFUL_BUDGETS: u64 = 2;
+use super::options::{EngineArgs, Global, SolverArgs, read_positions};
 
 /// Compare a player with the optimum
 #[derive(clap::Args)]
@@ -45,167 +37,92 @@ pub struct Args {
     engine: EngineArgs,
 }
 
-#[derive(Serialize)]
-struct Evaluation {
-    game: String,
-    player: String,
-    #[serde(flatten)]
-    scorecard: Scorecard,
-    /// A model is shown both alone and with search; this is whichever was not asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    companion: Option<Companion>,
-}
-
-#[derive(Serialize)]
-struct Companion {
-    simulations: u32,
-    #[serde(flatten)]
-    summary: Summary,
-}
-
-impl GameCommand for Args {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let (game, seed, caps) = (&kit.game, global.seed(), Caps::default());
-        let player = self.engine.load(kit, &self.player)?;
-        let set = self.test_set(kit, global)?;
-        if set.cases.is_empty() {
-            return Err(match set.unsolved {
-                0 => Error::input("there is no unfinished position to measure on"),
-                count => Error::failure(format!(
-                    "none of the {count} positions was solved; raise --time or --nodes"
-                )),
-            });
-        }
-        let scorecard = Scorecard::measure(game, &set, &player, seed, &caps)?;
-        let (simulations, count) = if player.is_network_alone() {
-            (USUAL_SIMULATIONS, 5 * USUAL_COUNT)
-        } else {
-            (0, usize::MAX)
-        };
-        let companion = player.with_simulations(simulations).map(|other| -> Result<Companion> {
-            Ok(Companion {
-                simulations,
-                summary: Scorecard::measure(game, &set.thinned(count), &other, seed, &caps)?
-                    .overall,
-            })
-        });
-        let evaluation = Evaluation {
-            game: game.id(),
-            player: player.name,
-            scorecard,
-            companion: companion.transpose()?,
-        };
-        if global.json { console::json(&evaluation) } else { evaluation.show(game.keeps_score()) }
-    }
-}
-
 impl Args {
-    fn test_set<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<TestSet<G>> {
-        let solving = |count: usize| -> Solving {
-            // A search that may never settle shares a few positions' budgets among them all.
-            let nodes = kit.oracle.usual_nodes().map(|nodes| match kit.oracle.is_dependable() {
-                true => nodes,
-                false => {
-                    (DOUBTFUL_BUDGETS * nodes / count.max(1) as u64).clamp(nodes / 1000, nodes)
-                }
-            });
-            Solving {
-                budget: self.solver.budget(USUAL_TIME, nodes),
-                stop: None,
-                on_progress: progress::task,
-            }
-        };
+    pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
+        let player = self.engine.load(solver, &self.player)?;
+        let mut test = AccuracyTest::new(solver).seed(global.seed()).limits(self.solver.limits());
         if let Some(path) = &self.positions {
-            let mut states = read_positions(&kit.game, path)?;
-            states.retain(|state| kit.game.ending(state).is_none());
-            return Ok(TestSet::solve(kit, &states, &solving(states.len())));
+            test = test.positions(read_positions(solver.game(), path)?);
         }
-        if let Some(mut states) = (self.count.is_none() && kit.oracle.is_dependable())
-            .then(|| every_position(kit))
-            .flatten()
-        {
-            let Some(stones) = self.stones else {
-                return Ok(TestSet::complete(kit, &states, &solving(states.len())));
-            };
-            states.retain(|state| kit.game.stones_in_play(state) <= stones);
-            return Ok(TestSet::solve(kit, &states, &solving(states.len())));
+        if let Some(count) = self.count {
+            test = test.count(count as usize);
         }
-        let count = self.count.map_or(USUAL_COUNT, |count| count as usize);
-        let sampling = Sampling {
-            count,
-            stones: self.stones.unwrap_or(kit.oracle.reach()),
-            seed: global.seed(),
-        };
-        Ok(TestSet::sampled(kit, sampling, &solving(count), global.cache().as_deref()))
+        if let Some(stones) = self.stones {
+            test = test.stones(stones);
+        }
+        let evaluation = test.run(&player).map_err(|error| match error.kind() {
+            ErrorKind::Unsolved => advised(&error, "; raise --time or --nodes"),
+            _ => error,
+        })?;
+        if global.json {
+            console::json(&evaluation)
+        } else {
+            show(&evaluation, solver.game().keeps_score())
+        }
     }
 }
 
-impl Evaluation {
-    fn show(&self, keeps_score: bool) -> Result<()> {
-        let Self { game, player, scorecard, companion } = self;
-        let Scorecard { overall, unsolved, complete, stages, seats, calibration, worst } =
-            scorecard;
-        let (all, positions) =
-            (if *complete { "all " } else { "" }, thousands(overall.positions as u64));
-        say!(
-            "{player} on {all}{positions} positions of {game}; {unsolved} could not be solved.\n"
-        )?;
+fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
+    let Evaluation { game, player, overall, unsolved, stages, seats, .. } = evaluation;
+    let all = if evaluation.complete { "all " } else { "" };
+    let positions = thousands(overall.positions as u64);
+    say!("{player} on {all}{positions} positions of {game}; {unsolved} could not be solved.\n")?;
 
-        let mut rows = vec![row([
-            "",
-            "decisive",
-            "accuracy",
-            "95% interval",
-            "random",
-            "value error",
-            "stones lost",
-        ])];
-        rows.push(summary_row("all", overall));
-        rows.extend(companion.iter().map(|Companion { simulations, summary }| match simulations {
+    let mut rows = vec![row([
+        "",
+        "decisive",
+        "accuracy",
+        "95% interval",
+        "random",
+        "value error",
+        "stones lost",
+    ])];
+    rows.push(summary_row("all", overall));
+    if let Some(Companion { simulations, summary, .. }) = &evaluation.companion {
+        rows.push(match simulations {
             0 => summary_row("  the network alone", summary),
             _ => summary_row(&format!("  with {simulations} simulations"), summary),
-        }));
-        rows.extend(
-            stages.iter().chain(seats).map(|group| summary_row(&group.name, &group.summary)),
-        );
-        rows.iter_mut().for_each(|row| row.truncate(6 + usize::from(keeps_score)));
-        console::table(&rows)?;
-        if let Some(share) = overall.won_accuracy {
-            say!(
-                "\nThe move wins in {} of the {} won positions.",
-                percent(share),
-                thousands(overall.won_positions as u64)
-            )?;
-        }
-
-        if let Some(error) = overall.calibration_error {
-            say!(
-                "\nCalibration, with wins, draws and losses weighted equally (mean gap {}):",
-                percent(error)
-            )?;
-            let mut rows = vec![row(["", "predicted score", "exact score", "weight"])];
-            let share = |share: f64| -> String { format!("{:.1}%", 100.0 * share) };
-            rows.extend(calibration.iter().map(|bin| {
-                vec![String::new(), share(bin.predicted), share(bin.exact), share(bin.weight)]
-            }));
-            console::table(&rows)?;
-        }
-        if !worst.is_empty() {
-            say!("\nWorst mistakes:")?;
-        }
-        worst.iter().try_for_each(|m| {
-            let cost =
-                m.stones_lost.map(|stones| format!(", {stones} stones lost")).unwrap_or_default();
-            say!(
-                "  {}  played {} ({}), best {} ({}){cost}",
-                m.position,
-                m.played,
-                m.result.name(),
-                m.best_move,
-                m.best_result.name()
-            )
-        })
+        });
     }
+    rows.extend(stages.iter().chain(seats).map(|group| summary_row(&group.name, &group.summary)));
+    rows.iter_mut().for_each(|row| row.truncate(6 + usize::from(keeps_score)));
+    console::table(&rows)?;
+
+    if let Some(share) = overall.won_accuracy {
+        say!(
+            "\nThe move wins in {} of the {} won positions.",
+            percent(share),
+            thousands(overall.won_positions as u64)
+        )?;
+    }
+    if let Some(gap) = overall.calibration_error {
+        show_calibration(gap, &evaluation.calibration)?;
+    }
+    if !evaluation.worst.is_empty() {
+        say!("\nWorst mistakes:")?;
+    }
+    evaluation.worst.iter().try_for_each(show_mistake)
+}
+
+fn show_calibration(gap: f64, bins: &[Bin]) -> Result<()> {
+    say!(
+        "\nCalibration, with wins, draws and losses weighted equally (mean gap {}):",
+        percent(gap)
+    )?;
+    let share = |share: f64| format!("{:.1}%", 100.0 * share);
+    let mut rows = vec![row(["", "predicted score", "exact score", "weight"])];
+    for bin in bins {
+        rows.push(vec![String::new(), share(bin.predicted), share(bin.exact), share(bin.weight)]);
+    }
+    console::table(&rows)
+}
+
+fn show_mistake(mistake: &Mistake) -> Result<()> {
+    let Mistake { position, played, best_move, .. } = mistake;
+    let [result, best_result] = [mistake.result, mistake.best_result].map(Outcome::name);
+    let cost =
+        mistake.stones_lost.map(|stones| format!(", {stones} stones lost")).unwrap_or_default();
+    say!("  {position}  played {played} ({result}), best {best_move} ({best_result}){cost}")
 }
 
 fn summary_row(name: &str, summary: &Summary) -> Vec<String> {

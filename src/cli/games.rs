@@ -1,9 +1,10 @@
 //! `cairn games`.
 
+use cairn_core::Result;
+use cairn_games::Listing;
+
 use super::console::{self, say};
 use super::options::Global;
-use crate::error::Result;
-use crate::games::Listing;
 
 pub fn show(game: &Listing<'_>, global: &Global) -> Result<()> {
     if global.json {

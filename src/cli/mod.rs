@@ -1,8 +1,11 @@
 //! The command line: arguments, progress and messages. Nothing else prints.
 
+mod advice;
 mod analyse;
 mod arena;
+#[cfg(feature = "train")]
 mod bench;
+#[cfg(feature = "train")]
 mod cluster;
 mod console;
 mod custom;
@@ -16,26 +19,35 @@ mod perft;
 mod play;
 mod progress;
 mod replay;
+#[cfg(feature = "report")]
 mod report;
+#[cfg(feature = "report")]
 mod review;
 mod signals;
 mod solve;
+#[cfg(feature = "train")]
 mod sweep;
+#[cfg(feature = "train")]
 mod train;
+#[cfg(feature = "train")]
+mod train_options;
+#[cfg(feature = "train")]
+mod train_status;
+#[cfg(feature = "train")]
+mod worker;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
+use cairn_core::{Error, Result, thread_pool};
+use cairn_io::hide_secrets;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::advice::usual_advice;
 use self::console::{note, say};
 pub use self::custom::CustomGame;
-use self::dispatch::{BuiltIn, GameCommands, Games};
+use self::dispatch::{BuiltIn, GameCommand, Games};
 use self::options::Global;
-use crate::cluster::hide_secrets;
-use crate::error::{Error, Result};
-
-/// Deep enough for the solvers, which recurse once for each ply of a game.
-const STACK_BYTES: usize = 64 << 20;
 
 /// Trains stone-game agents by self-play, and shows how far from perfect they are.
 #[derive(Parser)]
@@ -59,9 +71,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     #[command(flatten)]
-    OnGame(Box<GameCommands>),
+    OnGame(Box<GameCommand>),
+    #[cfg(feature = "report")]
     Report(report::Args),
-    Worker(cluster::WorkerArgs),
+    #[cfg(feature = "train")]
+    Worker(worker::Args),
     /// List the games and their options
     #[command(after_help = "Example:\n  cairn games")]
     Games,
@@ -85,21 +99,16 @@ pub fn main() -> ExitCode {
 fn main_with(games: &dyn Games) -> ExitCode {
     let mut cli = parse_arguments();
     cli.global.program = games.program();
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(cli.global.threads.map_or(0, usize::from));
-    let pool = pool
-        .stack_size(STACK_BYTES)
-        .build()
-        .map_err(|cause| Error::failure(format!("cannot start threads: {cause}")));
     // The whole command runs on the pool, so that `--threads 1` means one busy thread.
-    let run_on_pool = || pool.and_then(|pool| pool.install(|| run(&cli, games)));
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run_on_pool));
+    let threads = cli.global.threads.map_or(0, usize::from);
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| thread_pool(threads)?.install(|| run(&cli, games))));
     let error = match outcome {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         Ok(Err(error)) => error,
         Err(panic) => Error::of_panic(panic.as_ref()),
     };
-    note!("error: {}", hide_secrets(&error.to_string()));
+    note!("error: {}{}", hide_secrets(&error.to_string()), usual_advice(&error));
     ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
 }
 
@@ -115,14 +124,18 @@ fn run(Cli { command, global }: &Cli, games: &dyn Games) -> Result<()> {
     signals::survive_file_size_limit()?;
     let stops_itself = match command {
         Command::OnGame(command) => command.is_training(),
-        command => matches!(command, Command::Worker(_)),
+        #[cfg(feature = "train")]
+        Command::Worker(_) => true,
+        _ => false,
     };
     if !stops_itself {
         signals::kill_engines_on_signal()?;
     }
     match command {
         Command::OnGame(command) => command.run(global, games),
+        #[cfg(feature = "report")]
         Command::Report(args) => report::run(args, global),
+        #[cfg(feature = "train")]
         Command::Worker(args) => args.run(global, games),
         Command::Games => games.list(&|game| games::show(game, global)),
         Command::Completions { shell } => {

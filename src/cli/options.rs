@@ -1,16 +1,15 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use cairn_core::{Error, Game, Limits, Position, Result, Seat, excerpt};
+use cairn_eval::Player;
+use cairn_games::records;
+use cairn_io::{duration, files};
+use cairn_solve::{Solver, SolverConfig};
+
 use super::progress;
-use crate::budget::Budget;
-use crate::error::{Error, Result, excerpt};
-use crate::game::Game;
-use crate::games::Kit;
-use crate::oracle::Resources;
-use crate::player::{Effort, Player};
-use crate::{duration, files, records};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
@@ -40,27 +39,19 @@ fn parse_memory(text: &str) -> Result<u64> {
     })
 }
 
-/// A command that works on any game.
-pub trait GameCommand {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()>;
-}
-
 impl Global {
     pub fn seed(&self) -> u64 {
         self.seed.unwrap_or(1)
     }
 
-    pub fn cache(&self) -> Option<PathBuf> {
+    /// `config` with the user's memory limit and cache, and with its progress on display.
+    pub fn solver_config(&self, mut config: SolverConfig) -> SolverConfig {
         let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty());
-        Some(chosen.map(PathBuf::from).or_else(dirs::cache_dir)?.join("cairn"))
-    }
-
-    pub fn resources(&self, usual_bytes: u64) -> Resources {
-        Resources {
-            memory_bytes: self.memory.unwrap_or(usual_bytes),
-            cache: self.cache(),
-            on_progress: progress::task,
-        }
+        config.cache =
+            chosen.map(PathBuf::from).or_else(dirs::cache_dir).map(|path| path.join("cairn"));
+        config.memory_bytes = self.memory.unwrap_or(config.memory_bytes);
+        config.progress = progress::shown();
+        config
     }
 }
 
@@ -75,7 +66,7 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
-    pub fn read<G: Game>(&self, game: &G) -> Result<Vec<G::State>> {
+    pub fn read<G: Game>(&self, game: &G) -> Result<Vec<Position<G>>> {
         match &self.positions {
             Some(path) => read_positions(game, path),
             None => Ok(vec![position_or_start(game, self.position.as_deref())?]),
@@ -83,13 +74,14 @@ impl PositionArgs {
     }
 }
 
-pub fn read_positions<G: Game>(game: &G, path: &std::path::Path) -> Result<Vec<G::State>> {
-    records::read_positions(game, &files::read_text(path)?)
-        .map_err(|error| error.within(path.display()))
+pub fn read_positions<G: Game>(game: &G, path: &Path) -> Result<Vec<Position<G>>> {
+    let states = records::read_positions(game, &files::read_text(path)?)
+        .map_err(|error| error.within(path.display()))?;
+    Ok(states.into_iter().map(|state| Position::new(game, state)).collect())
 }
 
-pub fn position_or_start<G: Game>(game: &G, text: Option<&str>) -> Result<G::State> {
-    text.map_or_else(|| Ok(game.start()), |text| game.parse_position(text))
+pub fn position_or_start<G: Game>(game: &G, text: Option<&str>) -> Result<Position<G>> {
+    text.map_or_else(|| Ok(Position::start(game)), |text| Position::parse(game, text))
 }
 
 /// What a `uci:` player is given for each move.
@@ -104,11 +96,11 @@ pub struct EngineArgs {
 }
 
 impl EngineArgs {
-    pub fn load<'k, G: Game>(&self, kit: &'k Kit<G>, spec: &str) -> Result<Player<'k, G>> {
-        Player::load(
-            kit,
+    pub fn load<G: Game>(&self, solver: &Solver<G>, spec: &str) -> Result<Player<G>> {
+        crate::players::load(
+            solver,
             spec,
-            self.engine_depth.map_or(Effort::Time(self.engine_time), Effort::Steps),
+            self.engine_depth.map_or(Limits::time(self.engine_time), Limits::depth),
         )
     }
 }
@@ -125,10 +117,24 @@ pub struct SolverArgs {
 }
 
 impl SolverArgs {
-    pub fn budget(&self, usual_time: Duration, usual_nodes: Option<u64>) -> Budget {
-        Budget {
-            nodes: self.nodes.or(usual_nodes.filter(|_| self.time.is_none())).unwrap_or(u64::MAX),
-            time: Some(self.time.unwrap_or(usual_time)),
-        }
+    pub fn limits(&self) -> Limits {
+        let mut limits = Limits::NONE;
+        limits.time = self.time;
+        limits.nodes = self.nodes;
+        limits
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum SeatArg {
+    #[value(alias = "south")]
+    First,
+    #[value(alias = "north")]
+    Second,
+}
+
+impl From<SeatArg> for Seat {
+    fn from(seat: SeatArg) -> Self {
+        Self::BOTH[seat as usize]
     }
 }

@@ -1,12 +1,10 @@
 //! `cairn perft`.
 
+use cairn_core::{Game, Result, perft};
 use serde_json::json;
 
 use super::console::{self, say};
-use super::options::{GameCommand, Global, position_or_start};
-use crate::error::Result;
-use crate::game::{Game, History, perft};
-use crate::games::Kit;
+use super::options::{Global, position_or_start};
 
 /// Count the move sequences of a given length
 #[derive(clap::Args)]
@@ -22,10 +20,10 @@ pub struct Args {
     from: Option<String>,
 }
 
-impl GameCommand for Args {
-    fn run<G: Game>(&self, Kit { game, .. }: &Kit<G>, global: &Global) -> Result<()> {
+impl Args {
+    pub fn run<G: Game>(&self, game: &G, global: &Global) -> Result<()> {
         let start = position_or_start(game, self.from.as_deref())?;
-        let count = perft(&History::new(game, start), self.depth.into());
+        let count = perft(&start, self.depth.into());
         match global.json {
             true => {
                 console::json(&json!({ "game": game.id(), "depth": self.depth, "count": count }))

@@ -4,23 +4,28 @@ use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use cairn_core::{
+    Ending, ErrorKind, Game, GameExt, Limits, Meter, Move, Outcome, Position, Purpose, Result,
+    Seat, Stream, require,
+};
+use cairn_eval::Analysis;
+use cairn_games::records;
+use cairn_io::files;
+use cairn_net::NEWEST_MODEL;
+use cairn_search::{Agent, Choice};
+use cairn_solve::{ExactValue, OracleExt, Question, Solver};
+
+use super::advice::advised;
 use super::analyse::opinion;
 use super::console::say;
-use super::exploit::SeatArg;
-use super::options::{EngineArgs, GameCommand, Global, position_or_start};
+use super::options::{EngineArgs, Global, SeatArg, position_or_start};
 use super::signals;
-use super::solve::Proved;
-use crate::budget::Budget;
-use crate::error::{Error, Result, require};
-use crate::game::{Game, GameExt, History, Move, Outcome, Seat};
-use crate::games::Kit;
-use crate::oracle::{OracleExt, Question};
-use crate::player::{Agent, Caps, Choice, Failure, NEWEST_MODEL, builtin_model};
-use crate::seed::{Purpose, Stream};
-use crate::{files, records};
+use crate::builtin::builtin_model;
 
 /// What the oracle may spend while a person waits.
-const GLANCE: Budget = Budget { nodes: 10_000_000, time: Some(Duration::from_millis(700)) };
+fn glance() -> Meter {
+    Limits::nodes(10_000_000).and(&Limits::time(Duration::from_millis(700))).start()
+}
 const HELP: &str = "Type a move, or: hint, undo, moves, help, quit.";
 
 /// Play a game in the terminal
@@ -48,35 +53,38 @@ pub struct Args {
     engine: EngineArgs,
 }
 
-impl GameCommand for Args {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
+impl Args {
+    pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
         require!(!global.json, "play is for people and has no --json; programs use `cairn engine`");
-        let slug = files::slug(&kit.game.id());
+        let slug = files::slug(&solver.game().id());
         let run = Path::new("runs").join(&slug);
-        let usual = if builtin_model(&kit.game).is_ok() {
+        let usual = if builtin_model(solver.game()).is_ok() {
             String::from("builtin@800")
         } else if run.join(NEWEST_MODEL).exists() {
             format!("{}@800", run.display())
         } else {
             String::from("minimax:8")
         };
-        let opponent = self.engine.load(kit, self.against.as_ref().unwrap_or(&usual))?;
+        let opponent = self.engine.load(solver, self.against.as_ref().unwrap_or(&usual))?;
         let mut table = Table {
-            kit,
-            history: History::new(&kit.game, position_or_start(&kit.game, self.from.as_deref())?),
+            solver,
+            position: position_or_start(solver.game(), self.from.as_deref())?,
             you: self.seat.into(),
-            name: &opponent.name,
+            name: opponent.name(),
             agent: opponent.agent(),
             file: self.save.clone().unwrap_or_else(|| {
-                format!("runs/played-{slug}.{}", records::extension(kit)).into()
+                format!("runs/played-{slug}.{}", records::extension(solver.game())).into()
             }),
             random: Stream::new(global.seed(), Purpose::Players, &[]),
         };
-        let side =
-            if kit.game.keeps_score() { [" (South)", " (North)"][table.you.index()] } else { "" };
+        let side = if solver.game().keeps_score() {
+            [" (South)", " (North)"][table.you.index()]
+        } else {
+            ""
+        };
         say!(
             "{}: you are the {} player{side}, against {}.\n{HELP}",
-            kit.game.id(),
+            solver.game().id(),
             table.you.name(),
             table.name
         )?;
@@ -88,8 +96,8 @@ impl GameCommand for Args {
 }
 
 struct Table<'a, G: Game> {
-    kit: &'a Kit<G>,
-    history: History<'a, G>,
+    solver: &'a Solver<G>,
+    position: Position<G>,
     you: Seat,
     name: &'a str,
     agent: Box<dyn Agent<G> + 'a>,
@@ -101,10 +109,12 @@ impl<G: Game> Table<'_, G> {
     fn play(&mut self) -> Result<()> {
         loop {
             signals::before_ending(Some(Box::new(self.saver())));
-            let ending = self.history.ending();
-            if ending.is_none() && self.history.mover() != self.you {
+            let ending = self.position.ending();
+            if ending.is_none() && self.position.mover() != self.you {
                 let choice = match self.think() {
-                    Err(Failure::Forfeit(reason)) => return say!("You win by forfeit: {reason}"),
+                    Err(error) if error.kind() == ErrorKind::Engine => {
+                        return say!("You win by forfeit: {error}");
+                    }
                     choice => choice?,
                 };
                 let view = self.view(&choice, "Its");
@@ -112,22 +122,9 @@ impl<G: Game> Table<'_, G> {
                 say!("{view}")?;
                 continue;
             }
-            say!("\n{}\n", self.kit.game.diagram(self.history.state()))?;
+            say!("\n{}\n", self.solver.game().diagram(self.position.state()))?;
             if let Some(ending) = ending {
-                let verdict = match ending.outcome(self.you) {
-                    Outcome::Win => "You win",
-                    Outcome::Draw => "A draw",
-                    Outcome::Loss => "You lose",
-                };
-                let points = |score: [f32; 2]| {
-                    format!(", {} to {}", score[self.you.index()], score[self.you.other().index()])
-                };
-                let cause = match self.kit.game.ending(self.history.state()) {
-                    Some(_) => "",
-                    None if self.history.is_capped() => "The game has reached its ply cap. ",
-                    None => "The position has occurred before, which ends the game. ",
-                };
-                return say!("{cause}{verdict}{}.", ending.score().map(points).unwrap_or_default());
+                return self.announce(ending);
             }
             if !self.ask()? {
                 return Ok(());
@@ -135,24 +132,46 @@ impl<G: Game> Table<'_, G> {
         }
     }
 
-    fn think(&mut self) -> Result<Choice, Failure> {
-        self.agent.choose(&self.history, &mut self.random, &Caps::default())
+    fn announce(&self, ending: Ending) -> Result<()> {
+        let cause = match self.solver.game().ending(self.position.state()) {
+            Some(_) => "",
+            None if self.position.is_capped() => "The game has reached its ply cap. ",
+            None => "The position has occurred before, which ends the game. ",
+        };
+        let verdict = match ending.outcome(self.you) {
+            Outcome::Win => "You win",
+            Outcome::Draw => "A draw",
+            Outcome::Loss => "You lose",
+        };
+        let points = ending.score().map(|score| {
+            format!(", {} to {}", score[self.you.index()], score[self.you.other().index()])
+        });
+        say!("{cause}{verdict}{}.", points.unwrap_or_default())
+    }
+
+    fn think(&mut self) -> Result<Choice> {
+        self.agent.choose(&self.position, &mut self.random, &Limits::NONE)
     }
 
     /// The agent's estimate for the mover, and beside it the exact value if that is known.
     fn view(&self, choice: &Choice, whose: &str) -> String {
-        let bounds = self.kit.oracle.solve(&self.history, Question::Margin, &mut GLANCE.start());
-        let exact =
-            bounds.outcome().map(|_| format!("; exact: {}", Proved::new(&self.kit.game, bounds)));
-        format!("  {whose} prospects: {}{}", opinion(choice), exact.unwrap_or_default())
+        let bounds = self.solver.oracle().solve(&self.position, Question::Margin, &mut glance());
+        let exact = bounds
+            .outcome()
+            .map(|_| format!("; exact: {}", ExactValue::new(self.solver.game(), bounds)));
+        format!(
+            "  {whose} prospects: {}{}",
+            opinion(&Analysis::new(&self.position, choice)),
+            exact.unwrap_or_default()
+        )
     }
 
     /// Prompts until the position changes. Returns false if the person leaves.
     fn ask(&mut self) -> Result<bool> {
-        let game = &self.kit.game;
+        let game = self.solver.game();
         loop {
             let Some(line) = prompt("Your move: ")? else { return Ok(false) };
-            let state = *self.history.state();
+            let state = *self.position.state();
             match line.to_lowercase().as_str() {
                 "quit" | "q" | "exit" | "resign" => return Ok(false),
                 "" | "help" | "?" => say!("{HELP}")?,
@@ -163,11 +182,11 @@ impl<G: Game> Table<'_, G> {
                 }
                 "hint" => self.hint()?,
                 "undo" | "u" => {
-                    let earlier = &self.history.states()[..self.history.plies()];
+                    let earlier = &self.position.states()[..self.position.plies()];
                     if let Some(ply) =
                         earlier.iter().rposition(|state| game.mover(state) == self.you)
                     {
-                        self.history.rewind(ply);
+                        self.position.rewind(ply);
                         return Ok(true);
                     }
                     say!("You have no move to take back.")?;
@@ -181,7 +200,8 @@ impl<G: Game> Table<'_, G> {
     }
 
     fn hint(&mut self) -> Result<()> {
-        let (game, state) = (&self.kit.game, *self.history.state());
+        let game = self.solver.game();
+        let state = *self.position.state();
         match self.think() {
             Ok(choice) => say!(
                 "{} would play {}.\n{}",
@@ -189,25 +209,25 @@ impl<G: Game> Table<'_, G> {
                 game.format_move(&state, choice.mv),
                 self.view(&choice, "Your")
             )?,
-            Err(failure) => say!("{} has no hint: {}", self.name, Error::from(failure))?,
+            Err(error) => say!("{} has no hint: {error}", self.name)?,
         }
-        let best = self.kit.oracle.best_move(&mut self.history, &mut GLANCE.start());
+        let best = self.solver.oracle().best_move(&mut self.position, &mut glance());
         best.map_or(Ok(()), |(mv, _)| say!("  Perfect play: {}.", game.format_move(&state, mv)))
     }
 
     /// Plays a move and says what it did.
     fn make(&mut self, mv: Move) -> Result<()> {
-        let (game, before, mover) = (&self.kit.game, *self.history.state(), self.history.mover());
-        self.history.play(mv);
+        let game = self.solver.game();
+        let before = *self.position.state();
+        let mover = self.position.mover();
+        self.position.push(mv);
         let mut effects = Vec::new();
-        effects.extend(
-            Some(game.captures(&before, mv))
-                .filter(|&stones| stones > 0)
-                .map(|stones| format!("captures {stones}")),
-        );
-        if self.history.ending().is_none() && self.history.mover() == mover {
-            let is_turn = game.keeps_score();
-            effects.push(String::from(if is_turn {
+        let captured = game.captures(&before, mv);
+        if captured > 0 {
+            effects.push(format!("captures {captured}"));
+        }
+        if self.position.ending().is_none() && self.position.mover() == mover {
+            effects.push(String::from(if game.keeps_score() {
                 "earns an extra turn"
             } else {
                 "keeps the turn"
@@ -228,9 +248,10 @@ impl<G: Game> Table<'_, G> {
 
     /// Saving the game as it stands, to be done now or on Ctrl-C.
     fn saver(&self) -> impl Fn() -> Result<()> + Send + use<G> {
-        let (path, moves) = (self.file.clone(), self.history.line());
+        let path = self.file.clone();
+        let moves = self.position.line();
         let players = Seat::BOTH.map(|seat| if seat == self.you { "you" } else { self.name });
-        let record = records::write_game(self.kit, &self.history, players, None);
+        let record = records::write_game(&self.position, players, None);
         move || {
             if moves.is_empty() {
                 return Ok(());
@@ -239,7 +260,7 @@ impl<G: Game> Table<'_, G> {
                 .parent()
                 .map_or(Ok(()), files::create_folder)
                 .and_then(|()| files::append(&path, |_| record.clone().into()));
-            saved.map_err(|error| Error::failure(format!("{error}. The game was: {moves}")))?;
+            saved.map_err(|error| advised(&error, &format!(". The game was: {moves}")))?;
             say!("The game is saved in {}.", path.display())
         }
     }

@@ -4,22 +4,16 @@ use std::io::IsTerminal;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use cairn_core::{Progress, Update};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
-use super::console::note;
+use super::console::{BARS, note};
 
 /// The time between plain lines.
 pub const LINE_INTERVAL: Duration = Duration::from_secs(10);
 
-static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
-
 pub fn is_terminal() -> bool {
     std::io::stderr().is_terminal() && !BARS.is_hidden()
-}
-
-/// Hides the bars while `write` runs.
-pub fn suspend<T>(write: impl FnOnce() -> T) -> T {
-    BARS.suspend(write)
 }
 
 pub fn bar(template: &str) -> ProgressBar {
@@ -38,8 +32,17 @@ struct Task {
     last_line: Instant,
 }
 
+/// Shows what the library reports.
+pub fn shown() -> Progress {
+    Progress::new(|update| match update {
+        Update::Task { name, done, total } => task(name, done, total),
+        Update::Notice(message) => note!("{message}"),
+        _ => {}
+    })
+}
+
 /// Shows a task until `done` reaches `total`.
-pub fn task(name: &str, done: u64, total: u64) {
+fn task(name: &str, done: u64, total: u64) {
     static TASKS: Mutex<Vec<Task>> = Mutex::new(Vec::new());
     let mut tasks = TASKS.lock().unwrap_or_else(PoisonError::into_inner);
     if done >= total {

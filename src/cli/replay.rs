@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
+use cairn_core::{Game, Result, require};
+use cairn_games::records::{self, Record};
+use cairn_io::files;
 use serde_json::{Value, json};
 
 use super::console::{self, note, say};
-use super::options::{GameCommand, Global, position_or_start};
-use crate::error::{Result, require};
-use crate::files;
-use crate::game::Game;
-use crate::games::Kit;
-use crate::records::{self, Record};
+use super::options::{Global, position_or_start};
 
 /// Check recorded games, and show how each stands
 #[derive(clap::Args)]
@@ -38,15 +36,16 @@ impl RecordArgs {
     /// of the bad ones. Returns how many the file has, unless any was bad.
     pub fn for_each<G: Game>(
         &self,
-        kit: &Kit<G>,
+        game: &G,
         only: &[usize],
-        mut each: impl FnMut(usize, &Record<'_, G>) -> Result<()>,
+        mut each: impl FnMut(usize, &Record<G>) -> Result<()>,
     ) -> Result<usize> {
-        let (start, file) =
-            (position_or_start(&kit.game, self.from.as_deref())?, self.file.display());
+        let start = position_or_start(game, self.from.as_deref())?;
+        let file = self.file.display();
         let text = files::read_text(&self.file)?;
-        let games = records::read_games(kit, start, &text);
-        let (mut total, mut bad) = (0, 0);
+        let games = records::read_games(game, *start.state(), &text);
+        let mut total = 0;
+        let mut bad = 0;
         for record in games.map_err(|error| error.within(&file))? {
             total += 1;
             match record {
@@ -64,17 +63,17 @@ impl RecordArgs {
     }
 }
 
-impl GameCommand for Args {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        self.records.for_each(kit, &[], |_, record| show(record, global)).map(drop)
+impl Args {
+    pub fn run<G: Game>(&self, game: &G, global: &Global) -> Result<()> {
+        self.records.for_each(game, &[], |_, record| show(record, global)).map(drop)
     }
 }
 
-fn show<G: Game>(record: &Record<'_, G>, global: &Global) -> Result<()> {
-    let Record { line, history, result: recorded, .. } = record;
-    let (game, ending, plies) = (history.game(), history.ending(), history.plies());
-    let position = game.format_position(history.state());
-    let banked = game.score(history.state()).map(|score| score.map(f32::from));
+fn show<G: Game>(record: &Record<G>, global: &Global) -> Result<()> {
+    let Record { line, position, result: recorded, .. } = record;
+    let ending = position.ending();
+    let plies = position.plies();
+    let banked = position.game().score(position.state()).map(|score| score.map(f32::from));
     let score = ending.map_or(banked, |ending| ending.score());
     let winner = ending.map(|ending| ending.winner_name());
     if global.json {
@@ -83,7 +82,7 @@ fn show<G: Game>(record: &Record<'_, G>, global: &Global) -> Result<()> {
         };
         let score = score.map(|score| score.map(number));
         return console::json(
-            &json!({ "line": line, "plies": plies, "position": position, "winner": winner, "score": score, "recorded_result": recorded }),
+            &json!({ "line": line, "plies": plies, "position": position.to_string(), "winner": winner, "score": score, "recorded_result": recorded }),
         );
     }
     let result = match winner {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use cairn_core::Result;
+use cairn_report::Report;
 use serde_json::json;
 
 use super::console::{self, say};
 use super::options::Global;
-use crate::error::Result;
-use crate::report;
 
 /// Draw charts and one HTML page from runs or tournaments
 #[derive(clap::Args)]
@@ -31,7 +31,11 @@ pub fn run(args: &Args, global: &Global) -> Result<()> {
         [only] => only.clone(),
         several => several[0].parent().unwrap_or(Path::new("")).join("comparison"),
     });
-    let page = report::write(&args.folders, &out, args.anchor.as_deref())?;
+    let mut report = Report::new(&args.folders);
+    if let Some(anchor) = &args.anchor {
+        report = report.anchor(anchor);
+    }
+    let page = report.write(&out)?;
     match global.json {
         true => console::json(&json!({ "report": page.to_string_lossy() })),
         false => say!("{}", page.display()),

@@ -3,20 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use cairn_core::{Game, Result, Seat, require};
+use cairn_eval::{Review, ReviewedMove, Reviewer};
+use cairn_games::records::Record;
+use cairn_io::files;
+use cairn_report::{check_free, write_reviews};
+use cairn_solve::Solver;
 use serde_json::json;
 
 use super::console::{self, note, row, say};
-use super::options::{EngineArgs, GameCommand, Global, SolverArgs};
+use super::options::{EngineArgs, Global, SolverArgs};
 use super::replay::RecordArgs;
-use crate::error::{Result, require};
-use crate::game::{Game, Seat};
-use crate::games::Kit;
-use crate::optimum::{Review, ReviewedMove, Reviewer};
-use crate::oracle::OracleExt;
-use crate::records::Record;
-use crate::{files, report};
-
-const USUAL_TIME: Duration = Duration::from_secs(60);
 
 /// Mark the mistakes in recorded games, and chart how each swung
 #[derive(clap::Args)]
@@ -42,30 +39,27 @@ pub struct Args {
     engine: EngineArgs,
 }
 
-impl GameCommand for Args {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let player = self.engine.load(kit, &self.player)?;
+impl Args {
+    pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
+        let player = self.engine.load(solver, &self.player)?;
         let stem = self.records.file.file_stem().unwrap_or_default().to_string_lossy();
         let usual = || Path::new("runs").join(files::slug(&format!("review-{stem}")));
         let out = self.out.clone().unwrap_or_else(usual);
-        report::check_free(&out)?;
-        let doubtful = kit.oracle.trial_nodes();
-        let in_reach = (!kit.oracle.is_dependable()).then_some(doubtful);
-        let budgets = [in_reach, Some(doubtful)].map(|nodes| self.solver.budget(USUAL_TIME, nodes));
-        let reviewer = Reviewer { kit, player: &player, budgets, seed: global.seed() };
+        check_free(&out)?;
+        let reviewer = Reviewer::new(solver, &player, &self.solver.limits(), global.seed());
 
         let mut reviews = Vec::new();
-        let read = self.records.for_each(kit, &self.only, |number, record| {
-            let (title, review) = (title(number, record), reviewer.review(&record.history)?);
+        let read = self.records.for_each(solver.game(), &self.only, |number, record| {
+            let title = title(number, record); let review = reviewer.review(&record.position)?;
             match global.json {
-                true => console::json(&json!({ "number": number, "line": record.line, "player": player.name, "moves": review.moves }))?,
+                true => console::json(&json!({ "number": number, "line": record.line, "player": player.name(), "moves": review.moves }))?,
                 false => show(&title, &review)?,
             }
-            reviews.extend((record.history.plies() > 0).then_some((title, review)));
+            reviews.extend((record.position.plies() > 0).then_some((title, review)));
             Ok(())
         });
         if !reviews.is_empty() {
-            note!("Charts: {}", report::write_reviews(&reviews, &player.name, &out)?.display());
+            note!("Charts: {}", write_reviews(&reviews, player.name(), &out)?.display());
         }
         let total = read?;
         let absent = self.only.iter().find(|number| !(1..=total).contains(number));
@@ -74,7 +68,7 @@ impl GameCommand for Args {
     }
 }
 
-fn title<G: Game>(number: usize, record: &Record<'_, G>) -> String {
+fn title<G: Game>(number: usize, record: &Record<G>) -> String {
     let players = record.players.as_ref().map(|[first, second]| format!(": {first} v {second}"));
     let result = record.result.as_ref().map(|result| format!(", {result}"));
     format!(

@@ -3,9 +3,9 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cairn_core::{Error, ErrorKind, Result, Stop};
+use cairn_eval::kill_all_engines;
 use signal_hook::consts::signal::*;
-
-use crate::error::{Error, Result};
 
 #[cfg(unix)]
 const ENDING: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
@@ -13,7 +13,7 @@ const ENDING: [i32; 3] = [SIGINT, SIGTERM, SIGHUP];
 const ENDING: [i32; 2] = [SIGINT, SIGTERM];
 
 fn failed(cause: std::io::Error) -> Error {
-    Error::failure(format!("cannot handle signals: {cause}"))
+    Error::new(ErrorKind::Internal, format!("cannot handle signals: {cause}"))
 }
 
 /// `nohup` starts a program with the hangup ignored, and a handler would undo that.
@@ -30,12 +30,13 @@ fn ending_signals() -> impl Iterator<Item = i32> {
 }
 
 /// A flag that the signals raise instead of ending the process.
-pub fn stop_flag() -> Result<Arc<AtomicBool>> {
-    let stop = Arc::new(AtomicBool::new(false));
+#[cfg(feature = "train")]
+pub fn stop_flag() -> Result<Stop> {
+    let flag = Arc::new(AtomicBool::new(false));
     for signal in ending_signals() {
-        signal_hook::flag::register(signal, Arc::clone(&stop)).map_err(failed)?;
+        signal_hook::flag::register(signal, Arc::clone(&flag)).map_err(failed)?;
     }
-    Ok(stop)
+    Ok(flag.into())
 }
 
 /// Makes a write past `ulimit -f` fail with a message, where it would end the process without one.
@@ -65,7 +66,7 @@ pub fn kill_engines_on_signal() -> Result<()> {
             .map_err(failed)?;
         std::thread::spawn(move || {
             for signal in &mut signals {
-                crate::player::kill_all_engines();
+                kill_all_engines();
                 if let Some(Err(error)) = last_task().take().map(|task| task()) {
                     super::console::note!("error: {error}");
                 }

@@ -2,25 +2,19 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use cairn_core::{Game, Result, percent};
+use cairn_io::{duration, files};
+use cairn_report::{Report, check_free};
 use serde::Serialize;
 
 use super::console::{self, note, row, say};
-use super::options::{GameCommand, Global};
-use super::signals;
-use super::train::{MachineArgs, SettingsArgs, run_shown};
-use crate::error::Result;
-use crate::game::Game;
-use crate::games::Kit;
-use crate::oracle::Resources;
-use crate::run::{
-    AccuracyRow, ArenaRow, Checkpoints, Log, MetricsRow, Overrides, Settings, Variant,
-};
-use crate::train::{Setup, Training};
-use crate::wording::percent;
-use crate::{duration, files, report};
+use super::options::Global;
+use super::train_options::{MachineArgs, SettingsArgs, stoppable};
+use super::train_status::train_shown;
+use crate::sweep::{Entry, RunStanding, Sweep, Variant, mean};
+use crate::trainer::Trainer;
 
 /// Train over seeds and settings into one report; the same command again resumes
 #[derive(clap::Args)]
@@ -52,166 +46,74 @@ pub struct Args {
     machines: MachineArgs,
 }
 
-pub struct Sweep<'a> {
-    pub args: &'a Args,
-    pub overrides: Overrides,
-    pub resources: &'a Resources,
-}
+impl Args {
+    pub fn run<G: Game>(&self, mut trainer: Trainer<G>, global: &Global) -> Result<()> {
+        let usual =
+            Path::new("runs").join(files::slug(&format!("sweep-{}", trainer.solver.game().id())));
+        let folder = self.out.as_ref().unwrap_or(&usual);
+        check_free(folder)?;
+        let variants = Variant::all(&self.vary, self.one_at_a_time)?;
+        self.machines.equip(&mut trainer, global)?;
+        let limits = stoppable(self.time, self.iterations)?;
+        let sweep =
+            Sweep { trainer: &trainer, variants: &variants, seeds: self.seeds, folder, limits };
 
-/// How one run stands.
-#[derive(Serialize)]
-struct Standing {
-    settings: String,
-    seed: u64,
-    folder: PathBuf,
-    iteration: u64,
-    seconds: f64,
-    cpu_seconds: f64,
-    accuracy: Option<f64>,
-    search_accuracy: Option<f64>,
-    /// The share of the points from all the baselines.
-    score: Option<f64>,
-}
-
-impl GameCommand for Sweep<'_> {
-    fn run<G: Game>(&self, kit: &Kit<G>, global: &Global) -> Result<()> {
-        let usual = || Path::new("runs").join(files::slug(&format!("sweep-{}", kit.game.id())));
-        let out = self.args.out.clone().unwrap_or_else(usual);
-        report::check_free(&out)?;
-        let variants = Variant::all(&self.args.vary, self.args.one_at_a_time)?;
-        let runs = self.plan(kit, &variants, &out)?;
-        let machines = self.args.machines.open(global)?;
-
-        let (stop, total, mut standings) = (signals::stop_flag()?, runs.len(), Vec::new());
-        for (number, (variant, setup)) in (1..).zip(runs) {
-            let (folder, seed) = (setup.folder.clone(), setup.settings.seed);
-            let (mut metrics, committed) =
-                (MetricsRow::read(&folder)?, Checkpoints::open(&folder).last());
-            metrics.retain(|row| Some(row.iteration) <= committed);
-            if !stop.load(Ordering::Relaxed) && !self.is_finished(&metrics) {
-                note!("Run {number} of {total}: {}, seed {seed}", variant.name());
-                let spent =
-                    Duration::try_from_secs_f64(metrics.last().map_or(0.0, |row| row.seconds))
-                        .unwrap_or_default();
-                let time = self.args.time.map(|time| time.saturating_sub(spent));
-                let training = Training::new(
-                    kit,
-                    self.resources,
-                    &machines,
-                    setup,
-                    time,
-                    self.args.iterations,
-                    Arc::clone(&stop),
-                );
-                run_shown(&training).map_err(|error| error.within(folder.display()))?;
+        let entries = sweep.plan()?;
+        let mut standings = Vec::new();
+        for (number, entry) in (1..).zip(&entries) {
+            let Entry { name, setup } = entry;
+            if let Some(limits) = sweep.remaining(entry)? {
+                note!("Run {number} of {}: {name}, seed {}", entries.len(), setup.config.seed);
+                train_shown(&trainer, setup, &limits)
+                    .map_err(|error| error.within(setup.folder.display()))?;
             }
-            standings.extend(Standing::read(variant.name(), seed, folder)?);
+            standings.extend(RunStanding::read(
+                name.clone(),
+                setup.config.seed,
+                setup.folder.clone(),
+            )?);
         }
+
         if global.json {
             standings.iter().try_for_each(console::json)?;
         } else {
             show(&variants, &standings)?;
         }
-        let folders: Vec<PathBuf> = standings.into_iter().map(|run| run.folder).collect();
-        if !folders.is_empty() {
-            note!("Report: {}", report::write(&folders, &out, None)?.display());
+        if !standings.is_empty() {
+            let page = Report::new(standings.iter().map(|run| &run.folder)).write(folder)?;
+            note!("Report: {}", page.display());
         }
-        if stop.load(Ordering::Relaxed) {
+        if sweep.limits.is_stopped() {
             note!("Stopped; the same command resumes.");
         }
         Ok(())
     }
 }
 
-impl Sweep<'_> {
-    /// Every run, checked before any begins. Each seed goes through all the settings in turn, so
-    /// that a sweep that is cut short, or a machine that slows, treats them alike.
-    fn plan<'v, G: Game>(
-        &self,
-        kit: &Kit<G>,
-        variants: &'v [Variant],
-        out: &Path,
-    ) -> Result<Vec<(&'v Variant, Setup)>> {
-        let first = self.overrides.apply(&Settings::defaults(kit)?)?.seed;
-        let mut runs = Vec::new();
-        for seed in first..first + u64::from(self.args.seeds) {
-            for variant in variants {
-                let mut overrides = variant.over(&self.overrides)?;
-                overrides.assign(&format!("seed={seed}"))?;
-                let suffix = if seed == 1 { String::new() } else { format!("-seed-{seed}") };
-                let setup =
-                    Setup::new(kit, Some(out.join(variant.folder_name() + &suffix)), &overrides)?;
-                setup
-                    .settings
-                    .check_size(&kit.game)
-                    .map_err(|error| error.within(variant.name()))?;
-                runs.push((variant, setup));
-            }
-        }
-        Ok(runs)
-    }
-
-    /// A run ends at the iteration nearest its time, which may fall a little short of it.
-    fn is_finished(&self, metrics: &[MetricsRow]) -> bool {
-        let Some(last) = metrics.last() else { return false };
-        let evaluations = metrics.iter().skip(1).map(|row| row.evaluation_seconds);
-        let slack = last.selfplay_seconds + last.training_seconds + evaluations.fold(0.0, f64::max);
-        self.args.iterations.is_some_and(|total| last.iteration >= total)
-            || self.args.time.is_some_and(|time| last.seconds + slack >= time.as_secs_f64())
-    }
+/// The mean of some shares, and half their range.
+fn with_range(shares: &[f64]) -> String {
+    let highest = shares.iter().copied().fold(f64::MIN, f64::max);
+    let lowest = shares.iter().copied().fold(f64::MAX, f64::min);
+    mean(shares).map_or(String::from("-"), |mean| {
+        format!("{} ±{:.1}", percent(mean), 50.0 * (highest - lowest))
+    })
 }
 
-impl Standing {
-    fn read(settings: String, seed: u64, folder: PathBuf) -> Result<Option<Self>> {
-        let (metrics, arena, accuracy) =
-            (MetricsRow::read(&folder)?, ArenaRow::read(&folder)?, AccuracyRow::read(&folder)?);
-        let accuracy = |search: bool| -> Option<f64> {
-            accuracy
-                .iter()
-                .rfind(|row| row.group == AccuracyRow::ALL && (row.simulations > 0) == search)?
-                .accuracy
-        };
-        let latest =
-            arena.iter().filter(|row| Some(row.iteration) == arena.last().map(Log::iteration));
-        Ok(metrics.last().map(|last| Self {
-            settings,
-            seed,
-            folder,
-            iteration: last.iteration,
-            seconds: last.seconds,
-            cpu_seconds: metrics.iter().filter_map(|row| row.cpu_seconds).sum(),
-            accuracy: accuracy(false),
-            search_accuracy: accuracy(true),
-            score: mean(&latest.map(ArenaRow::score).collect::<Vec<f64>>()),
-        }))
-    }
-}
-
-fn mean(values: &[f64]) -> Option<f64> {
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-}
-
-fn show(variants: &[Variant], standings: &[Standing]) -> Result<()> {
+fn show(variants: &[Variant], standings: &[RunStanding]) -> Result<()> {
     let mut rows =
         vec![row(["settings", "seeds", "CPU time", "accuracy alone", "with search", "score"])];
     for name in variants.iter().map(Variant::name) {
-        let values = |measure: fn(&Standing) -> Option<f64>| -> Vec<f64> {
+        let values = |measure: fn(&RunStanding) -> Option<f64>| -> Vec<f64> {
             standings.iter().filter(|run| run.settings == name).filter_map(measure).collect()
         };
-        let shares = |values: Vec<f64>| -> String {
-            let spread = values.iter().copied().fold(f64::MIN, f64::max)
-                - values.iter().copied().fold(f64::MAX, f64::min);
-            mean(&values).map_or(String::from("-"), |mean| {
-                format!("{} ±{:.1}", percent(mean), 50.0 * spread)
-            })
-        };
+
         let times = values(|run| Some(run.cpu_seconds));
         let figures = [
             values(|run| run.accuracy),
             values(|run| run.search_accuracy),
             values(|run| run.score),
         ]
-        .map(shares);
+        .map(|shares| with_range(&shares));
         let time = mean(&times).map_or(String::from("-"), duration::format);
         rows.push([vec![name.clone(), times.len().to_string(), time], figures.into()].concat());
     }

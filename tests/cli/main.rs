@@ -13,6 +13,7 @@ mod nats;
 mod night;
 mod play;
 mod shared_data;
+mod signature;
 mod training;
 
 use std::io::Write;
@@ -44,7 +45,8 @@ impl Sandbox {
     }
 
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(CAIRN);
+        // Another build can be tested in this one's place.
+        let mut command = Command::new(std::env::var_os("CAIRN_BINARY").unwrap_or(CAIRN.into()));
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(&self.0)

@@ -1,0 +1,204 @@
+//! How far a player's moves and values are from the exact ones.
+
+use cairn_core::{
+    Game, GameExt, Limits, Outcome, Position, Purpose, Result, Seat, Stream, argmax, require,
+};
+use cairn_stats::Interval;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::results::{Bin, Evaluation, Group, Mistake, Summary};
+use super::test_set::{Case, TestSet};
+use crate::player::Player;
+
+const STAGES: u32 = 3;
+const CALIBRATION_BINS: usize = 10;
+const WORST_LISTED: usize = 5;
+
+/// A player's answer to one case.
+struct Answer {
+    /// Indices among the legal moves.
+    chosen: usize,
+    best: usize,
+    exact: Outcome,
+    kept: Outcome,
+    stones_lost: i32,
+    /// The share of the moves that keep the result; below 1 in a decisive position.
+    chance: f64,
+    /// The player's value, if it is a probability.
+    value: Option<f64>,
+}
+
+impl Evaluation {
+    pub(crate) fn measure<G: Game>(
+        game: &G,
+        set: &TestSet<G>,
+        player: &Player<G>,
+        seed: u64,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let answers = answers(game, set, player, seed, limits)?;
+        let group = |name: String, includes: &dyn Fn(&G::State) -> bool| -> Option<Group> {
+            let cases = set.cases.iter().zip(&answers).filter(|(case, _)| includes(&case.state));
+            let members: Vec<&Answer> = cases.map(|(_, answer)| answer).collect();
+            (!members.is_empty()).then(|| Group {
+                name,
+                summary: summarise(&members, set.is_complete, game.keeps_score()),
+            })
+        };
+        let stones = || set.cases.iter().map(|case| game.stones_in_play(&case.state));
+        let (fewest, most) = (stones().min().unwrap_or(0), stones().max().unwrap_or(0));
+        let edge = |stage: u32| -> u32 { fewest + (most + 1 - fewest) * stage / STAGES };
+        let stages = (0..STAGES).rev().filter_map(|stage| {
+            let range = edge(stage)..edge(stage + 1);
+            let name = format!("{} to {} stones", range.start, range.end.saturating_sub(1));
+            group(name, &|state| range.contains(&game.stones_in_play(state)))
+        });
+        let seats = Seat::BOTH.map(|seat| {
+            group(format!("{} player", seat.name()), &|state| game.mover(state) == seat)
+        });
+        let all: Vec<&Answer> = answers.iter().collect();
+        Ok(Self {
+            game: game.id(),
+            player: player.name().into(),
+            companion: None,
+            overall: summarise(&all, set.is_complete, game.keeps_score()),
+            unsolved: set.unsolved,
+            complete: set.is_complete,
+            stages: stages.collect(),
+            // Nim's notation names no mover, so all its positions have one seat.
+            seats: seats.into_iter().collect::<Option<_>>().unwrap_or_default(),
+            calibration: calibration(&all),
+            worst: worst(game, set, &answers),
+        })
+    }
+}
+
+fn answers<G: Game>(
+    game: &G,
+    set: &TestSet<G>,
+    player: &Player<G>,
+    seed: u64,
+    limits: &Limits,
+) -> Result<Vec<Answer>> {
+    let cases = set.cases.par_iter().enumerate();
+    let answers = cases.map_init(
+        || player.agent(),
+        |agent, (index, Case { state, margins })| -> Result<Answer> {
+            let mut random = Stream::new(seed, Purpose::Players, &[index as u64]);
+            require!(!limits.is_stopped(), Stopped: "the evaluation was stopped");
+            agent.new_game();
+            let choice = agent.choose(&Position::new(game, *state), &mut random, limits)?;
+            let chosen = game
+                .moves(state)
+                .iter()
+                .position(|&mv| mv == choice.mv)
+                .expect("players move legally");
+            let best = argmax(margins.iter());
+            let outcome = |margin: i16| -> Outcome { Outcome::of_margin(margin.into()) };
+            let exact = outcome(margins[best]);
+            let keeping = margins.iter().filter(|&&margin| outcome(margin) == exact).count();
+            Ok(Answer {
+                chosen,
+                best,
+                exact,
+                kept: outcome(margins[chosen]),
+                stones_lost: (margins[best] - margins[chosen]).into(),
+                chance: keeping as f64 / margins.len() as f64,
+                value: choice.draw.map(|_| choice.value.into()),
+            })
+        },
+    );
+    answers.collect()
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
+}
+
+fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summary {
+    let decisive = || answers.iter().filter(|answer| answer.chance < 1.0);
+    let with = |result: Outcome| answers.iter().filter(move |answer| answer.exact == result);
+    let is_right = |answer: &&Answer| -> f64 { f64::from(answer.kept == answer.exact) };
+    let count = decisive().count();
+    let accuracy = mean(decisive().map(is_right)).map(|share| match is_complete {
+        true => Interval::exactly(share),
+        false => {
+            Interval { value: share, ..Interval::of_share(share * count as f64, count as f64) }
+        }
+    });
+    let value_error = |result: Outcome| -> Option<f64> {
+        mean(
+            with(result)
+                .filter_map(|answer| Some((answer.value? - f64::from(result.sign())).abs())),
+        )
+    };
+    let bins = calibration(answers);
+    let gaps = bins.iter().map(|bin| bin.weight * (bin.predicted - bin.exact).abs());
+    Summary {
+        positions: answers.len(),
+        decisive: count,
+        accuracy: accuracy.map(|interval| interval.value),
+        accuracy_low: accuracy.map(|interval| interval.low),
+        accuracy_high: accuracy.map(|interval| interval.high),
+        chance: mean(decisive().map(|answer| answer.chance)),
+        won_positions: with(Outcome::Win).count(),
+        won_accuracy: mean(with(Outcome::Win).map(is_right)),
+        stones_lost: mean(answers.iter().map(|answer| answer.stones_lost.into()))
+            .filter(|_| keeps_score),
+        value_error: mean(
+            [Outcome::Loss, Outcome::Draw, Outcome::Win].into_iter().filter_map(value_error),
+        ),
+        calibration_error: (!bins.is_empty()).then(|| gaps.sum()),
+    }
+}
+
+/// Without the weights, "always a win" would look well calibrated in Nim, where 94% are wins.
+fn calibration(answers: &[&Answer]) -> Vec<Bin> {
+    let mut counts = [0.0; 3];
+    answers.iter().for_each(|answer| counts[answer.exact as usize] += 1.0);
+    let results = counts.iter().filter(|&&count| count > 0.0).count() as f64;
+    let mut bins = [Bin::default(); CALIBRATION_BINS];
+    for answer in answers {
+        let Some(value) = answer.value else { continue };
+        let (predicted, weight) =
+            ((value + 1.0) / 2.0, 1.0 / (results * counts[answer.exact as usize]));
+        let bin =
+            &mut bins[((predicted * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)];
+        bin.predicted += weight * predicted;
+        bin.exact += weight * f64::from(answer.exact.sign() + 1) / 2.0;
+        bin.weight += weight;
+    }
+    let average = |bin: Bin| Bin {
+        predicted: bin.predicted / bin.weight,
+        exact: bin.exact / bin.weight,
+        ..bin
+    };
+    bins.into_iter().filter(|bin| bin.weight > 0.0).map(average).collect()
+}
+
+/// By the result given away, then by stones, then the simplest position first.
+fn worst<G: Game>(game: &G, set: &TestSet<G>, answers: &[Answer]) -> Vec<Mistake> {
+    let mut mistakes: Vec<_> =
+        set.cases.iter().zip(answers).filter(|(_, answer)| answer.stones_lost > 0).collect();
+    mistakes.sort_by_cached_key(|(case, answer)| {
+        (
+            answer.kept.sign() - answer.exact.sign(),
+            -answer.stones_lost,
+            game.stones_in_play(&case.state),
+        )
+    });
+    let describe = |(Case { state, .. }, answer): (&Case<G::State>, &Answer)| -> Mistake {
+        let name = |index: usize| -> String { game.format_move(state, game.moves(state)[index]) };
+        Mistake {
+            position: game.format_position(state),
+            played: name(answer.chosen),
+            result: answer.kept,
+            best_move: name(answer.best),
+            best_result: answer.exact,
+            stones_lost: game.keeps_score().then_some(answer.stones_lost),
+        }
+    };
+    mistakes.into_iter().take(WORST_LISTED).map(describe).collect()
+}

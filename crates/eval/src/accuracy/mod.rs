@@ -1,0 +1,12 @@
+//! How often a player's moves are perfect.
+
+mod builder;
+mod measure;
+mod results;
+mod sampling;
+mod test_set;
+
+pub use self::builder::AccuracyTest;
+pub use self::results::{Bin, Companion, Evaluation, Group, Mistake, Summary};
+pub use self::sampling::{Sampling, every_position};
+pub use self::test_set::TestSet;

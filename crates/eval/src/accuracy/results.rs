@@ -1,0 +1,113 @@
+//! What comparing a player with the optimum gives.
+
+use cairn_core::Outcome;
+use serde::Serialize;
+
+/// A player against the optimum. `eval --json` prints it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// The game's id.
+    pub game: String,
+    /// The player's name.
+    pub player: String,
+    /// On all the positions.
+    #[serde(flatten)]
+    pub overall: Summary,
+    /// Positions that the solver did not settle, which are left out.
+    pub unsolved: usize,
+    /// Whether the positions are all that the game has.
+    pub complete: bool,
+    /// By the stones in play, the opening first.
+    pub stages: Vec<Group>,
+    /// By the mover, where positions have one.
+    pub seats: Vec<Group>,
+    /// Predicted against exact scores, for a player whose value is a probability.
+    pub calibration: Vec<Bin>,
+    /// A few mistakes, the worst first.
+    pub worst: Vec<Mistake>,
+    /// A model is shown both alone and with search; this is whichever was not asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub companion: Option<Companion>,
+}
+
+/// The figures for some positions. Shares run from 0 to 1, and are absent where nothing counts.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many there are.
+    pub positions: usize,
+    /// Those whose moves do not all lead to the same result.
+    pub decisive: usize,
+    /// The share of decisive positions in which the move keeps the best result.
+    pub accuracy: Option<f64>,
+    /// The lower end of its 95% interval.
+    pub accuracy_low: Option<f64>,
+    /// The upper end.
+    pub accuracy_high: Option<f64>,
+    /// The accuracy of a uniformly random move.
+    pub chance: Option<f64>,
+    /// Positions that the mover wins with perfect play.
+    pub won_positions: usize,
+    /// The share of them in which the move wins.
+    pub won_accuracy: Option<f64>,
+    /// The mean margin given away by a move.
+    pub stones_lost: Option<f64>,
+    /// The mean distance from the value to the exact -1, 0 or 1, with each result weighted equally.
+    pub value_error: Option<f64>,
+    /// The mean gap between predicted and exact score over the calibration bins.
+    pub calibration_error: Option<f64>,
+}
+
+/// A stage or a seat.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Group {
+    /// Such as `9 to 16 stones`.
+    pub name: String,
+    /// On its positions.
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+/// The same model with another number of simulations.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Companion {
+    /// 0 for the network alone.
+    pub simulations: u32,
+    /// On the same positions, or with search on at most 10,000 of them.
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+/// Positions with about the same predicted score, with each exact result weighted equally.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Bin {
+    /// Their mean score by the player, from 0 to 1.
+    pub predicted: f64,
+    /// Their mean score under perfect play.
+    pub exact: f64,
+    /// Their share of all the positions.
+    pub weight: f64,
+}
+
+/// A move that gives something away.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Mistake {
+    /// In the game's notation.
+    pub position: String,
+    /// The player's move.
+    #[serde(rename = "move")]
+    pub played: String,
+    /// What perfect play makes of that.
+    pub result: Outcome,
+    /// A move that takes the best margin.
+    pub best_move: String,
+    /// What perfect play makes of that one.
+    pub best_result: Outcome,
+    /// The difference of their margins, in a game with a score.
+    pub stones_lost: Option<i32>,
+}

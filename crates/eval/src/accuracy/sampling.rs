@@ -1,0 +1,95 @@
+//! Choosing the positions to measure on.
+
+use cairn_core::{Game, GameExt, Limits, Meter, Position, Purpose, Stream};
+use cairn_search::Minimax;
+use cairn_solve::Solver;
+use rustc_hash::FxHashSet;
+
+/// A game is measured on all its positions if an oracle lists at most this many, or a walk from
+/// the start, which costs more, finds at most that many.
+const MAX_LISTED: usize = 1_000_000;
+const MAX_WALKED: usize = 200_000;
+/// Each move of a listed position keeps its margin, so wide games list fewer.
+const MAX_LISTED_MOVES: usize = 50_000_000;
+/// Sampled positions come from games between minimax players of this depth, who move at random
+/// this often. Sensible play keeps many of them close, and so decisive.
+const DEPTH: u32 = 3;
+const RANDOM_MOVES: f32 = 0.25;
+/// Games in a row that give no new position before sampling gives up.
+const PATIENCE: usize = 200;
+
+/// Every unfinished position, if the game is small enough.
+pub fn every_position<G: Game>(solver: &Solver<G>) -> Option<Vec<G::State>> {
+    let game = solver.game();
+    if solver.oracle().any_position(&mut Stream::new(0, Purpose::TestPositions, &[])).is_some() {
+        return solver
+            .oracle()
+            .all_positions(MAX_LISTED.min(MAX_LISTED_MOVES / game.layout().moves));
+    }
+    let mut found = vec![game.start()];
+    let mut seen: FxHashSet<G::State> = found.iter().copied().collect();
+    let mut next = 0;
+    while let Some(&state) = found.get(next) {
+        let children = game.moves(&state).into_iter().map(|mv| game.play(&state, mv));
+        found.extend(children.filter(|child| game.ending(child).is_none() && seen.insert(*child)));
+        if found.len() > MAX_WALKED {
+            return None;
+        }
+        next += 1;
+    }
+    Some(found)
+}
+
+/// A seeded sample of a game's positions.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    pub count: usize,
+    /// Only positions with at most this many stones in play.
+    pub stones: u32,
+    pub seed: u64,
+}
+
+impl Sampling {
+    /// Gives fewer than `count` if no more turn up, or if `meter` is stopped.
+    pub fn draw<G: Game>(self, solver: &Solver<G>, meter: &Meter) -> Vec<G::State> {
+        let game = solver.game();
+        let most = self.stones.min(game.stones_in_play(&game.start()));
+        let mut random = Stream::new(self.seed, Purpose::TestPositions, &[]);
+        let mut minimax = Minimax::new(DEPTH);
+        let (mut found, mut seen, mut failures) = (Vec::new(), FxHashSet::default(), 0);
+        while found.len() < self.count && failures < PATIENCE && !meter.is_late() {
+            let uniform = solver.oracle().any_position(&mut random);
+            let mut candidates = uniform
+                .map_or_else(|| noisy_game(game, &mut minimax, &mut random), |state| vec![state]);
+            // The last few stones play themselves.
+            let fewest = if uniform.is_some() { 0 } else { most / 4 };
+            candidates.retain(|state| {
+                (fewest..=most).contains(&game.stones_in_play(state))
+                    && game.ending(state).is_none()
+                    && game.moves(state).len() > 1
+                    && !seen.contains(state)
+            });
+            failures += 1;
+            // One position from each game, so that they are independent and the interval holds.
+            if !candidates.is_empty() {
+                let state = random.pick(&candidates);
+                seen.insert(state);
+                found.push(state);
+                failures = 0;
+            }
+        }
+        found
+    }
+}
+
+fn noisy_game<G: Game>(game: &G, minimax: &mut Minimax<G>, random: &mut Stream) -> Vec<G::State> {
+    let mut position = Position::start(game);
+    while position.ending().is_none() {
+        position.push(if random.unit() < RANDOM_MOVES {
+            random.pick(&position.legal_moves())
+        } else {
+            minimax.search(&position, DEPTH, Limits::nodes(100_000).start()).best
+        });
+    }
+    position.states().to_vec()
+}

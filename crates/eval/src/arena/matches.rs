@@ -1,0 +1,221 @@
+//! Matches: each opening played twice, with the seats swapped.
+
+use std::ops::Range;
+
+use cairn_core::{
+    ErrorKind, Game, Limits, Move, Outcome, Position, Purpose, Result, Seat, Stream, require,
+};
+use cairn_search::Agent;
+use cairn_solve::{Oracle, OracleExt, Question};
+use cairn_stats::{Decision, Pairs, Sprt};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::player::Player;
+
+/// The usual length of an opening.
+pub const OPENING_PLIES: usize = 3;
+
+/// One game of a match.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Played {
+    /// From the game's start, the opening included.
+    pub moves: Vec<Move>,
+    /// For the match's player `a`.
+    pub outcome: Outcome,
+    /// Why the loser forfeited.
+    pub forfeit: Option<String>,
+    /// Moves on which a budget ended a search early.
+    pub cut_short: u32,
+}
+
+/// The games of one opening: `a` as first player, then as second.
+pub type Pair = [Played; 2];
+
+/// The result of a match, counted for `a`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MatchResult {
+    /// One player's name.
+    pub a: String,
+    /// The other's.
+    pub b: String,
+    /// Games that `a` won.
+    pub wins: u64,
+    /// Games that were drawn.
+    pub draws: u64,
+    /// Games that `b` won.
+    pub losses: u64,
+    /// Games that differ in their moves.
+    pub distinct_games: u64,
+    /// Games that an outside engine lost by misbehaving.
+    pub forfeits: u64,
+    /// The evidence for ratings. It leaves out pairs that were merely repeated.
+    pub pairs: Pairs,
+    /// Against `perfect`: the games that the other player began in a won position.
+    pub won_starts: Option<u64>,
+    /// Those of them that it won.
+    pub converted: Option<u64>,
+}
+
+impl MatchResult {
+    /// `a`'s share of the points.
+    pub fn score(&self) -> f64 {
+        let [wins, draws, losses] = [self.wins, self.draws, self.losses].map(|count| count as f64);
+        (wins + draws / 2.0) / (wins + draws + losses).max(1.0)
+    }
+}
+
+/// Plays pairs of a match somewhere else. They are what [`Match::play`] would give.
+pub trait MatchExecutor<G: Game>: Send + Sync {
+    fn play(&self, contest: &Match<'_, G>, pairs: Range<usize>) -> Result<Vec<Pair>>;
+}
+
+/// The pairs that say something new.
+struct Evidence {
+    pairs: Pairs,
+    seen: FxHashSet<[Vec<Move>; 2]>,
+    counts_repeats: bool,
+}
+
+impl Evidence {
+    fn add(&mut self, pair: &Pair) {
+        if self.counts_repeats || self.seen.insert(pair.each_ref().map(|game| game.moves.clone())) {
+            self.pairs.record(pair.each_ref().map(|game| game.outcome));
+        }
+    }
+}
+
+pub struct Match<'a, G: Game> {
+    pub players: [&'a Player<G>; 2],
+    /// Not empty. If there are fewer than the pairs, they are used again.
+    pub openings: &'a [Position<G>],
+    pub seed: u64,
+    pub limits: Limits,
+    /// Hears of each pair as it ends, with its number.
+    pub on_pair: &'a (dyn Fn(usize, &Pair) + Sync),
+}
+
+impl<G: Game> Match<'_, G> {
+    /// Plays the pairs with these numbers on the thread pool.
+    pub fn play(&self, pairs: Range<usize>) -> Result<Vec<Pair>> {
+        let agents = || self.players.map(Player::agent);
+        let pair = |agents: &mut [Box<dyn Agent<G> + '_>; 2], number: usize| -> Result<Pair> {
+            let pair = [
+                self.play_game(agents, number, Seat::First)?,
+                self.play_game(agents, number, Seat::Second)?,
+            ];
+            (self.on_pair)(number, &pair);
+            Ok(pair)
+        };
+        pairs.into_par_iter().map_init(agents, pair).collect()
+    }
+
+    /// Plays until `test` decides, `cap` pairs are played, or further pairs could only repeat.
+    ///
+    /// `play` is asked for `batch` pairs at a time, which changes nothing in the result.
+    pub fn play_sequentially(
+        &self,
+        test: Sprt,
+        cap: usize,
+        batch: usize,
+        play: impl Fn(Range<usize>) -> Result<Vec<Pair>>,
+    ) -> Result<Vec<Pair>> {
+        let only_repeats = self.players.iter().all(|player| player.is_deterministic());
+        let cap = if only_repeats { cap.min(self.openings.len()) } else { cap };
+        let (mut played, mut evidence) = (Vec::new(), self.evidence());
+        while played.len() < cap {
+            for pair in play(played.len()..cap.min(played.len() + batch))? {
+                evidence.add(&pair);
+                played.push(pair);
+                if test.decide(&evidence.pairs) != Decision::Undecided {
+                    return Ok(played);
+                }
+            }
+        }
+        Ok(played)
+    }
+
+    fn evidence(&self) -> Evidence {
+        let counts_repeats = self.players.iter().any(|player| player.is_random());
+        Evidence { pairs: Pairs::default(), seen: FxHashSet::default(), counts_repeats }
+    }
+
+    fn play_game(
+        &self,
+        agents: &mut [Box<dyn Agent<G> + '_>; 2],
+        number: usize,
+        seat_of_a: Seat,
+    ) -> Result<Played> {
+        let mut position = self.openings[number % self.openings.len()].clone();
+        let mut random =
+            Stream::new(self.seed, Purpose::Players, &[number as u64, seat_of_a as u64]);
+        agents.iter_mut().for_each(|agent| agent.new_game());
+        let mut cut_short = 0;
+        let (outcome, forfeit) = loop {
+            if let Some(ending) = position.ending() {
+                break (ending.outcome(seat_of_a), None);
+            }
+            require!(!self.limits.is_stopped(), Stopped: "the match was stopped");
+            let is_b = position.mover() != seat_of_a;
+            match agents[usize::from(is_b)].choose(&position, &mut random, &self.limits) {
+                Ok(choice) => {
+                    cut_short += u32::from(choice.cut_short);
+                    position.push(choice.mv);
+                }
+                Err(error) if error.kind() == ErrorKind::Engine => {
+                    break (
+                        if is_b { Outcome::Win } else { Outcome::Loss },
+                        Some(error.to_string()),
+                    );
+                }
+                Err(error) => return Err(error),
+            }
+        };
+        Ok(Played { moves: position.played().to_vec(), outcome, forfeit, cut_short })
+    }
+
+    pub fn result(&self, oracle: &dyn Oracle<G>, played: &[Pair]) -> MatchResult {
+        let games = || played.iter().flatten();
+        let count = |outcome: Outcome| -> u64 {
+            games().filter(|game| game.outcome == outcome).count() as u64
+        };
+        let mut evidence = self.evidence();
+        played.iter().for_each(|pair| evidence.add(pair));
+        let (won_starts, converted) = self.conversions(oracle, played).unzip();
+        let [a, b] = self.players.map(|player| player.name().to_owned());
+        MatchResult {
+            a,
+            b,
+            won_starts,
+            converted,
+            wins: count(Outcome::Win),
+            draws: count(Outcome::Draw),
+            losses: count(Outcome::Loss),
+            distinct_games: games().map(|game| &game.moves).collect::<FxHashSet<_>>().len() as u64,
+            forfeits: games().filter(|game| game.forfeit.is_some()).count() as u64,
+            pairs: evidence.pairs,
+        }
+    }
+
+    /// If one player is `perfect`: the games that the other began in a won position, and those of
+    /// them that it won.
+    fn conversions(&self, oracle: &dyn Oracle<G>, played: &[Pair]) -> Option<(u64, u64)> {
+        // The other player's win, as `a` sees it.
+        let win = [Outcome::Loss, Outcome::Win]
+            [self.players.iter().rposition(|player| player.is_perfect())?];
+        let (mut won_starts, mut converted) = (0, 0);
+        for (opening, pair) in self.openings.iter().cycle().zip(played) {
+            let mut meter = Limits::nodes(oracle.node_budget()).and(&self.limits).start();
+            let bounds = oracle.solve(opening, Question::Margin, &mut meter);
+            for (seat, game) in Seat::BOTH.into_iter().zip(pair) {
+                if seat.sees(opening.mover(), bounds).outcome() == Some(win) {
+                    won_starts += 1;
+                    converted += u64::from(game.outcome == win);
+                }
+            }
+        }
+        Some((won_starts, converted))
+    }
+}

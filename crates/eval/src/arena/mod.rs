@@ -1,0 +1,13 @@
+//! Matches and tournaments.
+
+mod balanced;
+mod folder;
+mod matches;
+mod round_robin;
+#[cfg(test)]
+mod tests;
+mod tournament;
+
+pub use self::matches::{Match, MatchExecutor, MatchResult, OPENING_PLIES, Pair};
+pub use self::round_robin::{Arena, check_player_count};
+pub use self::tournament::{SequentialResult, Standing, Tournament};

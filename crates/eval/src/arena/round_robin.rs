@@ -1,0 +1,275 @@
+//! Setting up a round robin, and playing it.
+
+use std::iter;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use cairn_core::{
+    Error, Game, Limits, Openings, Outcome, Position, Result, Stop, on_pool, require,
+};
+use cairn_solve::Solver;
+use cairn_stats::Sprt;
+
+use super::balanced::balanced;
+use super::folder::{add_match, reserve};
+use super::matches::{Match, MatchExecutor, MatchResult, OPENING_PLIES, Pair};
+use super::tournament::{SequentialResult, Tournament};
+use crate::player::Player;
+
+const MAX_PLAYERS: usize = 500;
+const MAX_PAIRS: usize = 1_000_000;
+const USUAL_PAIRS: usize = 100;
+const USUAL_SEQUENTIAL_CAP: usize = 5000;
+/// Each balanced opening has to be solved first.
+const USUAL_BALANCED_CAP: usize = 300;
+/// Pairs that are played between two looks at a sequential test, here and on other machines.
+const LOCAL_BATCH: usize = 32;
+const REMOTE_BATCH: usize = 256;
+
+/// A round robin in which each opening is played from both seats.
+#[must_use]
+pub struct Arena<G: Game> {
+    solver: Solver<G>,
+    players: Vec<Player<G>>,
+    pairs: Option<usize>,
+    seed: u64,
+    anchor: Option<String>,
+    opening_plies: u16,
+    is_balanced: bool,
+    test: Option<Sprt>,
+    folder: Option<PathBuf>,
+    executor: Option<Box<dyn MatchExecutor<G>>>,
+    limits: Limits,
+}
+
+impl<G: Game> Arena<G> {
+    /// An arena with no players yet. The solver only judges openings, and reports progress.
+    pub fn new(solver: &Solver<G>) -> Self {
+        Self {
+            solver: solver.clone(),
+            players: Vec::new(),
+            pairs: None,
+            seed: 1,
+            anchor: None,
+            opening_plies: OPENING_PLIES as u16,
+            is_balanced: false,
+            test: None,
+            folder: None,
+            executor: None,
+            limits: Limits::NONE,
+        }
+    }
+
+    /// Adds a player. One whose name is taken gets a number after it.
+    pub fn player(mut self, player: Player<G>) -> Self {
+        let is_free = |name: &String| self.players.iter().all(|known| known.name() != name);
+        let numbered = (2..).map(|number: u32| format!("{} ({number})", player.name()));
+        let name = iter::once(player.name().to_owned()).chain(numbered).find(is_free);
+        self.players.push(player.named(name.unwrap_or_default()));
+        self
+    }
+
+    /// The openings in each match: by default 100, or for a sequential test at most 5,000.
+    pub fn pairs(self, pairs: usize) -> Self {
+        Self { pairs: Some(pairs), ..self }
+    }
+
+    /// Seeds the openings and the players' dice. By default, 1.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The player whose Elo is 0. By default `random`, or else the last.
+    pub fn anchor(self, name: impl Into<String>) -> Self {
+        Self { anchor: Some(name.into()), ..self }
+    }
+
+    /// Random plies in an opening, by default 3. More are used if these give too few, and 0 is the
+    /// start alone.
+    pub fn opening_plies(self, opening_plies: u16) -> Self {
+        Self { opening_plies, ..self }
+    }
+
+    /// Uses only openings that perfect play would end within 2 stones of level.
+    pub fn balanced(self, is_balanced: bool) -> Self {
+        Self { is_balanced, ..self }
+    }
+
+    /// Stops once it is clear whether the first of two players is stronger by `elo`.
+    pub fn sprt(self, elo: f64) -> Self {
+        Self { test: Some(Sprt { elo }), ..self }
+    }
+
+    /// Saves the games and the results in a new folder, which a report can be drawn from.
+    pub fn dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Gives up as soon as `stop` is raised.
+    pub fn until(self, stop: &Stop) -> Self {
+        Self { limits: self.limits.until(stop), ..self }
+    }
+
+    /// Plays every match, and rates the players.
+    pub fn run(&self) -> Result<Tournament> {
+        let tournament = self.play()?;
+        self.folder.iter().try_for_each(|folder| tournament.write(folder))?;
+        Ok(tournament)
+    }
+
+    /// Leaves the games to other machines, but for an outside engine's.
+    #[doc(hidden)]
+    pub fn executor(self, executor: impl MatchExecutor<G> + 'static) -> Self {
+        Self { executor: Some(Box::new(executor)), ..self }
+    }
+
+    /// All of [`run`](Self::run) but the last write, whose failure should not cost the results.
+    #[doc(hidden)]
+    pub fn play(&self) -> Result<Tournament> {
+        self.check()?;
+        let names: Vec<String> = self.players.iter().map(|player| player.name().into()).collect();
+        let anchor = self.anchor_among(&names)?;
+        for engine in
+            self.players.iter().filter(|player| self.executor.is_some() && player.is_engine())
+        {
+            self.notice(&format!(
+                "{} plays its matches here, since workers run no commands.",
+                engine.name()
+            ));
+        }
+        self.folder.as_deref().map(reserve).transpose()?;
+        let matches = on_pool(|| self.play_matches())?;
+        let mut tournament =
+            Tournament::new(self.solver.game().id(), self.seed, &names, anchor, matches)?;
+        tournament.sprt =
+            self.test.map(|test| SequentialResult::new(test, &tournament.matches[0].pairs));
+        Ok(tournament)
+    }
+
+    fn check(&self) -> Result<()> {
+        let count = self.players.len();
+        check_player_count(count)?;
+        require!(
+            (1..=MAX_PAIRS).contains(&self.pair_count()),
+            "a match has 1 to {MAX_PAIRS} pairs"
+        );
+        if let Some(Sprt { elo }) = self.test {
+            require!(count == 2, "a sequential test compares two players, not {count}");
+            require!(
+                (1.0..=400.0).contains(&elo),
+                "a sequential test looks for 1 to 400 Elo, not {elo}"
+            );
+        }
+        self.players.iter().try_for_each(|player| player.check_game(self.solver.game()))
+    }
+
+    fn anchor_among(&self, names: &[String]) -> Result<usize> {
+        let place = |wanted: &str| names.iter().position(|name| name == wanted);
+        match &self.anchor {
+            Some(anchor) => place(anchor).ok_or_else(|| Error::unknown("anchor", anchor, names)),
+            None => Ok(place("random").unwrap_or(names.len() - 1)),
+        }
+    }
+
+    fn pair_count(&self) -> usize {
+        self.pairs.unwrap_or(match (self.test, self.is_balanced) {
+            (None, _) => USUAL_PAIRS,
+            (Some(_), false) => USUAL_SEQUENTIAL_CAP,
+            (Some(_), true) => USUAL_BALANCED_CAP,
+        })
+    }
+
+    fn openings(&self) -> Result<Vec<Position<G>>> {
+        let count = self.pair_count();
+        let openings = Openings::new(self.solver.game(), self.opening_plies.into(), self.seed);
+        let openings = match self.is_balanced {
+            true => balanced(&self.solver, openings, count, &self.limits)?,
+            false => openings.draw(count),
+        };
+        if openings.len() < count && self.test.is_none() {
+            self.notice(&format!(
+                "There are only {} distinct openings, so they are used again.",
+                openings.len()
+            ));
+        }
+        Ok(openings)
+    }
+
+    fn play_matches(&self) -> Result<Vec<MatchResult>> {
+        let openings = self.openings()?;
+        let progress = &self.solver.config().progress;
+        let count = self.players.len();
+        let total = (count * (count - 1) / 2 * self.pair_count()) as u64;
+        let done = AtomicU64::new(0);
+        let mut results = Vec::new();
+        for (index, a) in self.players.iter().enumerate() {
+            for b in &self.players[index + 1..] {
+                let on_pair = &|number: usize, pair: &Pair| {
+                    self.notice_forfeits([a, b], number, pair);
+                    progress.task("playing", done.fetch_add(1, Relaxed), total);
+                };
+                let limits = self.limits.clone();
+                results.push(self.play_match(&Match {
+                    players: [a, b],
+                    openings: &openings,
+                    seed: self.seed,
+                    limits,
+                    on_pair,
+                })?);
+            }
+        }
+        progress.task("playing", total, total);
+        Ok(results)
+    }
+
+    fn play_match(&self, contest: &Match<'_, G>) -> Result<MatchResult> {
+        let has_engine = contest.players.iter().any(|player| player.is_engine());
+        let executor = self.executor.as_ref().filter(|_| !has_engine);
+        let play = |pairs: Range<usize>| match executor {
+            Some(executor) => executor.play(contest, pairs),
+            None => contest.play(pairs),
+        };
+        let batch = if executor.is_some() { REMOTE_BATCH } else { LOCAL_BATCH };
+        let played = match self.test {
+            Some(test) => contest.play_sequentially(test, self.pair_count(), batch, play)?,
+            None => play(0..self.pair_count())?,
+        };
+
+        let result = contest.result(self.solver.oracle(), &played);
+        let cut_short: u32 = played.iter().flatten().map(|game| game.cut_short).sum();
+        if cut_short > 0 {
+            let MatchResult { a, b, .. } = &result;
+            self.notice(&format!(
+                "{a} v {b}: on {cut_short} moves the node budget ended a search short of its depth."
+            ));
+        }
+        if let Some(folder) = &self.folder {
+            add_match(folder, contest, &played, &result)?;
+        }
+        Ok(result)
+    }
+
+    fn notice_forfeits(&self, players: [&Player<G>; 2], number: usize, pair: &Pair) {
+        for (number, game) in (2 * number + 1..).zip(pair) {
+            if let Some(reason) = &game.forfeit {
+                let loser = players[usize::from(game.outcome == Outcome::Win)].name();
+                self.notice(&format!("{loser} forfeits game {number}: {reason}"));
+            }
+        }
+    }
+
+    fn notice(&self, message: &str) {
+        self.solver.config().progress.notice(message);
+    }
+}
+
+/// For a caller whose players are slow to load.
+pub fn check_player_count(count: usize) -> Result<()> {
+    require!(
+        (2..=MAX_PLAYERS).contains(&count),
+        "arena takes 2 to {MAX_PLAYERS} players, not {count}"
+    );
+    Ok(())
+}

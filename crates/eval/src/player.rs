@@ -1,0 +1,223 @@
+//! Everything that picks moves.
+
+use std::sync::Arc;
+
+use cairn_core::{Game, Limits, Position, Purpose, Result, Stream, on_pool, require};
+use cairn_net::{Kernel, Model};
+use cairn_search::{Agent, MctsAgent, MinimaxAgent, PlayConfig, RandomAgent, Rollouts, Unbatched};
+use cairn_solve::{PerfectAgent, Solver};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::Analysis;
+use crate::uci::Engine;
+
+/// A way to pick moves in one game. Threads can share it, and a clone is cheap.
+#[derive(Clone)]
+pub struct Player<G: Game> {
+    name: String,
+    game: G,
+    kind: Kind<G>,
+    /// For each move.
+    limits: Limits,
+}
+
+#[derive(Clone)]
+enum Kind<G: Game> {
+    Random,
+    Minimax,
+    Rollouts,
+    Perfect(Solver<G>),
+    Model(Arc<(Model, Kernel)>),
+    Engine(Arc<Engine>),
+}
+
+impl<G: Game> Player<G> {
+    /// Picks any legal move.
+    pub fn random(game: &G) -> Self {
+        Self::new("random", game, Kind::Random, Limits::NONE)
+    }
+
+    /// Alpha-beta on the game's [`advantage`](Game::advantage), to a depth or for a time.
+    pub fn minimax(game: &G, limits: Limits) -> Self {
+        Self::new("minimax:", game, Kind::Minimax, limits)
+    }
+
+    /// Tree search with random games for a network, for some simulations or a time.
+    pub fn rollouts(game: &G, limits: Limits) -> Self {
+        Self::new("mcts:", game, Kind::Rollouts, limits)
+    }
+
+    /// Takes the best margin, and fails rather than guess where the solver cannot tell.
+    pub fn perfect(solver: &Solver<G>) -> Self {
+        Self::new("perfect", solver.game(), Kind::Perfect(solver.clone()), Limits::NONE)
+    }
+
+    /// Tree search with a model, for some simulations or a time. It fails if the model was trained
+    /// on another game.
+    pub fn model(game: &G, model: &Model, limits: Limits) -> Result<Self> {
+        let kind = Kind::Model(Arc::new((model.clone(), Kernel::new(model, game)?)));
+        Ok(Self::new("model@", game, kind, limits))
+    }
+
+    /// A program that speaks UCI, with a depth or a time for each move. `command` is its path and
+    /// its arguments. It fails if the program cannot be started.
+    pub fn engine(game: &G, command: &[String], limits: Limits) -> Result<Self> {
+        let kind = Kind::Engine(Arc::new(Engine::new(command, &limits)?));
+        Ok(Self::new(&format!("uci:{}", command.join(" ")), game, kind, limits))
+    }
+
+    fn new(kind_name: &str, game: &G, kind: Kind<G>, limits: Limits) -> Self {
+        let steps = limits.simulations.or(limits.depth).map(|steps| steps.to_string());
+        let effort = steps.or(limits.time.map(|time| format!("{time:?}"))).unwrap_or_default();
+        let name = if kind_name.ends_with([':', '@']) {
+            format!("{kind_name}{effort}")
+        } else {
+            kind_name.into()
+        };
+        Self { name, game: game.clone(), kind, limits }
+    }
+
+    /// The same player under another name.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// What results call it. By default it is like a spec: `minimax:6`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its move and its opinion, within its own limits and these. It fails in a finished game.
+    pub fn search(&self, position: &Position<G>, limits: &Limits) -> Result<Analysis> {
+        on_pool(|| {
+            self.analyse(
+                self.agent().as_mut(),
+                position,
+                Stream::new(1, Purpose::Players, &[0]),
+                limits,
+            )
+        })
+    }
+
+    fn analyse(
+        &self,
+        agent: &mut dyn Agent<G>,
+        position: &Position<G>,
+        mut random: Stream,
+        limits: &Limits,
+    ) -> Result<Analysis> {
+        position.check_game(&self.game)?;
+        require!(position.ending().is_none(), "the game is over in {position}");
+        agent.new_game();
+        Ok(Analysis::new(position, &agent.choose(position, &mut random, limits)?))
+    }
+}
+
+#[doc(hidden)]
+impl<G: Game> Player<G> {
+    /// Searches on the thread pool. A position's number decides its dice.
+    pub fn search_all(&self, positions: &[(u64, Position<G>)], seed: u64) -> Vec<Result<Analysis>> {
+        let analyses = positions.par_iter().map_init(
+            || self.agent(),
+            |agent, (number, position)| {
+                let random = Stream::new(seed, Purpose::Players, &[*number]);
+                self.analyse(agent.as_mut(), position, random, &Limits::NONE)
+            },
+        );
+        analyses.collect()
+    }
+
+    /// Refuses a player that was made for another game.
+    pub fn check_game(&self, game: &G) -> Result<()> {
+        let [own, wanted] = [&self.game, game].map(G::id);
+        require!(own == wanted, "{} is a player of {own}, not of {wanted}", self.name);
+        Ok(())
+    }
+
+    /// Working memory for one thread.
+    pub fn agent(&self) -> Box<dyn Agent<G> + '_> {
+        let game = &self.game;
+        let limits = self.limits.clone();
+        match &self.kind {
+            Kind::Random => Box::new(RandomAgent),
+            Kind::Minimax => Box::new(MinimaxAgent::new(limits)),
+            Kind::Rollouts => {
+                Box::new(MctsAgent::new(game, Rollouts::default(), PlayConfig::ROLLOUTS, limits))
+            }
+            Kind::Perfect(solver) => Box::new(PerfectAgent(solver.oracle())),
+            Kind::Model(model) => {
+                let evaluator = Unbatched::new(game, model.1.evaluator());
+                Box::new(MctsAgent::new(game, evaluator, PlayConfig::MODEL, limits))
+            }
+            Kind::Engine(engine) => Box::new(engine.session()),
+        }
+    }
+
+    /// How another machine would make this player. Workers run no commands, so an engine has none.
+    pub fn config(&self) -> Option<PlayerConfig> {
+        let limits = self.limits.clone();
+        Some(match &self.kind {
+            Kind::Random => PlayerConfig::Random,
+            Kind::Minimax => PlayerConfig::Minimax(limits),
+            Kind::Rollouts => PlayerConfig::Rollouts(limits),
+            Kind::Perfect(_) => PlayerConfig::Perfect,
+            Kind::Model(model) => PlayerConfig::Model(Box::new(model.0.clone()), limits),
+            Kind::Engine(_) => return None,
+        })
+    }
+
+    /// The same model with other simulations, if this player has one.
+    pub fn with_simulations(&self, simulations: u32) -> Option<Self> {
+        let has_model = matches!(self.kind, Kind::Model(_));
+        has_model.then(|| {
+            Self::new("model@", &self.game, self.kind.clone(), Limits::simulations(simulations))
+        })
+    }
+
+    /// Whether it throws dice, so that even a game that it repeats is a fresh sample.
+    pub fn is_random(&self) -> bool {
+        matches!(self.kind, Kind::Random | Kind::Rollouts)
+    }
+
+    pub fn is_perfect(&self) -> bool {
+        matches!(self.kind, Kind::Perfect(_))
+    }
+
+    pub fn is_engine(&self) -> bool {
+        matches!(self.kind, Kind::Engine(_))
+    }
+
+    pub fn is_network_alone(&self) -> bool {
+        matches!(self.kind, Kind::Model(_)) && self.limits.simulations == Some(0)
+    }
+
+    /// Whether a position and its history always get the same move.
+    pub fn is_deterministic(&self) -> bool {
+        !self.is_random() && !self.is_engine() && self.limits.time.is_none()
+    }
+}
+
+/// A player as plain data, which can be sent to another machine. None names a file or a command.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum PlayerConfig {
+    Random,
+    Minimax(Limits),
+    Rollouts(Limits),
+    Perfect,
+    Model(Box<Model>, Limits),
+}
+
+impl PlayerConfig {
+    pub fn player<G: Game>(self, solver: &Solver<G>) -> Result<Player<G>> {
+        let game = solver.game();
+        Ok(match self {
+            Self::Random => Player::random(game),
+            Self::Minimax(limits) => Player::minimax(game, limits),
+            Self::Rollouts(limits) => Player::rollouts(game, limits),
+            Self::Perfect => Player::perfect(solver),
+            Self::Model(model, limits) => Player::model(game, &model, limits)?,
+        })
+    }
+}

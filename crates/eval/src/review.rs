@@ -1,0 +1,268 @@
+//! Judging each move of a recorded game, by a player and, where it reaches, by the oracle.
+
+use std::time::Duration;
+
+use cairn_core::{Game, GameExt, Limits, Move, Outcome, Position, Purpose, Result, Seat, Stream};
+use cairn_search::Agent;
+use cairn_solve::{Bounds, OracleExt, Question, Solver};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::player::Player;
+
+/// Going back from the end, the oracle is asked until it fails this often in a row beyond its reach.
+const PATIENCE: usize = 2;
+/// What the player's value, from -1 to 1, must lose for a move to be a mistake, and a blunder.
+const MISTAKE: f32 = 0.3;
+const BLUNDER: f32 = 0.8;
+/// The share of all the stones that a move must give away to be a mistake, where a player's value
+/// is no probability.
+const STONES_MISTAKE: f32 = 0.06;
+const USUAL_TIME: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    /// It gives stones away, and keeps the result.
+    Inaccuracy,
+    Mistake,
+    Blunder,
+}
+
+/// A move and what is thought of it. Values and margins are its mover's.
+#[derive(Clone, Debug, Serialize)]
+pub struct ReviewedMove {
+    /// From 1.
+    pub ply: usize,
+    pub mover: Seat,
+    pub position: String,
+    #[serde(rename = "move")]
+    pub played: String,
+    /// What the player would have played, and its opinion of the position.
+    pub choice: String,
+    pub value: f32,
+    pub margin: Option<f32>,
+    /// How much better the player finds the position after its own choice.
+    pub value_lost: f32,
+    /// Exact if `exact`, and else by the player's margins.
+    pub stones_lost: Option<f32>,
+    /// Whether the oracle settled the margin both before the move and after it.
+    pub exact: bool,
+    pub exact_margin: Option<i32>,
+    pub result_before: Option<Outcome>,
+    pub result_after: Option<Outcome>,
+    /// A best move, where the one played is proved not to be.
+    pub best: Option<String>,
+    pub mark: Option<Mark>,
+}
+
+/// What is thought of one position, for its mover.
+#[derive(Clone, Copy, Debug)]
+pub struct Assessment {
+    pub mover: Seat,
+    pub value: f32,
+    pub margin: Option<f32>,
+    pub lead: Option<i32>,
+    pub proved: Option<Bounds>,
+    /// The player's move, unless the game is over.
+    choice: Option<Move>,
+    is_probability: bool,
+}
+
+pub struct Review {
+    pub moves: Vec<ReviewedMove>,
+    /// Before each move, and after the last.
+    pub assessments: Vec<Assessment>,
+}
+
+pub struct Reviewer<'a, G: Game> {
+    solver: &'a Solver<G>,
+    player: &'a Player<G>,
+    /// For one position within the oracle's reach, and for one beyond it.
+    budgets: [Limits; 2],
+    seed: u64,
+}
+
+impl<'a, G: Game> Reviewer<'a, G> {
+    /// `limits` are for solving one position.
+    pub fn new(solver: &'a Solver<G>, player: &'a Player<G>, limits: &Limits, seed: u64) -> Self {
+        let doubtful = solver.oracle().trial_nodes();
+        let in_reach = (!solver.oracle().is_dependable()).then_some(doubtful);
+        let budgets = [in_reach, Some(doubtful)].map(|nodes| limits.or_usual(USUAL_TIME, nodes));
+        Self { solver, player, budgets, seed }
+    }
+
+    pub fn review(&self, game: &Position<G>) -> Result<Review> {
+        let until = |ply: usize| -> Position<G> {
+            let mut position = game.clone();
+            position.rewind(ply);
+            position
+        };
+        // The position as played, and the one after the player's own choice if that differs.
+        let opinions = |agent: &mut Box<dyn Agent<G> + '_>, ply: usize| -> Result<_> {
+            let mut position = until(ply);
+            let assessment = self.ask(agent.as_mut(), &position)?;
+            let other = assessment
+                .choice
+                .filter(|mv| game.played().get(ply).is_some_and(|played| played != mv));
+            let instead = other.map(|mv| {
+                position.push(mv);
+                self.ask(agent.as_mut(), &position)
+            });
+            Ok((assessment, instead.transpose()?))
+        };
+        let plies = (0..=game.plies()).into_par_iter();
+        let (mut assessments, instead): (Vec<Assessment>, Vec<Option<Assessment>>) =
+            plies.map_init(|| self.player.agent(), opinions).collect::<Result<_>>()?;
+
+        let mut failures = 0;
+        for (ply, assessment) in assessments.iter_mut().enumerate().rev() {
+            let (position, is_beyond) = (until(ply), self.is_beyond_reach(&game.states()[ply]));
+            if is_beyond && failures >= PATIENCE {
+                break;
+            }
+            let mut meter = self.budgets[usize::from(is_beyond)].start();
+            let bounds = self.solver.oracle().solve(&position, Question::Margin, &mut meter);
+            failures = if bounds.outcome().is_some() { 0 } else { failures + 1 };
+            assessment.proved = Some(bounds);
+        }
+        let judge = |(ply, &mv): (usize, &Move)| -> ReviewedMove {
+            self.judge(until(ply), mv, [assessments[ply], assessments[ply + 1]], instead[ply])
+        };
+        Ok(Review { moves: game.played().iter().enumerate().map(judge).collect(), assessments })
+    }
+
+    fn is_beyond_reach(&self, state: &G::State) -> bool {
+        self.solver.game().stones_in_play(state) > self.solver.oracle().reach()
+    }
+
+    fn ask(&self, agent: &mut dyn Agent<G>, position: &Position<G>) -> Result<Assessment> {
+        let (game, mover) = (self.solver.game(), position.mover());
+        let lead = game.keeps_score().then(|| game.lead(position.state()));
+        let (choice, value, margin, is_probability) = match position.ending() {
+            Some(ending) => {
+                let margin = lead.map(|_| ending.margin(mover) as f32);
+                (None, ending.outcome(mover).sign() as f32, margin, true)
+            }
+            None => {
+                let mut random =
+                    Stream::new(self.seed, Purpose::Players, &[position.plies() as u64]);
+                agent.new_game();
+                let choice = agent.choose(position, &mut random, &Limits::NONE)?;
+                (Some(choice.mv), choice.value, choice.margin, choice.draw.is_some())
+            }
+        };
+        Ok(Assessment { mover, value, margin, lead, proved: None, choice, is_probability })
+    }
+
+    fn judge(
+        &self,
+        mut position: Position<G>,
+        mv: Move,
+        [before, after]: [Assessment; 2],
+        instead: Option<Assessment>,
+    ) -> ReviewedMove {
+        let (game, state, mover) = (self.solver.game(), *position.state(), before.mover);
+        // Both moves are judged a ply on, so that the player looks equally far beyond each.
+        let lost = |measure: fn(&Assessment) -> Option<f32>| -> Option<f32> {
+            let seen =
+                |assessment: &Assessment| Some(mover.sees(assessment.mover, measure(assessment)?));
+            Some((seen(&instead.unwrap_or(after))? - seen(&after)?).max(0.0))
+        };
+        let (value_lost, margin_lost) =
+            (lost(|s| Some(s.value)).unwrap_or(0.0), lost(|s| s.margin));
+        let proved = [before.proved, after.proved.map(|bounds| mover.sees(after.mover, bounds))];
+        let [result_before, result_after] = proved.map(|bounds| bounds?.outcome());
+        let [exact_margin, margin_after] = proved.map(|bounds| bounds?.margin());
+        let exact_loss = exact_margin.zip(margin_after).map(|(before, after)| before - after);
+
+        let many = STONES_MISTAKE * game.stones_in_play(&game.start()) as f32;
+        let mark = match result_before.zip(result_after) {
+            Some((Outcome::Win, Outcome::Loss)) => Some(Mark::Blunder),
+            Some((before, after)) if after < before => Some(Mark::Mistake),
+            Some(_) => (exact_loss > Some(0)).then_some(Mark::Inaccuracy),
+            // Minimax's value leaps to 1 when the end comes into sight, whatever the move.
+            None if !before.is_probability && margin_lost.is_some() => {
+                (margin_lost >= Some(many)).then_some(Mark::Mistake)
+            }
+            None if value_lost >= BLUNDER => Some(Mark::Blunder),
+            None => (value_lost >= MISTAKE).then_some(Mark::Mistake),
+        };
+        let mut meter = self.budgets[usize::from(self.is_beyond_reach(&state))].start();
+        let best = (exact_loss > Some(0))
+            .then(|| self.solver.oracle().best_move(&mut position, &mut meter));
+        let name = |mv: Move| -> String { game.format_move(&state, mv) };
+        ReviewedMove {
+            ply: position.plies() + 1,
+            mover,
+            position: game.format_position(&state),
+            played: name(mv),
+            choice: name(before.choice.unwrap_or(mv)),
+            value: before.value,
+            margin: before.margin,
+            value_lost,
+            stones_lost: exact_loss
+                .map(|stones| stones as f32)
+                .or(margin_lost)
+                .filter(|_| game.keeps_score()),
+            exact: exact_loss.is_some(),
+            exact_margin: exact_margin.filter(|_| game.keeps_score()),
+            result_before,
+            result_after,
+            best: best.flatten().map(|(mv, _)| name(mv)),
+            mark,
+        }
+    }
+}
+
+impl ReviewedMove {
+    pub const COLUMNS: [&str; 7] = ["ply", "mover", "move", "choice", "value", "cost", "exact"];
+
+    /// The move as a row of a table.
+    pub fn cells(&self) -> Vec<String> {
+        let mark = self.mark.map_or("", |mark| ["?!", "?", "??"][mark as usize]);
+        let cost = match (self.stones_lost, self.exact) {
+            (Some(1.0), true) => String::from("1 stone"),
+            (Some(stones), true) => format!("{stones} stones"),
+            (None, true) => String::new(),
+            (Some(stones), false) => {
+                format!("about {stones:.1} stones, {:.2} of value", self.value_lost)
+            }
+            (None, false) => format!("about {:.2} of value", self.value_lost),
+        };
+        let is_free = if self.exact { self.mark.is_none() } else { self.played == self.choice };
+        let exact = match (self.result_before, self.result_after) {
+            (Some(before), Some(after)) if before != after => {
+                format!("{} to {}", before.name(), after.name())
+            }
+            (before, _) => before.map_or("", Outcome::name).to_owned(),
+        };
+        let best = self.best.as_ref().map(|best| format!(", best {best}")).unwrap_or_default();
+        vec![
+            self.ply.to_string(),
+            self.mover.name().to_owned(),
+            format!("{}{mark}", self.played),
+            self.choice.clone(),
+            format!("{:+.2}", self.value + 0.0),
+            if is_free { String::new() } else { cost },
+            exact + &best,
+        ]
+    }
+}
+
+impl Review {
+    /// How many of a player's moves have each mark.
+    pub fn summary(&self, seat: Seat) -> String {
+        let names = [
+            (Mark::Blunder, ["blunder", "blunders"]),
+            (Mark::Mistake, ["mistake", "mistakes"]),
+            (Mark::Inaccuracy, ["inaccuracy", "inaccuracies"]),
+        ];
+        let counts = names.map(|(mark, names)| {
+            let count =
+                self.moves.iter().filter(|mv| mv.mover == seat && mv.mark == Some(mark)).count();
+            format!("{count} {}", names[usize::from(count != 1)])
+        });
+        counts.join(", ")
+    }
+}

@@ -1,0 +1,21 @@
+//! Players for this crate's tests.
+
+pub fn player<G: Game>(solver: &Solver<G>, spec: &str) -> Player<G> {
+    match parsed(spec) {
+        Spec::Random => Player::random(solver.game()),
+        Spec::Minimax(limits) => Player::minimax(solver.game(), limits),
+        Spec::Rollouts(limits) => Player::rollouts(solver.game(), limits),
+        Spec::Perfect => Player::perfect(solver),
+        _ => unreachable!(),
+    }
+}
+
+pub fn untrained<G: Game>(game: &G, simulations: u32) -> Player<G> {
+    let net = NetConfig { width: 16, depth: 1, ..NetConfig::default() };
+    let model = Model::untrained(game, &net, 1).unwrap();
+    Player::model(game, &model, Limits::simulations(simulations)).unwrap()
+}
+
+pub fn solver<G: Game>(game: G) -> Solver<G> {
+    Solver::with_config(&game, SolverConfig::with_memory(1 << 26))
+}

@@ -1,0 +1,42 @@
+//! The one place where an id becomes a type.
+
+use cairn_core::{Error, ErrorKind, Game, Result};
+
+use crate::catalogue::CATALOGUE;
+use crate::chisolo::Chisolo;
+use crate::id::Id;
+use crate::kalah::Kalah;
+use crate::mancala::Mancala;
+use crate::nim::Nim;
+
+/// Code that is generic over the game, waiting for an id to become a type.
+pub trait Visitor {
+    type Output;
+
+    fn visit<G: Game>(self, game: G) -> Result<Self::Output>;
+}
+
+/// The name that an id gives, as the catalogue spells it.
+fn listed_name(id: &Id) -> Option<&'static str> {
+    CATALOGUE.iter().map(|listing| listing.name).find(|name| id.is(name))
+}
+
+pub fn is_known(id: &str) -> bool {
+    listed_name(&Id::split(id)).is_some()
+}
+
+/// Turns an id into a game, and hands it to `visitor`.
+pub fn visit<V: Visitor>(id: &str, visitor: V) -> Result<V::Output> {
+    let parts = Id::split(id);
+    match listed_name(&parts) {
+        Some("nim") => visitor.visit(id.parse::<Nim>()?),
+        Some("kalah") => visitor.visit(id.parse::<Kalah>()?),
+        Some("chisolo") => visitor.visit(id.parse::<Chisolo>()?),
+        Some(_) => visitor.visit(id.parse::<Mancala>()?),
+        None => {
+            let names: Vec<&str> = CATALOGUE.iter().map(|listing| listing.name).collect();
+            let error = Error::unknown("game", &parts.name, &names);
+            Err(Error::new(ErrorKind::UnknownGame, format!("{error}. Ids look like kalah:6x4")))
+        }
+    }
+}

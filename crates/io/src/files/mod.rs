@@ -1,0 +1,11 @@
+//! Reading what people saved, and writing so that a crash leaves the old file or the new one.
+
+pub mod faults;
+mod input;
+mod write;
+
+pub use self::input::{decode, read_bytes, read_line, read_text};
+pub use self::write::{
+    append, create_folder, is_partial, names_in, remove_partials, slug, write_atomically,
+    write_durably, write_parts_atomically,
+};

@@ -1,0 +1,22 @@
+//! Network architectures, model files and SIMD inference.
+
+mod architecture;
+mod config;
+mod features;
+mod kernel;
+mod locate;
+mod model;
+mod network;
+mod panels;
+mod rows;
+
+pub use self::architecture::{
+    Architecture, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, VALUE_OUTPUTS,
+};
+pub use self::config::{Lead, NetConfig, NetKind};
+pub use self::features::Features;
+pub use self::kernel::{Kernel, peak_multiply_adds};
+pub use self::locate::{NEWEST_MODEL, model_file};
+pub use self::model::Model;
+pub use self::network::{Network, Prediction};
+pub use self::panels::{Panels, SPAN, Strip, Sum, set_bits};

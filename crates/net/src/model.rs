@@ -1,0 +1,231 @@
+//! A network's weights with their description, and the safetensors file that holds them.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use cairn_core::{Error, Game, Result, require};
+use cairn_io::files;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+
+use crate::architecture::{Architecture, HEAP_GAIN, Matrix};
+use crate::config::{NetConfig, NetKind};
+use crate::locate::model_file;
+
+const FORMAT_VERSION: u64 = 1;
+/// The one metadata key. safetensors writes several in random order, and equal models should be
+/// equal files.
+const KEY: &str = "cairn";
+
+/// A network's weights, for one game. It is serialised in the form of its file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Vec<u8>", try_from = "Vec<u8>")]
+#[non_exhaustive]
+pub struct Model {
+    #[doc(hidden)]
+    pub game: String,
+    #[doc(hidden)]
+    pub iteration: u64,
+    #[doc(hidden)]
+    pub architecture: Architecture,
+    #[doc(hidden)]
+    pub weights: Vec<Matrix>,
+}
+
+impl From<Model> for Vec<u8> {
+    fn from(model: Model) -> Self {
+        model.to_bytes()
+    }
+}
+
+impl TryFrom<Vec<u8>> for Model {
+    type Error = Error;
+
+    fn try_from(bytes: Vec<u8>) -> Result<Self> {
+        Self::from_bytes(&bytes)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    format_version: u64,
+    game: String,
+    iteration: u64,
+    architecture: Architecture,
+    /// CRC-32 of the description, with zeros here, and then of each matrix in order.
+    checksum: String,
+}
+
+const BLANK_CHECKSUM: &str = "crc32:00000000";
+
+fn checksum<'a>(blank_description: &str, tensors: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(blank_description.as_bytes());
+    tensors.for_each(|bytes| hasher.update(bytes));
+    format!("crc32:{:08x}", hasher.finalize())
+}
+
+impl Model {
+    /// Reads a model file, or a run folder's newest model.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = model_file(path.as_ref())?;
+        Self::from_bytes(&files::read_bytes(&path)?).map_err(|error| error.within(path.display()))
+    }
+
+    /// Writes a model file, in safetensors format.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::write_durably(path.as_ref(), &self.to_bytes())
+    }
+
+    /// The id of the game that it was trained on.
+    pub fn game(&self) -> &str {
+        &self.game
+    }
+
+    /// The iteration of its run after which it was saved.
+    pub fn iteration(&self) -> u64 {
+        self.iteration
+    }
+}
+
+#[doc(hidden)]
+impl Model {
+    pub fn untrained<G: Game>(game: &G, net: &NetConfig, seed: u64) -> Result<Self> {
+        let architecture = Architecture::new(game, net)?;
+        let weights = architecture.initial_weights(seed);
+        Ok(Self { game: game.id(), iteration: 0, architecture, weights })
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.weights.iter().all(Matrix::is_finite)
+    }
+
+    /// Takes over the weights of a model with the same `net` settings. A `heaps` model keeps its
+    /// own vectors for the sizes that `parent` never saw.
+    pub fn inherit<G: Game>(&mut self, parent: &Self, game: &G) -> Result<()> {
+        let [own, theirs] = [&self.architecture, &parent.architecture];
+        require!(
+            own.net == theirs.net,
+            "a run that starts from a model keeps that model's net settings"
+        );
+        if own.net.kind != NetKind::Heaps || own.heap_rule != theirs.heap_rule {
+            parent.check_fits(game)?;
+        }
+        for (own, theirs) in self.weights.iter_mut().zip(&parent.weights) {
+            own.values.iter_mut().zip(&theirs.values).for_each(|(own, theirs)| *own = *theirs);
+        }
+        Ok(())
+    }
+
+    /// For a `heaps` net, what each heap size from 1 up multiplies the product by.
+    pub fn heap_factors(&self) -> Option<Matrix> {
+        let Matrix { shape, values } = &self.weights[0];
+        let factors = || values.iter().map(|value| (HEAP_GAIN * value).tanh()).collect();
+        (self.architecture.net.kind == NetKind::Heaps)
+            .then(|| Matrix { shape: *shape, values: factors() })
+    }
+
+    /// Checks that the model can play `game`.
+    pub fn check_fits<G: Game>(&self, game: &G) -> Result<()> {
+        let (layout, wanted, trained) = (game.layout(), game.id(), &self.game);
+        let architecture = &self.architecture;
+        if architecture.net.kind == NetKind::Heaps
+            && layout.heap_rule.is_some()
+            && architecture.heap_rule == layout.heap_rule
+        {
+            let known = architecture.largest_heap();
+            require!(
+                layout.largest() <= known,
+                "the model was trained on {trained} and knows heaps of up to {known}, \
+                 but {wanted} has a heap of {}",
+                layout.largest()
+            );
+            return Ok(());
+        }
+        require!(*trained == wanted, "the model was trained on {trained}, not on {wanted}");
+        require!(
+            *architecture == Architecture::new(game, &architecture.net)?,
+            "the model was trained on another encoding of {wanted}"
+        );
+        Ok(())
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let little_endian = |matrix: &Matrix| -> Vec<u8> {
+            matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect()
+        };
+        let data: Vec<Vec<u8>> = self.weights.iter().map(little_endian).collect();
+        let description = Description {
+            format_version: FORMAT_VERSION,
+            game: self.game.clone(),
+            iteration: self.iteration,
+            architecture: self.architecture.clone(),
+            checksum: BLANK_CHECKSUM.to_owned(),
+        };
+        let blank = serde_json::to_string(&description).expect("plain data always serialises");
+        let text = blank.replace(BLANK_CHECKSUM, &checksum(&blank, data.iter().map(Vec::as_slice)));
+        let tensors =
+            self.architecture.parameters().into_iter().zip(&data).map(|(parameter, bytes)| {
+                let view = TensorView::new(Dtype::F32, parameter.shape.to_vec(), bytes);
+                (parameter.name, view.expect("the weights have the architecture's shapes"))
+            });
+        safetensors::serialize(tensors, Some(HashMap::from([(KEY.to_owned(), text)])))
+            .expect("the header is far below safetensors' limit")
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (model, is_whole) = Self::parse(bytes)?;
+        require!(is_whole, "the model is damaged: its checksum does not match");
+        Ok(model)
+    }
+
+    /// The model, and whether its checksum matches.
+    pub fn parse(bytes: &[u8]) -> Result<(Self, bool)> {
+        let malformed = |cause: &dyn std::fmt::Display| -> Error {
+            Error::input(format!("not a whole safetensors model ({cause})"))
+        };
+        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|cause| malformed(&cause))?;
+        let text = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY));
+        let text = text.ok_or_else(|| Error::input("a safetensors file, but not a Cairn model"))?;
+        let fields: serde_json::Value =
+            serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
+        require!(
+            fields["format_version"] == FORMAT_VERSION,
+            "the model has format version {}, and this Cairn reads version {FORMAT_VERSION}",
+            fields["format_version"]
+        );
+        let description: Description =
+            serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
+        let Description { game, iteration, architecture, checksum: recorded, .. } = description;
+        architecture.validate()?;
+
+        let file = SafeTensors::deserialize(bytes).map_err(|cause| malformed(&cause))?;
+        let mut views = Vec::new();
+        for parameter in architecture.parameters() {
+            let view = file.tensor(&parameter.name).map_err(|cause| malformed(&cause))?;
+            let fits = view.dtype() == Dtype::F32 && view.shape() == parameter.shape;
+            require!(fits, "the model's {} does not fit its architecture", parameter.name);
+            views.push((parameter.shape, view));
+        }
+        require!(views.len() == file.len(), "the model has more tensors than its architecture");
+        require!(
+            recorded.len() == BLANK_CHECKSUM.len(),
+            "the model is damaged: it has no checksum"
+        );
+        let blank = text.replace(&recorded, BLANK_CHECKSUM);
+        let is_whole = checksum(&blank, views.iter().map(|(_, view)| view.data())) == recorded;
+        let matrix = |(shape, view): (_, TensorView<'_>)| -> Matrix {
+            let floats = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes);
+            Matrix { shape, values: floats.collect() }
+        };
+        let model = Self {
+            game,
+            iteration,
+            architecture,
+            weights: views.into_iter().map(matrix).collect(),
+        };
+        require!(model.is_finite(), "the model is damaged: it has weights that are not finite");
+        Ok((model, is_whole))
+    }
+}

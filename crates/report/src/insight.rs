@@ -1,0 +1,175 @@
+//! Pictures of what a network has learned about a game of heaps.
+
+use cairn_core::{Game, Limits, Position, Result, argmax};
+use cairn_games::{Visitor, visit};
+use cairn_net::{Kernel, Model};
+use cairn_search::Batch;
+use cairn_solve::{OracleExt, Question, Solver};
+
+use crate::figure::{Figure, Plot};
+use crate::heatmap::{Grid, Heatmaps};
+
+/// The most heap sizes and channels that are drawn.
+const MAX_SIZE: usize = 31;
+const MAX_CHANNELS: usize = 15;
+
+pub fn figures(model: &Model) -> Result<Vec<Figure>> {
+    if model.architecture.heap_rule.is_none() {
+        return Ok(Vec::new());
+    }
+    visit(&model.game, Insight(model))
+}
+
+struct Insight<'a>(&'a Model);
+
+impl Visitor for Insight<'_> {
+    type Output = Vec<Figure>;
+
+    fn visit<G: Game>(self, game: G) -> Result<Vec<Figure>> {
+        let solver = Solver::new(&game);
+        let mut heaps: Vec<(usize, usize)> = game
+            .layout()
+            .cells
+            .iter()
+            .map(|cell| (*cell.end() as usize).min(MAX_SIZE))
+            .enumerate()
+            .collect();
+        heaps.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+        let vectors = heap_vectors(&solver, self.0, heaps[0])?;
+        let values = heaps
+            .get(1)
+            .map(|&second| value_map(&solver, self.0, [heaps[0], second]))
+            .transpose()?;
+        Ok(vectors.into_iter().chain(values).collect())
+    }
+}
+
+/// The position in which these heaps have these sizes, and the others are empty.
+fn state<G: Game>(game: &G, sizes: &[(usize, usize)]) -> Result<G::State> {
+    let mut cells = vec![String::from("0"); game.layout().cells.len()];
+    sizes.iter().for_each(|&(heap, size)| cells[heap] = size.to_string());
+    game.parse_position(&cells.join(","))
+}
+
+fn heap_vectors<G: Game>(
+    solver: &Solver<G>,
+    model: &Model,
+    (heap, largest): (usize, usize),
+) -> Result<Option<Figure>> {
+    let Some(factors) = model.heap_factors() else { return Ok(None) };
+    let number = |size: usize| -> Result<usize> {
+        Ok(solver
+            .oracle()
+            .grundy(&state(solver.game(), &[(heap, size)])?)
+            .map_or(size, |grundy| grundy as usize))
+    };
+    let numbers: Vec<usize> = (1..=largest).map(number).collect::<Result<_>>()?;
+    let digits = numbers.iter().max().map_or(1, |&most| most.max(1).ilog2() + 1);
+    let sign =
+        |bits: usize| -> f32 { if bits.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 } };
+
+    // A channel that computes XOR is the parity of some of the digits.
+    let likeness = |channel: usize, mask: usize| -> f32 {
+        numbers
+            .iter()
+            .enumerate()
+            .map(|(row, number)| factors.row(row)[channel] * sign(number & mask))
+            .sum()
+    };
+    let mut masks: Vec<usize> = (1..1 << digits).collect();
+    masks.sort_by_key(|&mask| (mask.count_ones(), std::cmp::Reverse(mask)));
+    masks.truncate(MAX_CHANNELS);
+    let nearest =
+        |&mask: &usize| argmax((0..factors.shape[1]).map(|channel| likeness(channel, mask)));
+    let channels: Vec<usize> = masks.iter().map(nearest).collect();
+    let places: Vec<usize> = (0..digits).rev().map(|digit| 1 << digit).collect();
+    let learned = (0..largest)
+        .map(|row| (row + 1, channels.iter().map(|&channel| factors.row(row)[channel]).collect()));
+    let binary = (1..)
+        .zip(&numbers)
+        .map(|(size, number)| (size, places.iter().map(|place| sign(number & place)).collect()));
+    let (learned, binary) = (learned.collect(), binary.collect());
+    Ok(Some(Figure {
+        name: "heap-vectors",
+        title: String::from("What the network learned about each heap size"),
+        note: format!(
+            "Multiplying signs over the heaps computes XOR. Of the {} channels, these are the nearest \
+             to each binary digit and to each combination: 12 is the parity of the digits 8 and 4.",
+            factors.shape[1]
+        ),
+        plot: Plot::Heatmaps(Heatmaps {
+            grids: [
+                Grid {
+                    title: "learned vector",
+                    x_label: "nearest channel to the parity of these places",
+                    y_label: "heap size",
+                    columns: masks,
+                    rows: learned,
+                },
+                Grid {
+                    title: "binary digits",
+                    x_label: "place",
+                    y_label: "heap size",
+                    columns: places,
+                    rows: binary,
+                },
+            ],
+            split: 0.78,
+            ends: ["-1, or digit 1", "+1, or digit 0"],
+        }),
+    }))
+}
+
+fn value_map<G: Game>(
+    solver: &Solver<G>,
+    model: &Model,
+    [across, up]: [(usize, usize); 2],
+) -> Result<Figure> {
+    let game = solver.game();
+    let kernel = Kernel::new(model, game)?;
+    let (mut batch, mut evaluator) = (Batch::new(game), kernel.evaluator());
+    let mut maps: [Vec<(usize, Vec<f32>)>; 2] = Default::default();
+    for y in 0..=up.1 {
+        let (mut learned, mut exact) = (Vec::new(), Vec::new());
+        for x in 0..=across.1 {
+            let position = Position::new(game, state(game, &[(across.0, x), (up.0, y)])?);
+            let bounds =
+                solver.oracle().solve(&position, Question::Margin, &mut Limits::NONE.start());
+            exact.push(bounds.outcome().map_or(0, |outcome| outcome.sign()) as f32);
+            learned.push(match position.ending() {
+                Some(_) => exact[x],
+                None => {
+                    batch.clear();
+                    batch.push(game, position.state());
+                    batch.evaluate(&mut evaluator);
+                    batch.inference(0).estimate.value
+                }
+            });
+        }
+        maps[0].push((y, learned));
+        maps[1].push((y, exact));
+    }
+    let grid = |title: &'static str, rows: Vec<(usize, Vec<f32>)>| -> Grid {
+        Grid {
+            title,
+            x_label: "stones in one heap",
+            y_label: "stones in another",
+            columns: (0..=across.1).collect(),
+            rows,
+        }
+    };
+    let [learned, exact] = maps;
+    Ok(Figure {
+        name: "value-map",
+        title: String::from("The value of two heaps, for the mover"),
+        note: format!(
+            "The network alone after iteration {}, with every other heap empty.",
+            model.iteration
+        ),
+        plot: Plot::Heatmaps(Heatmaps {
+            grids: [grid("network", learned), grid("exact", exact)],
+            split: 0.5,
+            ends: ["loss", "win"],
+        }),
+    })
+}

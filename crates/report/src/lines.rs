@@ -1,0 +1,242 @@
+//! Curves over training time or plies, with bands and level lines. The legend lies below the data.
+
+use cairn_io::{as_text, to_csv};
+use cairn_stats::Interval;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use crate::canvas::{
+    Canvas, Drawn, GREY, GRID, INK, LINE_HEIGHT, MARGIN, PALETTE, TEXT_SIZE, WIDTH, axis, fitted,
+    is_plottable, text_width, tick,
+};
+
+const PLOT_HEIGHT: i32 = 320;
+/// The length of a legend's sample of a line.
+const SAMPLE: i32 = 26;
+/// The radius of a point that stands alone.
+const MARK: i32 = 5;
+/// Curves with at most this many points mark them.
+const MARKED_POINTS: usize = 12;
+
+/// Seconds of training, unless the chart says otherwise, and the value then.
+pub type Point = (f64, Interval);
+
+#[derive(Clone)]
+pub struct Series {
+    pub name: String,
+    /// An index into the palette. Past its end the colours come round again, dashed.
+    pub colour: usize,
+    pub dashed: bool,
+    pub shape: Shape,
+}
+
+#[derive(Clone)]
+pub enum Shape {
+    Curve(Vec<Point>),
+    /// A value that does not change with training.
+    Level(Interval),
+    /// Points with no line between them.
+    Marks(Vec<Point>),
+}
+
+impl Series {
+    pub fn curve(name: impl Into<String>, colour: usize, mut points: Vec<Point>) -> Self {
+        points.retain(|&(x, y)| [x, y.value, y.low, y.high].into_iter().all(is_plottable));
+        Self {
+            name: name.into(),
+            colour,
+            dashed: colour >= PALETTE.len(),
+            shape: Shape::Curve(points),
+        }
+    }
+
+    pub fn level(name: impl Into<String>, colour: usize, value: Interval) -> Self {
+        Self { name: name.into(), colour, dashed: true, shape: Shape::Level(value) }
+    }
+
+    pub fn marks(name: impl Into<String>, colour: usize, points: Vec<Point>) -> Self {
+        Self { name: name.into(), colour, dashed: false, shape: Shape::Marks(points) }
+    }
+
+    fn points(&self) -> &[Point] {
+        if let Shape::Curve(points) | Shape::Marks(points) = &self.shape { points } else { &[] }
+    }
+
+    fn rgb(&self) -> RGBColor {
+        PALETTE[self.colour % PALETTE.len()]
+    }
+}
+
+pub struct Lines {
+    /// Training time, if there is none.
+    x_label: Option<&'static str>,
+    y_label: String,
+    /// Values that the vertical axis includes whatever the data.
+    y_includes: &'static [f64],
+    series: Vec<Series>,
+}
+
+impl Lines {
+    /// `None` if no curve has a point.
+    pub fn new(y_label: &str, y_includes: &'static [f64], mut series: Vec<Series>) -> Option<Self> {
+        series.retain(|series| match series.shape {
+            Shape::Curve(ref points) | Shape::Marks(ref points) => !points.is_empty(),
+            Shape::Level(level) => is_plottable(level.value),
+        });
+        let has_data = series.iter().any(|series| !series.points().is_empty());
+        has_data.then(|| Self { x_label: None, y_label: y_label.to_owned(), y_includes, series })
+    }
+
+    /// Puts something other than time on the horizontal axis.
+    pub fn over(self, x_label: &'static str) -> Self {
+        Self { x_label: Some(x_label), ..self }
+    }
+
+    /// Each legend entry's text, left edge and row.
+    fn legend(&self) -> Vec<(String, i32, i32)> {
+        let (mut x, mut row) = (MARGIN, 0);
+        let place = |series: &Series| -> (String, i32, i32) {
+            let name = fitted(&series.name, TEXT_SIZE, WIDTH - 2 * MARGIN - SAMPLE - 6);
+            let width = SAMPLE + 6 + text_width(&name, TEXT_SIZE);
+            if x > MARGIN && x + width > WIDTH - MARGIN {
+                (x, row) = (MARGIN, row + 1);
+            }
+            x += width + 18;
+            (name, x - width - 18, row)
+        };
+        self.series.iter().map(place).collect()
+    }
+
+    pub fn height(&self) -> i32 {
+        PLOT_HEIGHT + LINE_HEIGHT * self.legend().last().map_or(0, |entry| entry.2 + 1) + MARGIN
+    }
+
+    pub fn csv(&self) -> Vec<u8> {
+        let rows = self.series.iter().flat_map(|series| -> Vec<_> {
+            let row = |x: Option<f64>, y: Interval| {
+                (as_text(&series.name), x, y.value as f32, y.low as f32, y.high as f32)
+            };
+            match series.shape {
+                Shape::Level(level) => vec![row(None, level)],
+                _ => series.points().iter().map(|&(x, y)| row(Some(x), y)).collect(),
+            }
+        });
+        let x = self.x_label.map_or(String::from("seconds"), |label| label.replace(' ', "_"));
+        [format!("series,{x},value,low,high\n").into_bytes(), to_csv(rows, false)].concat()
+    }
+
+    pub fn draw<DB: DrawingBackend>(&self, canvas: &Canvas<DB>) -> Drawn<DB> {
+        let (plot, legend) = canvas.split(PLOT_HEIGHT);
+        let points = || self.series.iter().flat_map(Series::points);
+        let (unit, unit_name) = match points().map(|point| point.0).fold(0.0, f64::max) {
+            _ if self.x_label.is_some() => (1.0, ""),
+            ..150.0 => (1.0, "seconds"),
+            ..9000.0 => (60.0, "minutes"),
+            _ => (3600.0, "hours"),
+        };
+        let xs = axis(points().map(|point| point.0 / unit).chain([0.0]), 0.0);
+        let xs = xs.start..xs.end * 1.02;
+        let levels = self.series.iter().filter_map(|s| {
+            if let Shape::Level(level) = s.shape { Some(level.value) } else { None }
+        });
+        let ys = points()
+            .flat_map(|(_, y)| [y.low, y.high])
+            .chain(levels)
+            .chain(self.y_includes.iter().copied());
+        let mut chart = ChartBuilder::on(&plot.area)
+            .margin_top(canvas.px(MARGIN))
+            .margin_left(canvas.px(MARGIN))
+            .margin_right(canvas.px(2 * MARGIN))
+            .x_label_area_size(canvas.px(44))
+            .y_label_area_size(canvas.px(62))
+            .build_cartesian_2d(xs.clone(), axis(ys, 0.03))?;
+        chart
+            .configure_mesh()
+            .x_desc(self.x_label.map_or(format!("training time ({unit_name})"), String::from))
+            .y_desc(fitted(&self.y_label, TEXT_SIZE, PLOT_HEIGHT - 50))
+            .x_labels(10)
+            .y_labels(9)
+            .max_light_lines(0)
+            .bold_line_style(canvas.stroke(GRID, 1))
+            .axis_style(canvas.stroke(GREY, 1))
+            .set_all_tick_mark_size(canvas.px(4))
+            .label_style(canvas.font(TEXT_SIZE, INK))
+            .x_label_formatter(&tick)
+            .y_label_formatter(&tick)
+            .draw()?;
+
+        for series in
+            self.series.iter().filter(|series| series.points().iter().any(|(_, y)| y.low < y.high))
+        {
+            let upper = series.points().iter().map(|(x, y)| (x / unit, y.high));
+            let outline: Vec<(f64, f64)> =
+                upper.chain(series.points().iter().rev().map(|(x, y)| (x / unit, y.low))).collect();
+            chart.draw_series([Polygon::new(outline, series.rgb().mix(0.15))])?;
+        }
+        for series in self.series.iter().rev() {
+            let (line, width): (Vec<(f64, f64)>, i32) = match &series.shape {
+                Shape::Curve(points) => {
+                    (points.iter().map(|(x, y)| (x / unit, y.value)).collect(), 2)
+                }
+                Shape::Marks(points) => {
+                    let mark = |(x, y): &Point| {
+                        Circle::new((x / unit, y.value), canvas.px(MARK), series.rgb().filled())
+                    };
+                    chart.draw_series(points.iter().map(mark))?;
+                    continue;
+                }
+                Shape::Level(level) => (vec![(xs.start, level.value), (xs.end, level.value)], 1),
+            };
+            if (1..=MARKED_POINTS).contains(&series.points().len()) {
+                chart.draw_series(
+                    line.iter()
+                        .map(|&point| Circle::new(point, canvas.px(3), series.rgb().filled())),
+                )?;
+            }
+            let pixels = line.iter().map(|point| chart.backend_coord(point)).collect();
+            stroke(&plot, series, pixels, width)?;
+        }
+
+        let left = Pos::new(HPos::Left, VPos::Center);
+        for (series, (name, x, row)) in self.series.iter().zip(self.legend()) {
+            let (y, base) = (LINE_HEIGHT * row + LINE_HEIGHT / 2 + 4, legend.area.get_base_pixel());
+            let ends = [x, x + SAMPLE].map(|x| (base.0 + canvas.px(x), base.1 + canvas.px(y)));
+            match series.shape {
+                Shape::Marks(_) => legend.area.draw(&Circle::new(
+                    canvas.at(x + SAMPLE / 2, y),
+                    canvas.px(MARK),
+                    series.rgb().filled(),
+                ))?,
+                _ => stroke(&legend, series, ends.into(), 2)?,
+            }
+            legend.area.draw_text(
+                &name,
+                &canvas.font(TEXT_SIZE, INK).pos(left),
+                canvas.at(x + SAMPLE + 6, y),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Draws a series' line through pixels of the whole picture.
+fn stroke<DB: DrawingBackend>(
+    canvas: &Canvas<DB>,
+    series: &Series,
+    pixels: Vec<(i32, i32)>,
+    width: i32,
+) -> Drawn<DB> {
+    let (base, style) = (canvas.area.get_base_pixel(), canvas.stroke(series.rgb(), width));
+    let mut pixels: Vec<(i32, i32)> =
+        pixels.into_iter().map(|(x, y)| (x - base.0, y - base.1)).collect();
+    pixels.dedup();
+    if series.dashed {
+        return canvas.area.draw(&plotters::element::DashedPathElement::new(
+            pixels,
+            canvas.px(6),
+            canvas.px(4),
+            style,
+        ));
+    }
+    canvas.area.draw(&PathElement::new(pixels, style))
+}

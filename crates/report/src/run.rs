@@ -1,0 +1,65 @@
+//! A run as its folder has it, perhaps while it is still being written.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use cairn_core::Result;
+use cairn_run::{AccuracyRow, ArenaRow, CONFIG, Config, Log, MetricsRow, Overrides};
+
+pub struct Run {
+    pub name: String,
+    pub folder: PathBuf,
+    pub config: Config,
+    /// Each log in order of iteration.
+    pub metrics: Vec<MetricsRow>,
+    pub arena: Vec<ArenaRow>,
+    pub accuracy: Vec<AccuracyRow>,
+    seconds: BTreeMap<u64, f64>,
+}
+
+impl Run {
+    pub fn read(folder: &Path, name: String) -> Result<Self> {
+        let config = Config::from_stored(&Overrides::from_file(&folder.join(CONFIG))?)?;
+        let mut metrics = MetricsRow::read(folder)?;
+        metrics.sort_by_key(Log::iteration);
+        let seconds: BTreeMap<u64, f64> =
+            metrics.iter().map(|row| (row.iteration, row.seconds)).collect();
+        let (arena, accuracy) = (timed_rows(folder, &seconds)?, timed_rows(folder, &seconds)?);
+        Ok(Self { name, folder: folder.to_owned(), config, metrics, arena, accuracy, seconds })
+    }
+
+    /// The training time up to an iteration that is in one of the logs.
+    pub fn seconds(&self, iteration: u64) -> f64 {
+        self.seconds[&iteration]
+    }
+
+    /// The baselines, in the order in which they were first played.
+    pub fn opponents(&self) -> Vec<&str> {
+        distinct(self.arena.iter().map(|row| row.opponent.as_str()))
+    }
+
+    /// The last evaluation's matches.
+    pub fn last_matches(&self) -> impl Iterator<Item = &ArenaRow> {
+        let last = self.arena.last().map(Log::iteration);
+        self.arena.iter().filter(move |row| Some(row.iteration) == last)
+    }
+}
+
+/// A log's rows, but for those that were written after the metrics were read.
+fn timed_rows<T: Log>(folder: &Path, seconds: &BTreeMap<u64, f64>) -> Result<Vec<T>> {
+    let mut rows = T::read(folder)?;
+    rows.retain(|row| seconds.contains_key(&row.iteration()));
+    rows.sort_by_key(Log::iteration);
+    Ok(rows)
+}
+
+/// The first of each of a few different items.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut found = Vec::new();
+    for item in items {
+        if !found.contains(&item) {
+            found.push(item);
+        }
+    }
+    found
+}

@@ -1,0 +1,275 @@
+//! The report on one run.
+
+use cairn_core::{Result, Seat, percent, thousands};
+use cairn_io::duration;
+use cairn_net::{Model, NEWEST_MODEL};
+use cairn_run::{AccuracyRow, ArenaRow, ChangeRow, FAILURE, Log, MetricsRow};
+use cairn_stats::Interval;
+
+use crate::canvas::BLACK;
+use crate::curves::{accuracy, chart, score};
+use crate::elo::Elo;
+use crate::figure::Figure;
+use crate::insight;
+use crate::lines::{Lines, Series};
+use crate::page::{Section, Table};
+use crate::run::{Run, distinct};
+
+pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
+    let runs = std::slice::from_ref(run);
+    Elo::check_anchor(runs, anchor)?;
+    let mut section = Section::titled(format!("{}: a run of {}", run.name, run.config.game));
+    section.facts = facts(run);
+    if let Ok(reason) = std::fs::read_to_string(run.folder.join(FAILURE)) {
+        section.remarks.push(format!("Training stopped on an error: {}.", reason.trim()));
+    }
+    let [accuracy, distance @ ..] = optimum_figures(run);
+    section.figures.extend(accuracy);
+    match Elo::fit(runs, anchor) {
+        Ok(elo) => {
+            let curve = &elo.curves[0];
+            section.figures.extend(elo.figure(
+                vec![Series::curve(agent_name(run), BLACK, curve.clone())],
+                "The band is a 95% interval.",
+            ));
+            section.facts.extend(
+                curve
+                    .last()
+                    .map(|(_, last)| (format!("Elo, with {} at 0", elo.anchor), last.text())),
+            );
+        }
+        Err(error) => section.remarks.push(format!("There are no ratings: {error}.")),
+    }
+    section.figures.extend(
+        arena_figures(run).into_iter().chain(distance).chain(training_figures(run)).flatten(),
+    );
+    let model = run.folder.join(NEWEST_MODEL);
+    match model.exists().then(|| Model::load(&model).and_then(|model| insight::figures(&model))) {
+        Some(Err(error)) => section.remarks.push(format!("The model is not pictured: {error}.")),
+        figures => section.figures.extend(figures.into_iter().flatten().flatten()),
+    }
+    for ChangeRow { iteration, setting, from, to } in ChangeRow::read(&run.folder)? {
+        section
+            .remarks
+            .push(format!("After iteration {iteration}, {setting} changed from {from} to {to}."));
+    }
+    if run.metrics.is_empty() {
+        section
+            .remarks
+            .push(String::from("No iteration has been logged yet, so there is nothing to chart."));
+    }
+    if run.accuracy.is_empty() && !run.metrics.is_empty() && run.config.evaluation.positions > 0 {
+        section.remarks.push(String::from("No oracle solves this game's positions, so the charts show strength alone, and no accuracy."));
+    }
+    section.tables.extend(results_table(run));
+    let config = run.config.flat().into_iter().map(|(key, value)| vec![key, value.to_string()]);
+    section
+        .tables
+        .push(Table { folded: true, ..Table::new("Settings", &["setting", "value"], config) });
+    Ok(section)
+}
+
+fn agent_name(run: &Run) -> String {
+    match run.arena.last().map_or(0, |row| row.simulations) {
+        0 => String::from("network alone"),
+        simulations => format!("network with {simulations} simulations"),
+    }
+}
+
+fn facts(run: &Run) -> Vec<(String, String)> {
+    let mut facts = Vec::new();
+    if let Some(last) = run.metrics.last() {
+        facts.push((String::from("Training time"), duration::format(last.seconds)));
+        facts.push((String::from("Iterations"), thousands(last.iteration)));
+        facts.push((
+            String::from("Games"),
+            thousands(run.metrics.iter().fold(0, |sum, row| row.games.saturating_add(sum))),
+        ));
+    }
+    for row in [false, true].into_iter().filter_map(|search| run.last_measure(search)) {
+        let who = if row.simulations == 0 {
+            String::from("network alone")
+        } else {
+            format!("{} simulations", row.simulations)
+        };
+        facts.extend(row.accuracy.map(|accuracy| (format!("Accuracy, {who}"), percent(accuracy))));
+    }
+    facts.extend(
+        run.last_measure(false)
+            .and_then(|row| row.chance)
+            .map(|chance| (String::from("Accuracy, random move"), percent(chance))),
+    );
+    facts
+}
+
+fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
+    let searching =
+        format!("with {} simulations", run.last_measure(true).map_or(0, |row| row.simulations));
+    let both = |measure: &dyn Fn(&AccuracyRow) -> Option<Interval>| -> Vec<Series> {
+        let curve = |search: bool| run.measured(AccuracyRow::ALL, search, measure);
+        vec![
+            Series::curve("network alone", 0, curve(false)),
+            Series::curve(&searching, 1, curve(true)),
+        ]
+    };
+    let positions = run.positions_note();
+    let mut accuracies = both(&accuracy);
+    accuracies.extend(run.chance_level());
+    let sample = match (run.last_measure(false), run.last_measure(true)) {
+        (Some(alone), Some(search)) if search.decisive != alone.decisive => {
+            format!(" Search is measured on {} of them.", thousands(search.decisive as u64))
+        }
+        _ => String::new(),
+    };
+
+    let groups = distinct(
+        run.accuracy
+            .iter()
+            .map(|row| row.group.as_str())
+            .filter(|&group| group != AccuracyRow::ALL),
+    );
+    let groups = groups.into_iter().enumerate().map(|(colour, group)| {
+        let curve =
+            run.measured(group, false, |row| Some(Interval::exactly(100.0 * row.accuracy?)));
+        Series { dashed: group.ends_with("player"), ..Series::curve(group, colour, curve) }
+    });
+    let mut errors = both(&|row| row.value_error.map(Interval::exactly));
+    let gaps = both(&|row| row.calibration_error.map(Interval::exactly));
+    errors.extend(gaps.into_iter().map(|gap| Series {
+        name: format!("calibration gap, {}", gap.name),
+        dashed: true,
+        ..gap
+    }));
+    [
+        chart(
+            "accuracy",
+            "Moves that keep the best result",
+            format!("{positions}{sample} Bands are 95% intervals."),
+            Lines::new("accuracy (%)", &[100.0], accuracies),
+        ),
+        chart(
+            "stages",
+            "Accuracy by stage and seat",
+            format!("The network alone. {positions}"),
+            Lines::new("accuracy (%)", &[100.0], groups.collect()),
+        ),
+        chart(
+            "stones-lost",
+            "Distance from perfect play",
+            String::from(
+                "The final margin that a move gives away, on the positions of the accuracy chart.",
+            ),
+            Lines::new(
+                "mean loss (stones a move)",
+                &[0.0],
+                both(&|row| row.stones_lost.map(Interval::exactly)),
+            ),
+        ),
+        chart(
+            "value-error",
+            "Error of the value",
+            String::from(
+                "Against the exact result, from -1 to 1, with wins, draws and losses weighted equally.",
+            ),
+            Lines::new("mean absolute error", &[0.0], errors),
+        ),
+    ]
+}
+
+fn arena_figures(run: &Run) -> [Option<Figure>; 3] {
+    let opponents = run.opponents();
+    let each = |suffix: &str, share: &dyn Fn(&ArenaRow) -> Option<Interval>| -> Vec<Series> {
+        let curve = |(colour, name): (usize, &&str)| {
+            Series::curve(format!("{name}{suffix}"), colour, run.against(name, share))
+        };
+        opponents.iter().enumerate().map(curve).collect()
+    };
+    let seat = |seat: Seat| -> Vec<Series> {
+        let share = |row: &ArenaRow| {
+            (row.pairs.count() > 0).then(|| Interval::exactly(row.pairs.score_as(seat)))
+        };
+        let curves = each(&format!(", as {}", seat.name()), &share).into_iter();
+        curves.map(|curve| Series { dashed: seat == Seat::Second, ..curve }).collect()
+    };
+    let conversion = |row: &ArenaRow| -> Option<Interval> {
+        Some(Interval::of_share(
+            row.converted?.min(row.won_starts?) as f64,
+            row.won_starts.filter(|&won| won > 0)? as f64,
+        ))
+    };
+    let (agent, points) = (agent_name(run), "share of the points (%)");
+    [
+        chart(
+            "strength",
+            "Score against each baseline",
+            format!("The {agent}, from random openings in both seats. Bands are 95% intervals."),
+            Lines::new(points, &[0.0, 100.0], each("", &score)),
+        ),
+        chart(
+            "seats",
+            "Score by opponent and seat",
+            format!("The {agent}."),
+            Lines::new(points, &[0.0, 100.0], Seat::BOTH.map(seat).concat()),
+        ),
+        chart(
+            "conversion",
+            "Won starts converted against perfect play",
+            format!(
+                "The {agent}, in the games that theory says it can win. The band is a 95% interval."
+            ),
+            Lines::new("won starts converted (%)", &[0.0, 100.0], each("", &conversion)),
+        ),
+    ]
+}
+
+fn training_figures(run: &Run) -> [Option<Figure>; 2] {
+    let loss = |name: &str, colour: usize, column: fn(&MetricsRow) -> Option<f32>| -> Series {
+        Series::curve(name, colour, run.metric(|row| column(row).map(f64::from)))
+    };
+    let losses = vec![
+        loss("policy", 0, |row| row.policy_loss),
+        loss("result", 1, |row| row.value_loss),
+        loss("margin", 2, |row| row.margin_loss),
+    ];
+    let speeds = vec![
+        Series::curve(
+            "self-play simulations",
+            0,
+            run.metric(|row| Some(row.simulations_per_second? / 1000.0)),
+        ),
+        Series::curve(
+            "training samples",
+            1,
+            run.metric(|row| Some(row.samples_per_second? / 1000.0)),
+        ),
+    ];
+    [
+        chart(
+            "losses",
+            "Training losses",
+            String::from(
+                "Cross-entropy in nats for the policy and the result; squared error for any margin.",
+            ),
+            Lines::new("loss per sample", &[0.0], losses),
+        ),
+        chart(
+            "speed",
+            "Speed",
+            String::from("On all threads, while each phase runs."),
+            Lines::new("thousands a second", &[0.0], speeds),
+        ),
+    ]
+}
+
+fn results_table(run: &Run) -> Option<Table> {
+    let title = format!("Results after iteration {}", run.arena.last()?.iteration);
+    let row = |row: &ArenaRow| -> Vec<String> {
+        let counts = [row.wins, row.draws, row.losses].map(thousands);
+        let shares =
+            [row.score(), row.pairs.score_as(Seat::First), row.pairs.score_as(Seat::Second)]
+                .map(percent);
+        [row.opponent.clone()].into_iter().chain(counts).chain(shares).collect()
+    };
+    let header = ["opponent", "wins", "draws", "losses", "score", "as first", "as second"];
+    Some(Table::new(&title, &header, run.last_matches().map(row)))
+}

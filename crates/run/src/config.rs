@@ -1,0 +1,137 @@
+//! A run's settings, whole and by dotted key.
+
+use std::collections::BTreeMap;
+
+use cairn_core::{Allowed, Error, Result, Setting, require};
+use cairn_net::NetConfig;
+use cairn_search::SearchConfig;
+use serde::{Deserialize, Serialize};
+use toml::Value;
+
+use crate::sections::{EvaluationConfig, SelfPlayConfig, TrainConfig};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+/// Everything that decides what a run computes. Threads and time limits do not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    pub version: u32,
+    pub game: String,
+    pub seed: u64,
+    /// Empty for random weights.
+    pub initial_model: String,
+    pub net: NetConfig,
+    pub search: SearchConfig,
+    pub selfplay: SelfPlayConfig,
+    pub train: TrainConfig,
+    pub evaluation: EvaluationConfig,
+}
+
+const TOP_LEVEL: &[Setting] = &[
+    Setting { key: "version", allowed: Allowed::Anything, meaning: "The format of the settings" },
+    Setting { key: "game", allowed: Allowed::Anything, meaning: "The game's id" },
+    Setting {
+        key: "seed",
+        allowed: Allowed::Between(0.0, i64::MAX as f64),
+        meaning: "Seeds the weights, the games and the batches",
+    },
+    Setting {
+        key: "initial_model",
+        allowed: Allowed::Anything,
+        meaning: "The model that the run began from",
+    },
+];
+
+const SECTIONS: [(&str, &[Setting]); 6] = [
+    ("", TOP_LEVEL),
+    ("net.", NetConfig::SETTINGS),
+    ("search.", SearchConfig::SETTINGS),
+    ("selfplay.", SelfPlayConfig::SETTINGS),
+    ("train.", TrainConfig::SETTINGS),
+    ("evaluation.", EvaluationConfig::SETTINGS),
+];
+
+/// Every setting with its dotted key, in the manual's order.
+pub fn settings() -> impl Iterator<Item = (String, Setting)> {
+    SECTIONS.into_iter().flat_map(|(section, settings)| {
+        settings.iter().map(move |&setting| (format!("{section}{}", setting.key), setting))
+    })
+}
+
+/// Settings by dotted key, such as `net.width`.
+pub type Flat = BTreeMap<String, Value>;
+
+pub fn flatten(table: toml::Table) -> Vec<(String, Value)> {
+    let entries = |(key, value): (String, Value)| -> Vec<(String, Value)> {
+        match value {
+            Value::Table(inner) => {
+                flatten(inner).into_iter().map(|(k, v)| (format!("{key}.{k}"), v)).collect()
+            }
+            value => vec![(key, value)],
+        }
+    };
+    table.into_iter().flat_map(entries).collect()
+}
+
+impl Config {
+    /// The defaults for any game, before the game has had its say.
+    pub fn general(game: String) -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            game,
+            seed: 1,
+            initial_model: String::new(),
+            net: NetConfig::default(),
+            search: SearchConfig::default(),
+            selfplay: SelfPlayConfig::default(),
+            train: TrainConfig::default(),
+            evaluation: EvaluationConfig::default(),
+        }
+    }
+
+    pub fn to_toml(&self) -> String {
+        toml::to_string(self).expect("every setting was read from TOML")
+    }
+
+    pub fn flat(&self) -> Flat {
+        // Through the text, which has 0.1 where a direct conversion from f32 has 0.10000000149.
+        flatten(self.to_toml().parse().expect("our own TOML parses")).into_iter().collect()
+    }
+
+    pub(crate) fn from_flat(flat: Flat) -> Result<Self> {
+        let lines: Vec<String> =
+            flat.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+        let config: Self =
+            toml::from_str(&lines.join("\n")).map_err(|cause| Error::input(cause.message()))?;
+        require!(
+            config.version == FORMAT_VERSION,
+            "the settings have format version {}, and this Cairn reads version {FORMAT_VERSION}",
+            config.version
+        );
+        Ok(config)
+    }
+
+    /// The settings in which `other` differs, each with the value here and the value there.
+    pub fn differences(&self, other: &Self) -> Vec<(String, Value, Value)> {
+        let values = self.flat().into_iter().zip(other.flat().into_values());
+        values
+            .filter(|((_, here), there)| here != there)
+            .map(|((key, here), there)| (key, here, there))
+            .collect()
+    }
+
+    /// Refuses changes to what a run is stuck with: its game, its seed, its network and its first weights.
+    pub fn check_can_become(&self, wanted: &Self) -> Result<()> {
+        let is_fixed = |key: &str| -> bool {
+            ["game", "seed", "initial_model"].contains(&key) || key.starts_with("net.")
+        };
+        let fixed = self.differences(wanted).into_iter().filter(|(key, ..)| is_fixed(key));
+        let fixed: Vec<String> =
+            fixed.map(|(key, here, there)| format!("{key} = {here}, not {there}")).collect();
+        require!(
+            fixed.is_empty(), FolderTaken: "this run has {}, and that cannot change",
+            fixed.join("; ")
+        );
+        Ok(())
+    }
+}

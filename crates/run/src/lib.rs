@@ -1,0 +1,17 @@
+//! A training run's settings and logs.
+
+mod config;
+mod config_text;
+mod logs;
+mod observer;
+mod overrides;
+mod paths;
+mod sections;
+mod size;
+
+pub use self::config::Config;
+pub use self::logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
+pub use self::observer::{Observation, Observer};
+pub use self::overrides::Overrides;
+pub use self::paths::{CONFIG, FAILURE, Numbered, saved_models};
+pub use self::sections::{EvaluationConfig, SelfPlayConfig, TrainConfig};

@@ -1,0 +1,75 @@
+//! The settings of self-play, training and evaluation.
+
+use cairn_core::config;
+use cairn_search::MAX_SIMULATIONS;
+
+config! {
+    /// The games that a run learns from.
+    #[derive(Copy)]
+    pub struct SelfPlayConfig {
+        /// Games in an iteration. Each 64 can use a core, so raise it on a large machine or a cluster
+        games: usize = 1024, Between(1.0, 250_000.0);
+        /// The share of games that begin from smaller, random heaps. A sowing game always begins at
+        /// its start
+        varied_starts: f32 = 1.0, Between(0.0, 1.0);
+        /// A game begins with up to this many random plies, which are not samples
+        opening_plies: usize = 8, Between(0.0, 1000.0);
+        /// The share of later moves that are random. They are still searched
+        random_moves: f32 = 0.25, Between(0.0, 1.0);
+        /// Value targets: 0 is the search's estimate, and 1 the game's result
+        lambda: f32 = 0.5, Between(0.0, 1.0);
+    }
+}
+
+config! {
+    /// The learner and its buffer.
+    #[derive(Copy)]
+    pub struct TrainConfig {
+        /// Samples in a step
+        batch: usize = 1024, Between(1.0, 65_536.0);
+        /// Parts of a batch. Each can use a core, so raise it on a large machine
+        shards: usize = 4, Between(1.0, 256.0);
+        /// Samples trained on for each new one
+        reuse: f32 = 2.0, Between(0.01, 1000.0);
+        /// AdamW's rate, after 50 steps of warm-up
+        learning_rate: f32 = 0.006, Between(1e-9, 1.0);
+        /// The rate is divided by the square root of 1 + steps / this
+        decay_steps: u64 = 5000, Between(1.0, 1e12);
+        /// AdamW's decay
+        weight_decay: f32 = 0.01, Between(0.0, 1.0);
+        /// What the loss charges for each unit of activation in an `mlp`'s first layer
+        sparsity: f32 = 0.001, Between(0.0, 1.0);
+        /// The model is a running average over about this share of all steps so far
+        averaging: f32 = 0.02, Between(0.0, 1.0);
+        /// The most samples that the buffer holds, to a whole iteration and within 4 GB
+        buffer: usize = 2_000_000, Between(1.0, 1e8);
+        /// Below that, it holds this share of all samples so far
+        buffer_share: f32 = 0.25, Between(0.0, 1.0);
+        /// 1 trains on one iteration's games while the next one's are played. 0 plays first and then
+        /// trains, which leaves workers idle
+        lag: u8 = 1, Between(0.0, 1.0);
+    }
+}
+
+config! {
+    /// Measuring the run. None of it reaches the learner.
+    pub struct EvaluationConfig {
+        /// Any players but `uci:`
+        opponents: Vec<String> = ["random", "minimax:2", "minimax:4", "minimax:6"].map(String::from).into(), Anything;
+        /// Openings against each opponent, each played from both seats; 0 is off
+        pairs: usize = 50, Between(0.0, 1e5);
+        /// The checkpoint's search in matches and in accuracy
+        simulations: u32 = 32, Between(0.0, MAX_SIMULATIONS as f64);
+        /// Test positions; 0 is off. The network alone is tested on all of a small game's
+        positions: usize = 1000, Between(0.0, 1e6);
+        /// Test positions have at most this many stones in play; 0 leaves it to the oracle. Any other
+        /// value also makes a game with no dependable oracle try
+        stones: u32 = 0, Between(0.0, 1e6);
+        /// The budget for solving one test position, and for one opponent's move
+        nodes: u64 = 200_000_000, Between(1.0, 1e15);
+        /// The most iterations between evaluations. Early ones come closer together
+        interval: u64 = 100, Between(1.0, 1e9);
+        /// Evaluated models kept in `checkpoints/`, spread over the run
+        models: usize = 20, Between(2.0, 10_000.0);
+    }
+}

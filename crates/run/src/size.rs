@@ -1,0 +1,50 @@
+//! Limits on settings together, each of which is allowed alone.
+
+use cairn_core::{Game, Result, require, thousands};
+use cairn_net::Architecture;
+
+use crate::config::Config;
+
+/// The moves in one tree of self-play. A thread has 24 trees, which then take about 4 GB.
+const MAX_TREE_MOVES: u64 = 5_000_000;
+/// The numbers in one step's activations or gradients: 2 GB, of which burn keeps a few copies.
+const MAX_FLOATS: u64 = 500_000_000;
+
+impl Config {
+    /// Refuses what would take more memory than a large computer has, before any is taken.
+    pub fn check_size<G: Game>(&self, game: &G) -> Result<()> {
+        let architecture = Architecture::new(game, &self.net)?;
+        let products = [
+            (
+                "search.simulations",
+                self.search.simulations as usize,
+                "moves",
+                architecture.moves,
+                MAX_TREE_MOVES,
+            ),
+            (
+                "train.batch",
+                self.train.batch,
+                "activations",
+                architecture.activations(),
+                MAX_FLOATS,
+            ),
+            (
+                "train.shards",
+                self.train.shards,
+                "parameters",
+                architecture.parameter_count(),
+                MAX_FLOATS,
+            ),
+        ];
+        for (key, value, things, count, limit) in products {
+            let most = limit / count as u64;
+            require!(
+                value as u64 <= most,
+                "{key} = {value} is over the limit: with {} {things}, it can be at most {most}",
+                thousands(count as u64)
+            );
+        }
+        Ok(())
+    }
+}

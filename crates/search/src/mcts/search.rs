@@ -1,0 +1,165 @@
+//! One search: its root, its budget and its answer.
+
+use cairn_core::{Game, Move, Position, Stream, argmax};
+use fearless_simd::{Level, dispatch};
+use serde::{Deserialize, Serialize};
+
+use super::edges::Edge;
+use super::gumbel::{Gumbel, Sigma};
+use super::puct;
+use super::tree::Tree;
+use crate::config::{SearchConfig, SearchKind};
+use crate::evaluator::{Estimate, Inference};
+
+/// What a finished search recommends.
+#[derive(Clone, Copy, Debug)]
+pub struct BestMove {
+    /// The move that the search rates highest.
+    pub mv: Move,
+    /// For the mover, if they play `mv`.
+    pub estimate: Estimate,
+}
+
+/// One search at a time, with memory that is reused.
+pub struct Mcts<G: Game> {
+    config: SearchConfig,
+    pub(super) tree: Tree<G>,
+    gumbel: Gumbel,
+    /// Present in self-play, where the root gets noise.
+    noise: Option<Stream>,
+    simulations: u32,
+    level: Level,
+}
+
+impl<G: Game> Mcts<G> {
+    pub fn new(game: &G, config: SearchConfig) -> Self {
+        let stones = game.stones_in_play(&game.start()).max(1);
+        Self {
+            config,
+            tree: Tree::new(config, 2.0 * config.margin_weight / stones as f32),
+            gumbel: Gumbel::new(&config),
+            noise: None,
+            simulations: 0,
+            level: Level::new(),
+        }
+    }
+
+    /// Forgets the last search. The next leaf is the root, which must be unfinished.
+    pub fn begin(&mut self, noise: Option<Stream>) {
+        self.tree.clear();
+        (self.noise, self.simulations) = (noise, 0);
+    }
+
+    /// Begins at the position that `mv` makes of the last root, with what is known of it already.
+    pub fn begin_after(&mut self, mv: Move, noise: Option<Stream>) {
+        if !self.config.reuse {
+            return self.begin(noise);
+        }
+        dispatch!(self.level, simd => self.tree.keep_subtree(simd, mv));
+        (self.noise, self.simulations) = (noise, 0);
+        if !self.tree.is_empty() {
+            self.prepare_root();
+        }
+    }
+
+    /// Sets how many simulations each later search has.
+    pub fn set_simulations(&mut self, simulations: u32) {
+        self.config.simulations = simulations;
+    }
+
+    /// Simulations since the search began, those that reached a known result included.
+    pub fn simulations(&self) -> u32 {
+        self.simulations
+    }
+
+    /// The memory that the tree fills.
+    pub fn bytes(&self) -> usize {
+        self.tree.bytes()
+    }
+
+    /// Descends to a leaf that needs evaluating and leaves `position` there, until
+    /// [`expand`](Self::expand). Returns false, with `position` at the root, once the search is over.
+    pub fn next_leaf(&mut self, position: &mut Position<G>) -> bool {
+        if self.tree.is_empty() {
+            return true;
+        }
+        while self.simulations < self.config.simulations && self.tree.proof().is_none() {
+            self.simulations += 1;
+            // `dispatch!` enables the processor's instructions only in code that is inlined into it.
+            if dispatch!(self.level, simd => self.tree.simulate(simd, position, &mut self.gumbel)) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Takes the evaluation of the last leaf, and returns `position` to the root.
+    pub fn expand(&mut self, position: &mut Position<G>, inference: Inference<'_>) {
+        let is_root = self.tree.is_empty();
+        dispatch!(self.level, simd => self.tree.expand(simd, position, inference, &mut self.gumbel));
+        if is_root {
+            self.prepare_root();
+        }
+    }
+
+    fn prepare_root(&mut self) {
+        match (self.config.kind, &mut self.noise) {
+            (SearchKind::Gumbel, noise) => self.gumbel.begin(self.tree.root(), noise.as_mut()),
+            (SearchKind::Puct, Some(noise)) => {
+                puct::add_noise(self.tree.root_priors_mut().collect(), self.config.noise, noise);
+            }
+            (SearchKind::Puct, None) => {}
+        }
+    }
+
+    fn root_sigma(&self) -> Sigma {
+        dispatch!(self.level, simd => self.gumbel.sigma(simd, self.tree.root()))
+    }
+
+    /// The best move found. It is a proven win if there is one, and a proven loss only if all are.
+    pub fn best_move(&self) -> BestMove {
+        let (root, sigma) = (self.tree.root(), self.root_sigma());
+        let merit = |(index, edge): (usize, Edge)| -> (i8, f32) {
+            let certainty = if edge.proven { edge.estimate.value as i8 } else { 0 };
+            let rating = match self.config.kind {
+                _ if self.tree.proof().is_some() || certainty != 0 => root.utility(edge.estimate),
+                SearchKind::Gumbel => self.gumbel.rating(root, sigma, index),
+                SearchKind::Puct => puct::rating(root, edge),
+            };
+            (certainty, rating)
+        };
+        let edge = root.edge(argmax(root.edges().enumerate().map(merit)));
+        let estimate = if edge.visits > 0.0 { edge.estimate } else { root.estimate };
+        BestMove { mv: edge.mv, estimate }
+    }
+
+    /// The move for self-play to make, given the [`best_move`](Self::best_move).
+    pub fn sample(&self, best_move: BestMove, random: &mut Stream) -> Move {
+        let root = self.tree.root();
+        match self.config.kind {
+            SearchKind::Puct if self.tree.proof().is_none() => {
+                root.edge(puct::sample(root, self.config.temperature, random)).mv
+            }
+            // Gumbel's noise at the root has made the best move a sample already.
+            _ => best_move.mv,
+        }
+    }
+
+    /// Appends the training target for the policy: a probability for each legal move.
+    pub fn write_policy(&self, policy: &mut Vec<f32>) {
+        let (root, sigma, start) = (self.tree.root(), self.root_sigma(), policy.len());
+        policy.extend(root.edges().map(|edge| match (self.tree.proof(), self.config.kind) {
+            // Among equally good moves the network keeps its own preference.
+            (Some(proof), _) => f32::from(edge.proven && edge.estimate == proof) * edge.prior,
+            (None, SearchKind::Gumbel) => edge.prior * sigma.of(root, edge).exp(),
+            (None, SearchKind::Puct) => edge.visits,
+        }));
+        let total: f32 = policy[start..].iter().sum();
+        policy[start..].iter_mut().for_each(|weight| *weight /= total);
+    }
+
+    /// The line that the search expects, after `first`.
+    pub fn principal_line(&self, first: Move) -> Vec<Move> {
+        self.tree.most_visited_line(first)
+    }
+}

@@ -1,0 +1,15 @@
+//! Kalah, solved by null-window search down to endgame tables.
+
+mod endgame;
+mod layer;
+mod null_window;
+mod oracle;
+mod ordering;
+mod packed;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod transposition;
+
+pub use self::layer::build;
+pub use self::oracle::kalah_oracle;

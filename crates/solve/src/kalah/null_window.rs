@@ -1,0 +1,161 @@
+//! One thread's search: null-window alpha-beta to the end of the game or to the endgame tables.
+
+use arrayvec::ArrayVec;
+use cairn_core::{Exhausted, Game, Meter, Result, argmax};
+use cairn_games::MAX_PITS;
+
+use super::ordering::priority;
+use super::packed::{Packed, Row, Step};
+use super::tables::Tables;
+use super::transposition::{Entry, TranspositionTable};
+use crate::oracle::Bounds;
+
+/// Nodes between two looks at whether a larger endgame table would pay.
+const GROWTH_INTERVAL: u64 = 1 << 14;
+
+pub struct NullWindowSearch<'a, R> {
+    tables: &'a Tables<R>,
+    table: &'a TranspositionTable,
+    meter: &'a mut Meter,
+    /// Stones in play at the root.
+    stones: usize,
+    unreported: u64,
+}
+
+/// A position's stones and index, from `PackedRules::index`.
+type Place = (usize, u64);
+
+/// A position with what the tables say of it.
+#[derive(Clone, Copy)]
+struct Probe<R> {
+    packed: Packed<R>,
+    /// Its key in the transposition table, unless the board is too large to have one.
+    index: Option<u64>,
+    entry: Entry,
+}
+
+/// A move that the tables do not settle.
+struct Candidate<R> {
+    priority: i32,
+    pit: u8,
+    step: Step<R>,
+    next: Probe<R>,
+}
+
+impl<'a, R: Row> NullWindowSearch<'a, R> {
+    pub fn new(tables: &'a Tables<R>, stones: usize, meter: &'a mut Meter) -> Self {
+        tables.account(0, stones, meter);
+        Self { tables, table: tables.table(), meter, stones, unreported: 0 }
+    }
+
+    /// Whether the future margin reaches `target`: a lower bound that does, or an upper bound that
+    /// does not.
+    pub fn test(&mut self, packed: Packed<R>, target: i32) -> Result<i32, Exhausted> {
+        let probe = self.probe(packed, self.tables.rules.index(packed));
+        match probe.entry.bounds {
+            Bounds { lower, .. } if lower >= target => Ok(lower),
+            Bounds { upper, .. } if upper < target => Ok(upper),
+            _ => self.search(&probe, target),
+        }
+    }
+
+    #[inline(always)]
+    fn probe(&self, packed: Packed<R>, (stones, index): Place) -> Probe<R> {
+        let Tables { rules, endgames, .. } = self.tables;
+        let within = |bounds: Bounds| Entry { bounds, pit: None, work: 0 };
+        if let Some(margin) = endgames.get(rules, stones, index) {
+            return Probe { packed, index: None, entry: within(Bounds::exactly(margin)) };
+        }
+        let index = (rules.layer(stones).end <= self.table.keys()).then_some(index);
+        let (lower, upper) = (-(stones as i32), stones as i32);
+        let entry = index.and_then(|index| self.table.get(index)).map_or(
+            within(Bounds { lower, upper }),
+            |stored| {
+                let bounds = Bounds {
+                    lower: stored.bounds.lower.max(lower),
+                    upper: stored.bounds.upper.min(upper),
+                };
+                Entry { bounds, ..stored }
+            },
+        );
+        Probe { packed, index, entry }
+    }
+
+    fn search(&mut self, node: &Probe<R>, target: i32) -> Result<i32, Exhausted> {
+        let spent = self.meter.spent();
+        self.meter.spend()?;
+        self.unreported += 1;
+        if self.unreported == GROWTH_INTERVAL {
+            self.tables.account(std::mem::take(&mut self.unreported), self.stones, self.meter);
+        }
+        let (bound, pit) = self.try_moves(node, target)?;
+        if let Some(index) = node.index {
+            let mut entry = node.entry;
+            entry.work = entry.work.max((self.meter.spent() - spent).ilog2() + 1);
+            entry.pit = pit.or(entry.pit);
+            *(if pit.is_some() { &mut entry.bounds.lower } else { &mut entry.bounds.upper }) =
+                bound;
+            self.table.put(index, entry);
+        }
+        Ok(bound)
+    }
+
+    /// A lower bound with the pit that reaches the target, or an upper bound over all the pits.
+    #[inline(always)]
+    fn try_moves(&mut self, node: &Probe<R>, target: i32) -> Result<(i32, Option<u8>), Exhausted> {
+        let Tables { rules, endgames, .. } = self.tables;
+        let mut steps = ArrayVec::<(u8, Step<R>, Place), MAX_PITS>::new();
+        for pit in (0..rules.pits).rev() {
+            if let Some(step) = rules.play(node.packed, pit) {
+                steps.push((pit as u8, step, step.next.map_or((0, 0), |next| rules.index(next))));
+            }
+        }
+        // The entries are fetched together, so that the waits for memory overlap.
+        let fetch = |&(_, _, (stones, index)): &(u8, Step<R>, Place)| -> u64 {
+            endgames
+                .get(rules, stones, index)
+                .map_or_else(|| self.table.touch(index), |margin| margin as u64)
+        };
+        std::hint::black_box(steps.iter().map(fetch).fold(0, u64::wrapping_add));
+
+        // Every move is looked up before any is searched: a lookup may already pass the test.
+        let mut upper = i32::MIN;
+        let mut candidates = ArrayVec::<Candidate<R>, MAX_PITS>::new();
+        for &(pit, step, place) in &steps {
+            let next = step.next.map(|packed| self.probe(packed, place));
+            let bounds = next.map_or(Bounds::exactly(0), |next| next.entry.bounds);
+            let bounds = if step.again { bounds } else { -bounds };
+            match next {
+                _ if step.gain + bounds.lower >= target => {
+                    return Ok((step.gain + bounds.lower, Some(pit)));
+                }
+                Some(next) if step.gain + bounds.upper >= target => {
+                    let priority = if node.entry.pit == Some(pit) {
+                        i32::MAX
+                    } else {
+                        priority(&step, pit, target)
+                    };
+                    candidates.push(Candidate { priority, pit, step, next });
+                }
+                _ => upper = upper.max(step.gain + bounds.upper),
+            }
+        }
+        while !candidates.is_empty() {
+            let first = argmax(candidates.iter().map(|candidate| candidate.priority));
+            let Candidate { pit, step, next, .. } = candidates.swap_remove(first);
+            let needed = if step.again { target - step.gain } else { step.gain - target + 1 };
+            let bound = step.worth(self.search(&next, needed)?);
+            if bound >= target {
+                return Ok((bound, Some(pit)));
+            }
+            upper = upper.max(bound);
+        }
+        Ok((upper, None))
+    }
+}
+
+impl<R> Drop for NullWindowSearch<'_, R> {
+    fn drop(&mut self) {
+        self.tables.count(self.unreported);
+    }
+}

@@ -1,0 +1,20 @@
+//! Exact answers: oracles, endgame tables and proofs. Nothing that learns may depend on this crate.
+
+mod awari;
+mod config;
+mod general;
+mod kalah;
+mod layer_cache;
+mod nim;
+mod oracle;
+mod pages;
+mod perfect;
+mod prover;
+mod solution;
+mod solver;
+
+pub use self::config::SolverConfig;
+pub use self::oracle::{Bounds, Oracle, OracleExt, Question};
+pub use self::perfect::PerfectAgent;
+pub use self::solution::{ExactValue, MoveValue, Solution};
+pub use self::solver::Solver;

@@ -1,0 +1,180 @@
+//! The [`Oracle`] trait, and what follows from its bounds.
+
+use cairn_core::{Game, Meter, Move, Outcome, Position, Stream};
+
+/// What is proved about a player's final margin under perfect play. In a game without a score, the
+/// margin is -1, 0 or 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub lower: i32,
+    pub upper: i32,
+}
+
+impl Bounds {
+    pub fn exactly(margin: i32) -> Self {
+        Self { lower: margin, upper: margin }
+    }
+
+    pub fn margin(self) -> Option<i32> {
+        (self.lower == self.upper).then_some(self.lower)
+    }
+
+    /// The result, which is often known before the margin is.
+    pub fn outcome(self) -> Option<Outcome> {
+        let outcome = Outcome::of_margin(self.lower);
+        (outcome == Outcome::of_margin(self.upper)).then_some(outcome)
+    }
+}
+
+impl std::ops::Neg for Bounds {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { lower: -self.upper, upper: -self.lower }
+    }
+}
+
+/// How much of the answer is wanted. Less is cheaper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Margin,
+    /// Whether the margin is at least this.
+    AtLeast(i32),
+}
+
+impl Question {
+    pub fn is_settled_by(self, bounds: Bounds) -> bool {
+        match self {
+            Self::Margin => bounds.margin().is_some(),
+            Self::AtLeast(margin) => bounds.lower >= margin || bounds.upper < margin,
+        }
+    }
+}
+
+/// Perfect knowledge of one game, as far as a budget reaches.
+pub trait Oracle<G: Game>: Send + Sync {
+    /// Bounds on the mover's margin in an unfinished position. They settle the question unless the
+    /// meter runs out.
+    fn bounds(&self, position: &Position<G>, question: Question, meter: &mut Meter) -> Bounds;
+
+    /// The most stones in play at which positions are solved in bulk.
+    fn reach(&self) -> u32;
+
+    /// Whether it settles all the positions within its reach. If not, the ones that it does settle
+    /// are the easy ones, and a run is not measured on them.
+    fn is_dependable(&self) -> bool {
+        true
+    }
+
+    /// The nodes after which it should give a position up, if more would seldom help.
+    fn usual_nodes(&self) -> Option<u64> {
+        None
+    }
+
+    /// A move that takes the best margin, with that margin; `None` if the meter runs out.
+    fn best_move(&self, position: &mut Position<G>, meter: &mut Meter) -> Option<(Move, i32)> {
+        self.last_best_move(position, meter)
+    }
+
+    /// Every unfinished position, if the oracle can list them and they are at most `limit`.
+    fn all_positions(&self, _limit: usize) -> Option<Vec<G::State>> {
+        None
+    }
+
+    /// A position drawn uniformly from them all, if the oracle can do that.
+    fn any_position(&self, _random: &mut Stream) -> Option<G::State> {
+        None
+    }
+
+    /// The position's Grundy number, if it has one.
+    fn grundy(&self, _state: &G::State) -> Option<u32> {
+        None
+    }
+
+    /// The reason for the result, for a person to read.
+    fn explain(&self, _state: &G::State) -> Option<String> {
+        None
+    }
+}
+
+/// The budget of an oracle that names none of its own.
+pub const DEFAULT_NODES: u64 = 2_000_000_000;
+
+impl<G: Game, O: Oracle<G> + ?Sized> OracleExt<G> for O {}
+
+/// What follows from any oracle's bounds.
+pub trait OracleExt<G: Game>: Oracle<G> {
+    /// The default budget for one position and its moves.
+    fn node_budget(&self) -> u64 {
+        self.usual_nodes().unwrap_or(DEFAULT_NODES)
+    }
+
+    /// The nodes for one of many positions that it may well not settle.
+    fn trial_nodes(&self) -> u64 {
+        self.node_budget() / 200
+    }
+
+    /// Bounds on the mover's margin, in a finished game too.
+    fn solve(&self, position: &Position<G>, question: Question, meter: &mut Meter) -> Bounds {
+        match position.ending() {
+            Some(ending) => Bounds::exactly(ending.margin(position.mover())),
+            None => self.bounds(position, question, meter),
+        }
+    }
+
+    /// Bounds on the mover's margin if they play `mv`.
+    fn after(
+        &self,
+        position: &mut Position<G>,
+        mv: Move,
+        question: Question,
+        meter: &mut Meter,
+    ) -> Bounds {
+        let mover = position.mover();
+        position.push(mv);
+        let question = match question {
+            Question::AtLeast(margin) if position.mover() != mover => Question::AtLeast(1 - margin),
+            same => same,
+        };
+        let bounds = mover.sees(position.mover(), self.solve(position, question, meter));
+        position.pop();
+        bounds
+    }
+
+    /// The last move that takes the best margin, with that margin; `None` if the meter runs out.
+    fn last_best_move(&self, position: &mut Position<G>, meter: &mut Meter) -> Option<(Move, i32)> {
+        let margin = self.solve(position, Question::Margin, meter).margin()?;
+        // In mancala the pits near the store are most often best, which saves refuting the others.
+        for mv in position.legal_moves().into_iter().rev() {
+            let bounds = self.after(position, mv, Question::AtLeast(margin), meter);
+            if bounds.lower >= margin {
+                return Some((mv, margin));
+            }
+            if bounds.upper >= margin {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Plays on with best moves, to the end of the game or of the meter.
+    fn play_best_line(&self, position: &mut Position<G>, meter: &mut Meter) {
+        while position.ending().is_none()
+            && let Some(margin) = self.solve(position, Question::Margin, meter).margin()
+        {
+            // Any best move will do, and the proof of the margin has usually left one in the tables.
+            let is_known_best = |nodes: u64, mv: Move, position: &mut Position<G>| -> bool {
+                self.after(position, mv, Question::AtLeast(margin), &mut meter.share(nodes)).lower
+                    >= margin
+            };
+            let moves = position.legal_moves();
+            let known = [0, 1000, 100_000].into_iter().find_map(|nodes| {
+                moves.iter().copied().find(|&mv| is_known_best(nodes, mv, position))
+            });
+            let Some(mv) = known.or_else(|| Some(self.best_move(position, meter)?.0)) else {
+                return;
+            };
+            position.push(mv);
+        }
+    }
+}

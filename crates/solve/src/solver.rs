@@ -1,0 +1,114 @@
+//! The best oracle for a game, behind one type.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use cairn_core::{Game, Limits, Position, Result, downcast, on_pool};
+use cairn_games::{Kalah, Mancala, Nim};
+
+use crate::awari::AwariOracle;
+use crate::config::SolverConfig;
+use crate::general::SearchOracle;
+use crate::kalah::kalah_oracle;
+use crate::nim::NimOracle;
+use crate::oracle::{Oracle, OracleExt, Question};
+use crate::solution::{ExactValue, MoveValue, Solution};
+
+const USUAL_TIME: Duration = Duration::from_secs(3600);
+
+/// Finds exact values under perfect play. It proves what it can, and never guesses.
+///
+/// Nim, Kalah and Awari have solvers of their own, and any other game gets a general search. Clones
+/// share their tables, so one question speeds up the next.
+#[derive(Clone)]
+pub struct Solver<G: Game> {
+    game: G,
+    oracle: Arc<dyn Oracle<G>>,
+    config: SolverConfig,
+}
+
+impl<G: Game> Solver<G> {
+    /// A solver with the default [`SolverConfig`].
+    pub fn new(game: &G) -> Self {
+        Self::with_config(game, SolverConfig::default())
+    }
+
+    /// A solver with other memory, a cache or a progress display.
+    pub fn with_config(game: &G, config: SolverConfig) -> Self {
+        let general = || Arc::new(SearchOracle::new(game.clone(), config.memory_bytes)) as _;
+        let oracle = special_oracle(game, &config).unwrap_or_else(general);
+        Self { game: game.clone(), oracle, config }
+    }
+
+    /// The game that it solves.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    #[doc(hidden)]
+    pub fn oracle(&self) -> &dyn Oracle<G> {
+        self.oracle.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn config(&self) -> &SolverConfig {
+        &self.config
+    }
+
+    /// The value of a position, and a best line. With no limit on time it gives up after an hour,
+    /// or after the nodes beyond which more would seldom help in this game.
+    pub fn solve(&self, position: &Position<G>, limits: &Limits) -> Result<Solution> {
+        on_pool(|| self.solution(position, limits, false))
+    }
+
+    /// As [`solve`](Self::solve), with the value of every legal move too.
+    pub fn solve_moves(&self, position: &Position<G>, limits: &Limits) -> Result<Solution> {
+        on_pool(|| self.solution(position, limits, true))
+    }
+
+    fn solution(&self, root: &Position<G>, limits: &Limits, with_moves: bool) -> Result<Solution> {
+        root.check_game(&self.game)?;
+        let mut meter = limits.or_usual(USUAL_TIME, self.oracle.usual_nodes()).start();
+        let mut position = root.clone();
+        let bounds = self.oracle.solve(root, Question::Margin, &mut meter);
+
+        let is_open = with_moves && root.ending().is_none();
+        let legal = if is_open { root.legal_moves() } else { Vec::new() };
+        let share = meter.limit() / legal.len().max(1) as u64;
+        let mut moves = Vec::new();
+        let mut extra_nodes = 0;
+        for mv in legal {
+            // A margin that eludes the search leaves nothing of the budget, yet moves may have results.
+            let mut own = meter.share(share);
+            let meter = if bounds.margin().is_some() { &mut meter } else { &mut own };
+            let after = self.oracle.after(&mut position, mv, Question::Margin, meter);
+            extra_nodes += own.spent();
+            let name = self.game.format_move(root.state(), mv);
+            moves.push(MoveValue { name, value: ExactValue::new(&self.game, after) });
+        }
+
+        self.oracle.play_best_line(&mut position, &mut meter);
+        Ok(Solution {
+            game: self.game.id(),
+            position: root.to_string(),
+            value: ExactValue::new(&self.game, bounds),
+            grundy: self.oracle.grundy(root.state()),
+            line: root.name_line(&position.played()[root.plies()..]),
+            moves: with_moves.then_some(moves),
+            nodes: meter.spent() + extra_nodes,
+        })
+    }
+}
+
+fn special_oracle<G: Game>(game: &G, config: &SolverConfig) -> Option<Arc<dyn Oracle<G>>> {
+    let game: &dyn Any = game;
+    if let Some(nim) = game.downcast_ref::<Nim>() {
+        return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::new(nim.clone())));
+    }
+    if let Some(kalah) = game.downcast_ref::<Kalah>() {
+        return downcast(kalah_oracle(kalah, config));
+    }
+    let awari = game.downcast_ref::<Mancala>().filter(|game| game.name() == "awari")?;
+    downcast::<Arc<dyn Oracle<Mancala>>, _>(Arc::new(AwariOracle::new(*awari, config)))
+}

@@ -1,0 +1,193 @@
+//! Gradient descent with burn, on every core and yet the same on any number of them.
+
+use std::ops::Range;
+
+use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
+use burn::tensor::Tensor;
+use cairn_core::{Layout, Result, require};
+use cairn_net::{Architecture, Matrix};
+use cairn_run::TrainConfig;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::device::Device;
+use super::gradients::{Gradients, Losses, Objective};
+use super::graph::{Graph, matrix, tensor};
+use crate::samples::Samples;
+
+const WARMUP_STEPS: f64 = 50.0;
+/// The most numbers in a band, unless one row has more.
+const BAND: usize = 16_384;
+
+/// Everything that the next step depends on, as plain data.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LearnerState {
+    steps: u64,
+    /// For each matrix: the weight, its running average, and Adam's two moments.
+    matrices: Vec<[Matrix; 4]>,
+}
+
+impl From<Vec<Matrix>> for LearnerState {
+    fn from(weights: Vec<Matrix>) -> Self {
+        let fresh = |weight: Matrix| -> [Matrix; 4] {
+            let zeros = Matrix::zeros(weight.shape);
+            [weight.clone(), weight, zeros.clone(), zeros]
+        };
+        Self { steps: 0, matrices: weights.into_iter().map(fresh).collect() }
+    }
+}
+
+impl LearnerState {
+    /// An infinite moment would stop its weight from ever changing again, and show nowhere else.
+    pub fn is_finite(&self) -> bool {
+        self.matrices.as_flattened().iter().all(Matrix::is_finite)
+    }
+}
+
+/// Some rows of a matrix under training. Small bands share the cores evenly, and stay in the cache
+/// through the optimizer's many passes.
+struct Band {
+    matrix: usize,
+    rows: Range<usize>,
+    weight: Tensor<2>,
+    average: Tensor<2>,
+    adam: AdamWState<2>,
+}
+
+type Part = fn(&Band) -> &Tensor<2>;
+
+fn each(bands: &[Band], part: Part) -> Vec<Tensor<2>> {
+    bands.iter().map(part).cloned().collect()
+}
+
+fn join(bands: &[Band], part: Part) -> Matrix {
+    matrix(Tensor::cat(each(bands, part), 0))
+}
+
+pub struct Learner {
+    graph: Graph,
+    config: TrainConfig,
+    optimizer: AdamW,
+    bands: Vec<Band>,
+    /// A GPU wants few, large operations: whole matrices, whole batches, and zeros multiplied.
+    is_on_gpu: bool,
+    steps: u64,
+}
+
+impl Learner {
+    pub fn new(
+        architecture: &Architecture,
+        layout: &Layout,
+        config: TrainConfig,
+        state: LearnerState,
+        device: Device,
+    ) -> Result<Self> {
+        let shapes = architecture.parameters().into_iter().map(|parameter| [parameter.shape; 4]);
+        require!(
+            shapes.eq(state.matrices.iter().map(|set| set.each_ref().map(|matrix| matrix.shape))),
+            "the checkpoint's weights do not fit the net settings"
+        );
+        let is_full = |matrix: &Matrix| matrix.values.len() == matrix.shape[0] * matrix.shape[1];
+        require!(
+            state.matrices.as_flattened().iter().all(is_full)
+                && state.is_finite()
+                && state.steps < 1 << 60,
+            "the checkpoint's weights are malformed"
+        );
+        let (is_on_gpu, device) = (device != Device::Cpu, device.open()?);
+        let mut bands = Vec::new();
+        for (matrix, set) in state.matrices.iter().enumerate() {
+            let [height, width] = set[0].shape;
+            let step = if is_on_gpu { height } else { (BAND / width).max(1) };
+            for rows in (0..height).step_by(step).map(|first| first..height.min(first + step)) {
+                let [weight, average, moment_1, moment_2] = set.each_ref().map(|whole| {
+                    let values = whole.values[rows.start * width..rows.end * width].to_vec();
+                    tensor(Matrix { shape: [rows.len(), width], values }, &device)
+                });
+                let momentum = AdaptiveMomentumState::new(state.steps as usize, moment_1, moment_2);
+                bands.push(Band { matrix, rows, weight, average, adam: AdamWState::new(momentum) });
+            }
+        }
+        let optimizer = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
+        Ok(Self {
+            graph: Graph::new(architecture, layout),
+            config,
+            optimizer: optimizer.with_weight_decay(config.weight_decay).build(),
+            bands,
+            is_on_gpu,
+            steps: state.steps,
+        })
+    }
+
+    /// The bands of each matrix.
+    fn matrices(&self) -> impl Iterator<Item = &[Band]> {
+        self.bands.chunk_by(|a, b| a.matrix == b.matrix)
+    }
+
+    pub fn state(&self) -> LearnerState {
+        let parts: [Part; 4] = [
+            |band| &band.weight,
+            |band| &band.average,
+            |band| &band.adam.momentum.moment_1,
+            |band| &band.adam.momentum.moment_2,
+        ];
+        let matrices = self.matrices().map(|bands| parts.map(|part| join(bands, part))).collect();
+        LearnerState { steps: self.steps, matrices }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The running average of the weights, which plays better than the latest ones.
+    pub fn averaged_weights(&self) -> Vec<Matrix> {
+        self.matrices().map(|bands| join(bands, |band| &band.average)).collect()
+    }
+
+    /// Decays like one over the square root of the steps, since a run has no known end.
+    pub fn learning_rate(&self) -> f64 {
+        let steps = (self.steps + 1) as f64;
+        let decay = (1.0 + steps / self.config.decay_steps as f64).sqrt();
+        f64::from(self.config.learning_rate) * (steps / WARMUP_STEPS).min(1.0) / decay
+    }
+
+    /// Takes one step. `draw(shard, count)` gives `count` samples for one shard of the batch.
+    ///
+    /// The shards are fixed and their gradients are summed in order, so threads change nothing.
+    pub fn step(&mut self, draw: impl Fn(usize, usize) -> Samples + Sync) -> Losses {
+        let TrainConfig { batch, shards, averaging, sparsity, .. } = self.config;
+        let weights: Vec<_> = self.matrices().map(|bands| each(bands, |b| &b.weight)).collect();
+        let objective = Objective::new(&self.graph, &weights, !self.is_on_gpu, batch, sparsity);
+        let shard = |index: usize| -> Samples { draw(index, (batch + index) / shards) };
+        // A batch smaller than the number of shards leaves the first ones empty.
+        let shards = (shards.saturating_sub(batch)..shards).into_par_iter().map(shard);
+        let (gradients, losses): (Vec<_>, Vec<_>) = if self.is_on_gpu {
+            let whole = shards.reduce_with(|mut whole, shard| {
+                whole.append(&shard);
+                whole
+            });
+            whole.iter().map(|samples| objective.gradients(samples)).unzip()
+        } else {
+            shards.map(|samples| objective.gradients(&samples)).unzip()
+        };
+        // burn updates in place only what nothing else holds.
+        drop((objective, weights));
+
+        let rate = self.learning_rate();
+        self.steps += 1;
+        let newest_share = (1.0 + averaging * self.steps as f32).recip();
+        let update = |Band { matrix, rows, weight, average, adam }: Band| -> Band {
+            let gradient = Gradients::sum(&gradients, matrix, rows.clone(), &weight);
+            let (weight, adam) = self.optimizer.step(rate, weight, gradient, Some(adam));
+            let average = average * (1.0 - newest_share) + weight.clone() * newest_share;
+            Band { matrix, rows, weight, average, adam: adam.expect("AdamW keeps a state") }
+        };
+        let bands = std::mem::take(&mut self.bands);
+        self.bands = if self.is_on_gpu {
+            bands.into_iter().map(update).collect()
+        } else {
+            bands.into_par_iter().with_max_len(1).map(update).collect()
+        };
+        Losses::mean(&losses)
+    }
+}

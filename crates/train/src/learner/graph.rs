@@ -1,0 +1,218 @@
+//! The networks and their loss, in burn.
+
+use burn::tensor::activation::{log_softmax, relu};
+use burn::tensor::{Device, Int, Tensor, TensorData};
+use cairn_core::{Layout, Move};
+use cairn_net::{
+    Architecture, Features, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, NetKind, VALUE_OUTPUTS,
+};
+use cairn_search::Inputs;
+
+use super::stem::STEM_MATRICES;
+use crate::samples::Samples;
+
+/// Added to the logits of illegal moves. Minus infinity would make the loss NaN.
+const ILLEGAL: f32 = -1e4;
+/// The margin's share of the loss, beside 1 for the policy and 1 for the result.
+const MARGIN_LOSS_WEIGHT: f32 = 1.0;
+
+pub fn tensor(matrix: Matrix, device: &Device) -> Tensor<2> {
+    Tensor::from_data(TensorData::new(matrix.values, matrix.shape), device)
+}
+
+pub fn matrix(tensor: Tensor<2>) -> Matrix {
+    Matrix { shape: tensor.dims(), values: with_values(tensor, <[f32]>::to_vec) }
+}
+
+pub fn with_values<T>(tensor: Tensor<2>, read: impl FnOnce(&[f32]) -> T) -> T {
+    read(tensor.into_data().as_slice().expect("every tensor holds f32"))
+}
+
+/// A network's structure, to which weights and positions are applied.
+pub struct Graph {
+    kind: NetKind,
+    input: Features,
+    moves: usize,
+    heap_moves: Vec<(usize, usize)>,
+    /// Heap sizes from 0 to the largest.
+    sizes: usize,
+    margin_scale: f32,
+    lead_cell: Option<usize>,
+}
+
+/// A row for each position.
+pub struct Outputs {
+    /// Indexed by [`Graph::policy_column`].
+    pub logits: Tensor<2>,
+    /// The logits of a win, a draw and a loss.
+    pub result: Tensor<2>,
+    /// The margin to come, in units of the margin's scale.
+    pub margin: Tensor<2>,
+    /// The sum of the first layer's activations, if burn ran it.
+    pub activity: Option<Tensor<1>>,
+}
+
+impl Graph {
+    pub fn new(architecture: &Architecture, layout: &Layout) -> Self {
+        Self {
+            kind: architecture.net.kind,
+            input: architecture.features(),
+            moves: architecture.moves,
+            heap_moves: layout.heap_moves(),
+            sizes: architecture.largest_heap() + 1,
+            margin_scale: architecture.margin_scale,
+            lead_cell: architecture.lead_cell,
+        }
+    }
+
+    /// The features that the first layer reads, if the network is an `mlp`.
+    pub fn features(&self) -> Option<&Features> {
+        (self.kind == NetKind::Mlp).then_some(&self.input)
+    }
+
+    pub fn forward(&self, weights: &[Tensor<2>], inputs: &Inputs) -> Outputs {
+        let layers = Layers::of(weights);
+        match self.kind {
+            NetKind::Mlp => {
+                let features = self.feature_matrix(inputs, &weights[0].device());
+                let units = relu(affine(features, layers.stem));
+                let product = match layers.hidden.first() {
+                    Some([weight, _]) => mix(units.clone(), weight),
+                    None => units.clone().matmul(layers.output[0].clone()),
+                };
+                let outputs = self.after_stem(product, &weights[STEM_MATRICES..], inputs);
+                Outputs { activity: Some(units.sum()), ..outputs }
+            }
+            NetKind::Heaps => {
+                let (product, logits) = pool_heaps(layers.stem, inputs);
+                self.heads(logits, trunk(product, layers.hidden, layers.output), inputs)
+            }
+        }
+    }
+
+    /// Finishes an `mlp`, given its stem's product and the matrices that follow the stem.
+    pub fn after_stem(
+        &self,
+        product: Tensor<2>,
+        weights: &[Tensor<2>],
+        inputs: &Inputs,
+    ) -> Outputs {
+        let second = product + weights[0].clone();
+        let outputs = match weights[1..].as_chunks().0 {
+            [hidden @ .., output] => trunk(relu(second), hidden, output),
+            [] => second,
+        };
+        self.heads(outputs.clone().narrow(1, VALUE_OUTPUTS, self.moves), outputs, inputs)
+    }
+
+    fn heads(&self, logits: Tensor<2>, values: Tensor<2>, inputs: &Inputs) -> Outputs {
+        let column = |index: usize| -> Tensor<2> { values.clone().narrow(1, index, 1) };
+        let margin = column(3);
+        let result = match self.lead_cell {
+            None => values.clone().narrow(1, 0, 3),
+            Some(cell) => {
+                let (rows, scale) = (inputs.len(), self.margin_scale);
+                let leads = (0..rows).map(|row| f32::from(inputs.cells(row)[cell]) / scale);
+                let leads = Matrix { shape: [rows, 1], values: leads.collect() };
+                let ahead = tensor(leads, &values.device()) + margin.clone() + column(2);
+                let win = column(0).clamp_max(MAX_SHARPNESS).exp() * ahead;
+                Tensor::cat(vec![win.clone(), column(1), -win], 1)
+            }
+        };
+        Outputs { logits, result, margin, activity: None }
+    }
+
+    /// Where a move's logit is. The `heaps` net has one for each heap and each size it may be left at.
+    pub fn policy_column(&self, cells: &[i16], mv: Move) -> usize {
+        match self.kind {
+            NetKind::Mlp => mv.index(),
+            NetKind::Heaps => {
+                let (heap, take) = self.heap_moves[mv.index()];
+                heap * self.sizes + cells[heap] as usize - take
+            }
+        }
+    }
+
+    /// The policy, result and margin losses, each summed over the samples.
+    pub fn losses(&self, outputs: Outputs, samples: &Samples) -> [Tensor<1>; 3] {
+        let Outputs { logits, result, margin, .. } = outputs;
+        let (inputs, device) = (samples.inputs(), logits.device());
+        let [rows, columns] = logits.dims();
+        let (mut mask, mut policy) = (vec![ILLEGAL; rows * columns], vec![0.0; rows * columns]);
+        for row in 0..rows {
+            for (&mv, share) in inputs.moves(row).iter().zip(samples.policy(row)) {
+                let index = row * columns + self.policy_column(inputs.cells(row), mv);
+                (mask[index], policy[index]) = (0.0, share);
+            }
+        }
+        let table = |values: Vec<f32>| -> Tensor<2> {
+            tensor(Matrix { shape: [rows, values.len() / rows], values }, &device)
+        };
+        let estimates = || (0..rows).map(|row| samples.estimate(row));
+        let chances = table(estimates().flat_map(|estimate| estimate.chances()).collect());
+        let scale = if self.margin_scale > 0.0 { self.margin_scale.recip() } else { 0.0 };
+        let margins = table(estimates().map(|estimate| estimate.margin * scale).collect());
+        let margin_weight = if self.margin_scale > 0.0 { MARGIN_LOSS_WEIGHT } else { 0.0 };
+        [
+            -(log_softmax(logits + table(mask), 1) * table(policy)).sum(),
+            -(log_softmax(result, 1) * chances).sum(),
+            (margin - margins).square().sum() * margin_weight,
+        ]
+    }
+
+    fn feature_matrix(&self, inputs: &Inputs, device: &Device) -> Tensor<2> {
+        let shape = [inputs.len(), self.input.count()];
+        let mut values = vec![0.0; shape[0] * shape[1]];
+        for (index, row) in values.chunks_exact_mut(shape[1]).enumerate() {
+            self.input.each_feature_of(inputs.cells(index), |feature, value| row[feature] = value);
+        }
+        tensor(Matrix { shape, values }, device)
+    }
+}
+
+fn affine(input: Tensor<2>, [weight, bias]: &[Tensor<2>; 2]) -> Tensor<2> {
+    input.matmul(weight.clone()) + bias.clone()
+}
+
+/// A hidden layer's product. A square one has a skip connection.
+fn mix(input: Tensor<2>, weight: &Tensor<2>) -> Tensor<2> {
+    let ([inputs, outputs], product) = (weight.dims(), input.clone().matmul(weight.clone()));
+    if inputs == outputs { product + input } else { product }
+}
+
+fn trunk(input: Tensor<2>, hidden: &[[Tensor<2>; 2]], output: &[Tensor<2>; 2]) -> Tensor<2> {
+    affine(
+        hidden.iter().fold(input, |x, [weight, bias]| relu(mix(x, weight) + bias.clone())),
+        output,
+    )
+}
+
+/// The product of the heaps' factors, and logits that are linear in the product that a move leaves.
+fn pool_heaps([vectors, policy]: &[Tensor<2>; 2], inputs: &Inputs) -> (Tensor<2>, Tensor<2>) {
+    let device = vectors.device();
+    // An empty heap multiplies by one, so that it is the same as no heap.
+    let empty = Tensor::ones([1, vectors.dims()[1]], &device);
+    let by_size = Tensor::cat(vec![empty, (vectors.clone() * HEAP_GAIN).tanh()], 0);
+    let factor = |heap: usize| -> Tensor<2> {
+        let sizes: Vec<i32> = (0..inputs.len()).map(|row| inputs.cells(row)[heap].into()).collect();
+        let sizes = Tensor::<1, Int>::from_data(TensorData::new(sizes, [inputs.len()]), &device);
+        by_size.clone().select(0, sizes)
+    };
+    let factors: Vec<Tensor<2>> = (0..inputs.width()).map(factor).collect();
+
+    // Prefix and suffix products give every "all heaps but this one" without a division.
+    let mut prefixes = vec![factors[0].ones_like()];
+    for (heap, factor) in factors.iter().enumerate() {
+        prefixes.push(prefixes[heap].clone() * factor.clone());
+    }
+    let product = prefixes.pop().expect("there is one prefix more than there are heaps");
+    let scores = (by_size * policy.clone()).transpose();
+    let mut suffix = prefixes[0].clone();
+    let mut logits = Vec::new();
+    for (prefix, factor) in prefixes.into_iter().zip(factors).rev() {
+        logits.push((prefix * suffix.clone()).matmul(scores.clone()));
+        suffix = suffix * factor;
+    }
+    logits.reverse();
+    (product, Tensor::cat(logits, 1))
+}

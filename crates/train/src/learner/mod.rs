@@ -1,0 +1,14 @@
+//! The learner: the networks in burn, their gradients, and the optimizer.
+
+mod descent;
+mod device;
+mod gradients;
+mod graph;
+mod sparse;
+mod stem;
+#[cfg(test)]
+mod tests;
+
+pub use self::descent::{Learner, LearnerState};
+pub use self::device::Device;
+pub use self::gradients::Losses;

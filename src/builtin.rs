@@ -1,0 +1,30 @@
+//! The trained models that are built into the program. `models/README.md` has a card for each.
+
+use cairn_core::{Error, ErrorKind, Game, Result};
+use cairn_net::Model;
+
+const FILES: [&[u8]; 5] = [
+    include_bytes!("../models/nim-7-heaps.safetensors"),
+    include_bytes!("../models/kalah-6x4.safetensors"),
+    include_bytes!("../models/kalah-6x6.safetensors"),
+    include_bytes!("../models/oware.safetensors"),
+    include_bytes!("../models/togyzkumalak.safetensors"),
+];
+
+/// The shipped model that can play `game`.
+pub fn builtin_model<G: Game>(game: &G) -> Result<Model> {
+    let mut others = Vec::new();
+    for bytes in FILES {
+        let model = Model::from_bytes(bytes)?;
+        if model.check_fits(game).is_ok() {
+            return Ok(model);
+        }
+        others.push(match model.heap_factors() {
+            Some(factors) => format!("nim with heaps of up to {}", factors.shape[0]),
+            None => model.game().to_owned(),
+        });
+    }
+    let message =
+        format!("there is no builtin model for {}, only for {}", game.id(), others.join(", "));
+    Err(Error::new(ErrorKind::NoModel, message))
+}

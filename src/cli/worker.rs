@@ -1,0 +1,43 @@
+//! `cairn worker`.
+
+use serde_json::json;
+
+use cairn_cluster::{BatchSpec, Edition, Worker};
+use cairn_core::{Result, thousands};
+use cairn_solve::SolverConfig;
+
+use super::cluster::address;
+use super::console::{self, say};
+use super::dispatch::{Batch, Games};
+use super::options::Global;
+use super::{progress, signals};
+
+/// Play games for a train, arena or sweep with the same --cluster, until Ctrl-C
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  cairn worker --cluster nats://192.168.1.20:4222
+
+Credentials are read from NATS_USER and NATS_PASSWORD, NATS_TOKEN, NATS_CREDS or NATS_NKEY, and
+certificates from NATS_CA, NATS_CERT and NATS_KEY.")]
+pub struct Args {
+    /// A NATS server with JetStream, as nats://HOST:PORT or tls://HOST:PORT
+    #[arg(long, value_name = "URL")]
+    cluster: String,
+}
+
+impl Args {
+    pub fn run(&self, global: &Global, games: &dyn Games) -> Result<()> {
+        let config = global.solver_config(SolverConfig::default());
+        let prepare = |spec: BatchSpec| games.prepare(Batch { spec, solver: &config });
+        let edition = Edition::of(&global.program);
+        let stop = signals::stop_flag()?;
+        let jobs =
+            Worker::new(address(&self.cluster)?, edition, &prepare, stop, progress::shown())?
+                .run()?;
+        if global.json {
+            console::json(&json!({ "jobs": jobs }))
+        } else {
+            say!("Stopped. Jobs done: {}.", thousands(jobs))
+        }
+    }
+}

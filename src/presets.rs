@@ -1,0 +1,105 @@
+//! The training settings that suit each game.
+
+use std::any::Any;
+use std::iter;
+
+use cairn_core::Game;
+use cairn_games::{Chisolo, Kalah, Mancala, Nim};
+use cairn_net::{Lead, NetKind};
+use cairn_run::Config;
+use cairn_search::SearchKind;
+use cairn_solve::Solver;
+
+/// The general defaults, with the changes that `game` has been found to need.
+pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
+    let id = solver.game().id();
+    let mut config = Config::general(id.clone());
+    let game: &dyn Any = solver.game();
+    if game.is::<Nim>() {
+        nim(&mut config, solver);
+    } else if game.is::<Kalah>() {
+        // The stores have no bearing on the play to come.
+        config.net.lead = Lead::Result;
+    } else if game.is::<Chisolo>() {
+        chisolo(&mut config);
+    } else if game.is::<Mancala>() {
+        match id.split(':').next() {
+            Some("congkak") => congkak(&mut config),
+            Some("togyzkumalak" | "toguz-ad") => togyzkumalak(&mut config),
+            _ => {}
+        }
+    }
+    config
+}
+
+fn nim<G: Game>(config: &mut Config, solver: &Solver<G>) {
+    let Config { net, search, selfplay, train, evaluation, .. } = config;
+    net.kind = NetKind::Heaps;
+    net.width = 64;
+    net.depth = 1;
+
+    search.simulations = 32;
+    search.greed = 0.0;
+    search.softening = 1.0;
+    // Every move of a lost position is equally bad, and rescaling would turn their noise into a target.
+    search.value_floor = 2.0;
+
+    selfplay.opening_plies = 0;
+    selfplay.random_moves = 0.2;
+    selfplay.lambda = 0.0;
+
+    train.batch = 256;
+    train.shards = 2;
+    train.reuse = 3.0;
+    train.learning_rate = 0.01;
+    train.weight_decay = 0.0;
+    train.lag = 0;
+    train.buffer = 200_000;
+
+    // Wide boards have long games and dear minimax opponents.
+    (selfplay.games, evaluation.opponents) = match solver.game().layout().moves {
+        ..=64 => (2048, baselines(&[2, 4])),
+        65..=300 => (1024, baselines(&[1, 2])),
+        _ => (256, baselines(&[1])),
+    };
+    // `perfect` cannot play where the oracle cannot answer.
+    if solver.oracle().usual_nodes().is_none() {
+        evaluation.opponents.push(String::from("perfect"));
+    }
+}
+
+fn chisolo(config: &mut Config) {
+    // With no score to go by, the search's estimates are noise for a long time. Results teach
+    // sooner, and they reach back only through moves that were not random.
+    config.selfplay.lambda = 1.0;
+    config.selfplay.random_moves = 0.0;
+    config.selfplay.games = 256;
+    config.search.softening = 1.0;
+    // Every sowing is tried before it is listed, which makes deep minimax dear.
+    config.evaluation.opponents = baselines(&[2, 4]);
+}
+
+fn congkak(config: &mut Config) {
+    // A first turn is a long line with one side to move. PUCT keeps trying others, where Gumbel's
+    // sharper targets settle on the first good one.
+    config.search.kind = SearchKind::Puct;
+    config.search.simulations = 64;
+    config.search.softening = 1.0;
+    config.selfplay.random_moves = 0.05;
+    config.selfplay.opening_plies = 3;
+    config.selfplay.games = 256;
+}
+
+fn togyzkumalak(config: &mut Config) {
+    // Games are long, and so is minimax's thought.
+    config.selfplay.games = 512;
+    config.evaluation.pairs = 25;
+    // Nine moves need more simulations than six.
+    config.search.simulations = 16;
+}
+
+/// Random play, and minimax at each depth.
+fn baselines(depths: &[u32]) -> Vec<String> {
+    let minimax = depths.iter().map(|depth| format!("minimax:{depth}"));
+    iter::once(String::from("random")).chain(minimax).collect()
+}

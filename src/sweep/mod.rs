@@ -1,0 +1,79 @@
+//! Training over seeds and settings.
+
+mod standing;
+mod variants;
+
+use std::path::Path;
+use std::time::Duration;
+
+use cairn_core::{Game, Limits, Result};
+use cairn_run::{Log, MetricsRow};
+use cairn_train::{Checkpoints, Setup};
+
+pub use self::standing::{RunStanding, mean};
+pub use self::variants::Variant;
+use crate::trainer::Trainer;
+
+/// The runs to make. Each gets `limits`, with its time counted over all calls.
+pub struct Sweep<'a, G: Game> {
+    pub trainer: &'a Trainer<G>,
+    pub variants: &'a [Variant],
+    pub seeds: u16,
+    pub folder: &'a Path,
+    pub limits: Limits,
+}
+
+/// One run of a sweep.
+pub struct Entry {
+    pub name: String,
+    pub setup: Setup,
+}
+
+impl<G: Game> Sweep<'_, G> {
+    /// Every run, checked before any begins. Each seed goes through all the settings in turn, so
+    /// that a sweep that is cut short, or a machine that slows, treats them alike.
+    pub fn plan(&self) -> Result<Vec<Entry>> {
+        let first = self.trainer.overrides.apply(&self.trainer.default_config()?)?.seed;
+        let mut entries = Vec::new();
+        for seed in first..first + u64::from(self.seeds) {
+            for variant in self.variants {
+                let suffix = if seed == 1 { String::new() } else { format!("-seed-{seed}") };
+                let folder = self.folder.join(variant.folder_name() + &suffix);
+                let mut trainer = self.trainer.clone().dir(folder).seed(seed);
+                trainer.overrides.extend(&variant.overrides()?);
+                let setup = trainer.setup()?;
+                let name = variant.name();
+                setup
+                    .config
+                    .check_size(trainer.solver.game())
+                    .map_err(|error| error.within(&name))?;
+                entries.push(Entry { name, setup });
+            }
+        }
+        Ok(entries)
+    }
+
+    /// What is left for a run to do, if anything.
+    pub fn remaining(&self, Entry { setup, .. }: &Entry) -> Result<Option<Limits>> {
+        let committed = Checkpoints::open(&setup.folder).last();
+        let mut metrics = MetricsRow::read(&setup.folder)?;
+        metrics.retain(|row| Some(row.iteration) <= committed);
+        if self.limits.is_stopped() || self.is_finished(&metrics) {
+            return Ok(None);
+        }
+        let seconds = metrics.last().map_or(0.0, |row| row.seconds);
+        let spent = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+        let mut limits = self.limits.clone();
+        limits.time = limits.time.map(|time| time.saturating_sub(spent));
+        Ok(Some(limits))
+    }
+
+    /// A run ends at the iteration nearest its time, which may fall a little short of it.
+    fn is_finished(&self, metrics: &[MetricsRow]) -> bool {
+        let Some(last) = metrics.last() else { return false };
+        let evaluations = metrics.iter().skip(1).map(|row| row.evaluation_seconds);
+        let slack = last.selfplay_seconds + last.training_seconds + evaluations.fold(0.0, f64::max);
+        self.limits.iterations.is_some_and(|total| last.iteration >= total)
+            || self.limits.time.is_some_and(|time| last.seconds + slack >= time.as_secs_f64())
+    }
+}

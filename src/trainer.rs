@@ -1,0 +1,198 @@
+//! Training, with evaluation and charts looking on.
+
+use std::fmt::Display;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cairn_core::{Game, Limits, Result, Stop, on_pool, require};
+use cairn_eval::{Player, RunObserver, Spec};
+use cairn_run::{Config, Overrides};
+use cairn_solve::{Solver, SolverConfig};
+use cairn_train::{Device, Event, Executor, Local, Setup, Training};
+use serde::Serialize;
+
+use crate::charts::Charts;
+use crate::players::load_player;
+use crate::presets::preset;
+
+/// What the solver may use beside a learner, which needs memory too.
+pub const SOLVER_BYTES: u64 = 400_000_000;
+
+/// Trains a model by self-play, in a run folder. The same call again resumes the run.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// use cairn::{Event, Limits, Model, Trainer, games::Nim};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// let game: Nim = "nim:1,2,3".parse()?;
+/// let trainer = Trainer::new(&game).dir(folder).set("selfplay.games", 64);
+/// let run = trainer.run(&Limits::iterations(100), |event| match event {
+///     Event::Iteration(iteration) if iteration.metrics.iteration == 2 => ControlFlow::Break(()),
+///     _ => ControlFlow::Continue(()),
+/// })?;
+/// assert_eq!(run.iteration, Some(2));
+/// assert_eq!(Model::load(&run.folder)?.iteration(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Trainer<G: Game> {
+    pub(crate) solver: Solver<G>,
+    /// A game's own defaults, which a resumed run's settings come before.
+    pub(crate) defaults: Overrides,
+    pub(crate) overrides: Overrides,
+    pub(crate) executor: Arc<dyn Executor<G>>,
+    pub(crate) device: Device,
+    folder: Option<PathBuf>,
+}
+
+/// Where a call to [`Trainer::run`] left its run.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The game's id.
+    pub game: String,
+    /// The run's folder, which [`Model::load`](crate::Model::load) takes.
+    #[serde(serialize_with = "lossy")]
+    pub folder: PathBuf,
+    /// The last iteration that is saved, unless it stopped before the first.
+    pub iteration: Option<u64>,
+    /// Whether a [`Stop`] or the callback ended it.
+    pub interrupted: bool,
+}
+
+fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
+
+impl<G: Game> Trainer<G> {
+    /// A trainer with the settings that suit `game`.
+    pub fn new(game: &G) -> Self {
+        Self::with_solver(&Solver::with_config(game, SolverConfig::with_memory(SOLVER_BYTES)))
+    }
+
+    /// Like [`new`](Self::new), for the solver's game. It measures the run, and never teaches it.
+    pub fn with_solver(solver: &Solver<G>) -> Self {
+        Self {
+            solver: solver.clone(),
+            defaults: Overrides::default(),
+            overrides: Overrides::default(),
+            executor: Arc::new(Local),
+            device: Device::default(),
+            folder: None,
+        }
+    }
+
+    /// The run's folder. Without one, it is named after the game and the seed, in `runs/`.
+    pub fn dir(self, folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..self }
+    }
+
+    /// Changes one of the settings in `docs/settings.md`. [`run`](Self::run) refuses a bad one.
+    pub fn set(mut self, key: &str, value: impl Display) -> Self {
+        self.overrides.push(key, &value.to_string(), "the settings");
+        self
+    }
+
+    /// Seeds the weights, the games and the batches. The default is 1.
+    pub fn seed(self, seed: u64) -> Self {
+        self.set("seed", seed)
+    }
+
+    /// Where the learner runs. The default is the CPU.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// Trains until `limits` give out or `on_event` breaks.
+    ///
+    /// The time counts for this call, and the iterations for the whole run.
+    pub fn run(
+        &self,
+        limits: &Limits,
+        mut on_event: impl FnMut(Event<'_>) -> ControlFlow<()> + Send,
+    ) -> Result<Run> {
+        on_pool(|| self.train(&self.setup()?, limits, &mut on_event))
+    }
+
+    pub(crate) fn default_config(&self) -> Result<Config> {
+        self.defaults.apply(&preset(&self.solver))
+    }
+
+    /// The folder and its settings, checked. Nothing is written.
+    pub(crate) fn setup(&self) -> Result<Setup> {
+        let setup = Setup::new(self.default_config()?, self.folder.clone(), &self.overrides)?;
+        let game = self.solver.game().id();
+        require!(setup.config.game == game, "the game is {game}, and a setting cannot change it");
+        self.opponents(&setup.config)?;
+        Ok(setup)
+    }
+
+    pub(crate) fn train(
+        &self,
+        setup: &Setup,
+        limits: &Limits,
+        on_event: &mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
+    ) -> Result<Run> {
+        let game = self.solver.game();
+        let mut observer = RunObserver::new(
+            &self.solver,
+            &setup.config.evaluation,
+            self.opponents(&setup.config)?,
+        );
+        let stop = Stop::new();
+        let mut tell = |event: Event<'_>| {
+            if on_event(event).is_break() {
+                stop.raise();
+            }
+        };
+        if observer.lacks_oracle() {
+            tell(Event::Notice(&format!(
+                "There is no oracle for {}, so this run charts strength alone, and no accuracy.",
+                game.id()
+            )));
+        }
+
+        let limits = limits.clone().until(&stop);
+        let training = Training {
+            game,
+            setup,
+            executor: self.executor.as_ref(),
+            device: self.device,
+            limits: limits.clone(),
+        };
+        let mut charts = Charts::new(&setup.folder);
+        let iteration = training.run(&mut observer, &mut |event| {
+            tell(event);
+            if let Some(notice) = charts.watch(event, limits.iterations) {
+                tell(Event::Notice(&notice));
+            }
+        });
+        let interrupted = limits.is_stopped();
+        // Also after a failure, which the page then shows.
+        if let Some(notice) = charts.finish(interrupted) {
+            tell(Event::Notice(&notice));
+        }
+        Ok(Run {
+            game: game.id(),
+            folder: setup.folder.clone(),
+            iteration: iteration?,
+            interrupted,
+        })
+    }
+
+    fn opponents(&self, config: &Config) -> Result<Vec<Player<G>>> {
+        let load = |spec: &String| -> Result<Player<G>> {
+            // Settings come from files, which must not be able to run commands.
+            require!(!matches!(spec.parse()?, Spec::Engine(_)), "use `cairn arena` for {spec}");
+            load_player(&self.solver, spec)
+        };
+        let opponents: Result<Vec<Player<G>>> =
+            config.evaluation.opponents.iter().map(load).collect();
+        opponents.map_err(|error| error.within("evaluation.opponents"))
+    }
+}
