@@ -103,3 +103,65 @@ fn baselines(depths: &[u32]) -> Vec<String> {
     let minimax = depths.iter().map(|depth| format!("minimax:{depth}"));
     iter::once(String::from("random")).chain(minimax).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use cairn_core::{Allowed, Result};
+    use cairn_games::{CATALOGUE, Visitor, visit};
+    use cairn_run::settings;
+
+    use super::*;
+
+    const MANUAL: &str = include_str!("../docs/settings.md");
+
+    fn assert_manual_has(rows: &[String], start: &str) {
+        let written: Vec<&str> = MANUAL.lines().filter(|line| line.starts_with(start)).collect();
+        assert!(written == rows, "docs/settings.md should have:\n{}", rows.join("\n"));
+    }
+
+    fn shown(value: &impl ToString) -> String {
+        let text = value.to_string().replace('"', "");
+        text.strip_suffix(".0").unwrap_or(&text).to_owned()
+    }
+
+    #[test]
+    fn the_manual_gives_every_setting_as_it_is_declared() {
+        let defaults = Config::general(String::new()).flat();
+        let rows = settings().map(|(key, setting)| {
+            let range = match setting.allowed {
+                Allowed::Between(least, most) if most >= 1e9 => format!("{least} to {most:.0e}"),
+                Allowed::Between(least, most) => format!("{least} to {most}"),
+                Allowed::OneOf(choices) => choices.join(", "),
+                Allowed::Anything => String::new(),
+            };
+            format!(
+                "| `{key}` | {} | {range} | {} |",
+                shown(&defaults[&key]),
+                setting.meaning.trim()
+            )
+        });
+        assert_manual_has(&rows.collect::<Vec<_>>(), "| `");
+    }
+
+    #[test]
+    fn the_manual_gives_every_games_own_defaults() {
+        struct Preset;
+
+        impl Visitor for Preset {
+            type Output = Config;
+
+            fn visit<G: Game>(self, game: G) -> Result<Config> {
+                Ok(preset(&Solver::new(&game)))
+            }
+        }
+
+        let rows = CATALOGUE.iter().filter_map(|listing| {
+            let config = visit(listing.example, Preset).unwrap();
+            let own = config.differences(&Config::general(config.game.clone()));
+            let own: Vec<_> =
+                own.iter().map(|(key, value, _)| format!("`{key}` {}", shown(value))).collect();
+            (!own.is_empty()).then(|| format!("| **{}** | {} |", listing.example, own.join("; ")))
+        });
+        assert_manual_has(&rows.collect::<Vec<_>>(), "| **");
+    }
+}

@@ -337,6 +337,7 @@ fn settings_and_logs(bytes: &[u8]) {
 
 #[cfg(test)]
 mod tests {
+    use cairn_testkit::cases;
     use proptest::prelude::*;
     use proptest::sample::Index;
 

@@ -3,7 +3,6 @@
 use cairn_core::{Ending, Game, Position, Result};
 use cairn_eval::Analysis;
 use cairn_solve::Solver;
-use rayon::prelude::*;
 use serde_json::json;
 
 use super::console::{self, say};

@@ -1,8 +1,6 @@
 //! `cairn arena`.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use cairn_core::{Game, Result, percent, require};
 use cairn_eval::{Arena, OPENING_PLIES, Spec, Tournament, check_player_count};

@@ -1,13 +1,11 @@
 //! `cairn bench`.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cairn_core::{Game, Result, percent, thousands};
 use cairn_io::duration;
 use cairn_net::Model;
-use cpu_time::ProcessTime;
-use serde::Serialize;
 
 use super::console::{self, say};
 use super::options::Global;

@@ -2,7 +2,6 @@
 
 use cairn_cluster::{Address, Cluster, Edition};
 use cairn_core::Result;
-use serde_json::json;
 
 use super::options::Global;
 use super::progress;

@@ -1,12 +1,10 @@
 //! `cairn eval`.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use cairn_core::{ErrorKind, Game, GameExt, Outcome, Result, percent, thousands};
 use cairn_eval::{AccuracyTest, Bin, Companion, Evaluation, Mistake, Summary};
 use cairn_solve::Solver;
-use serde::Serialize;
 
 use super::advice::advised;
 use super::console::{self, row, say};

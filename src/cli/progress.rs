@@ -1,11 +1,11 @@
 //! Progress on standard error: bars on a terminal, and an occasional plain line anywhere else.
 
 use std::io::IsTerminal;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use cairn_core::{Progress, Update};
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::console::{BARS, note};
 

@@ -1,7 +1,6 @@
 //! `cairn review`.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use cairn_core::{Game, Result, Seat, require};
 use cairn_eval::{Review, ReviewedMove, Reviewer};

@@ -1,11 +1,8 @@
 //! `cairn solve`.
 
-use std::time::Duration;
-
 use cairn_core::{Game, Outcome, Position, Result, thousands};
 use cairn_solve::{MoveValue, Solution, Solver};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::console::{self, say};
 use super::options::{Global, PositionArgs, SolverArgs};

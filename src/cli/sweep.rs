@@ -1,13 +1,11 @@
 //! `cairn sweep`.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use cairn_core::{Game, Result, percent};
 use cairn_io::{duration, files};
 use cairn_report::{Report, check_free};
-use serde::Serialize;
 
 use super::console::{self, note, row, say};
 use super::options::Global;

@@ -1,11 +1,10 @@
 //! `cairn train`.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::time::Duration;
 
 use cairn_core::{Game, Result};
 use cairn_io::duration;
-use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::console::{self, say};

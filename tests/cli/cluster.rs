@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::process::{Child, Command};
 
-use crate::nats::{Nats, eventually};
 use crate::{Sandbox, TINY, interrupt};
+use cairn_testkit::nats::{Nats, eventually};
 
 /// Jobs that last long enough to be caught under way.
 const SLOW: &str = "train kalah:6x4 --iterations 3 --set net.width=16 --set selfplay.games=130 \

@@ -9,7 +9,6 @@ mod family;
 mod fixtures;
 mod inputs;
 #[cfg(unix)]
-mod nats;
 mod night;
 mod play;
 mod shared_data;

@@ -138,6 +138,8 @@ fn seed_in(text: &str) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
+    use cairn_io::hide_secrets;
+    use cairn_testkit::cases;
     use proptest::prelude::*;
 
     use super::*;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use cairn_core::{Error, ErrorKind, Limits, Meter, Progress, Result, excerpt, require};
 use futures_util::StreamExt;

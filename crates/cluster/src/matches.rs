@@ -1,7 +1,6 @@
 //! A match as jobs: a few pairs each, with their openings.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use cairn_core::{Error, ErrorKind, Game, Limits, Move, Position, Result, Seat, Stop, require};
 use cairn_eval::{Match, MatchExecutor, Pair, Player, PlayerConfig};

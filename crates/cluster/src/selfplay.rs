@@ -1,7 +1,5 @@
 //! An iteration's self-play as jobs: one for each group of games.
 
-use std::sync::Arc;
-
 use cairn_core::{Error, ErrorKind, Game, Limits, Result, Stop, require};
 use cairn_net::{Kernel, Model};
 use cairn_run::{Config, Overrides};

@@ -1,11 +1,7 @@
 //! A spec made ready to work from, with its game's type erased.
 
-use std::sync::Arc;
-
 use cairn_core::{Game, Result};
 use cairn_solve::Solver;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use crate::messages::{BatchSpec, Perform, Work};
 use crate::{matches, selfplay};

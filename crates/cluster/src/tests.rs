@@ -1,9 +1,27 @@
+use std::sync::Mutex;
+
+use cairn_core::{Error, Game, Limits, Move, Openings, Outcome, Progress, Result, Stop, Update};
+use cairn_eval::{Match, Pair, Player};
+use cairn_games::Kalah;
+use cairn_net::{Kernel, Model};
+use cairn_run::Config;
+use cairn_solve::Solver;
 use cairn_testkit::nats::{Nats, eventually};
-
-use std::sync::{Arc, Mutex};
-
+use cairn_testkit::{cases, kalah};
+use cairn_train::{Executor, SelfPlay, merge};
 use futures_util::StreamExt;
 use proptest::prelude::*;
+
+use crate::address::Address;
+use crate::batch::JobBatch;
+use crate::dispatcher::{Cluster, Order};
+use crate::ledger::Ledger;
+use crate::link::Link;
+use crate::messages::{BatchSpec, Edition, JOB, Job, JobResult, REPORT, SPEC, decode, encode};
+use crate::task::Task;
+use crate::waiting::Attempt;
+use crate::worker::Worker;
+use crate::{matches, selfplay};
 
 const GAME: &str = "kalah:4x3";
 

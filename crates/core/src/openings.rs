@@ -1,6 +1,5 @@
 //! Seeded, distinct openings. Deterministic players get all their variety from these.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::game::Game;

@@ -4,8 +4,6 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::Distribution;
 
-use crate::openings::Openings;
-
 /// What a stream is for. Streams of different purposes are unrelated.
 #[derive(Clone, Copy)]
 pub enum Purpose {

@@ -1,7 +1,14 @@
 //! Players for this crate's tests.
 
+use cairn_core::{Game, Limits};
+use cairn_net::{Model, NetConfig};
+use cairn_solve::{Solver, SolverConfig};
+
+use crate::player::Player;
+use crate::spec::Spec;
+
 pub fn player<G: Game>(solver: &Solver<G>, spec: &str) -> Player<G> {
-    match parsed(spec) {
+    match cairn_testkit::parsed(spec) {
         Spec::Random => Player::random(solver.game()),
         Spec::Minimax(limits) => Player::minimax(solver.game(), limits),
         Spec::Rollouts(limits) => Player::rollouts(solver.game(), limits),

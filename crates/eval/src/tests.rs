@@ -1,4 +1,14 @@
-fn measure<G: Game>(solver: &Solver<G>, spec: &str) -> Scorecard {
+use cairn_core::{Game, Limits, Outcome, Position, Progress, Seat};
+use cairn_net::{Model, NetConfig};
+use cairn_solve::{Solver, SolverConfig};
+use cairn_testkit::{kalah, nim};
+
+use crate::accuracy::{Evaluation, Sampling, TestSet, every_position};
+use crate::exploit::{Verdict, exploit};
+use crate::player::Player;
+use crate::testing::{player, solver, untrained};
+
+fn measure<G: Game>(solver: &Solver<G>, spec: &str) -> Evaluation {
     let set = TestSet::complete(solver, &every_position(solver).unwrap(), &Limits::NONE);
     Evaluation::measure(solver.game(), &set, &player(solver, spec), 1, &Limits::NONE).unwrap()
 }

@@ -3,7 +3,6 @@
 use cairn_core::{Ending, Error, Layout, Move, Result, Seat, excerpt, require};
 
 use crate::id::{Id, number};
-use crate::mancala::is_prey;
 
 pub const MAX_PITS: usize = 16;
 pub const MAX_STONES: usize = 255;

@@ -1,9 +1,9 @@
 //! The two-row board as text: its notation and its picture.
 
-use cairn_core::{Error, Game, Result, Seat, excerpt, require};
+use cairn_core::{Error, Result, Seat, excerpt, require};
 
 use crate::board::{Board, Size};
-use crate::id::{number, numbers};
+use crate::id::number;
 
 impl Size {
     /// The holes in the order of the notation: South's pits, North's, then the two stores.

@@ -5,7 +5,6 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::duration::parse;
 use crate::numbers::Decimal;
 
 /// The header is looked for in this many lines, since people put titles above it.

@@ -1,6 +1,6 @@
 //! The settings that decide a network's shape.
 
-use cairn_core::{Result, config};
+use cairn_core::config;
 use serde::{Deserialize, Serialize};
 
 pub const MAX_WIDTH: usize = 4096;

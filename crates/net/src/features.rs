@@ -1,7 +1,5 @@
 //! How the `mlp` turns a cell's count into input features.
 
-use serde::{Deserialize, Serialize};
-
 use crate::config::{InputCode, NetConfig};
 
 /// The features of every cell. Each cell also has its count as a plain number, so counts beyond

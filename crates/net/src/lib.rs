@@ -13,7 +13,7 @@ mod rows;
 pub use self::architecture::{
     Architecture, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, VALUE_OUTPUTS,
 };
-pub use self::config::{Lead, NetConfig, NetKind};
+pub use self::config::{InputCode, Lead, NetConfig, NetKind};
 pub use self::features::Features;
 pub use self::kernel::{Kernel, peak_multiply_adds};
 pub use self::locate::{NEWEST_MODEL, model_file};

@@ -1,7 +1,7 @@
 //! Asking a model about positions, with no search.
 
 use cairn_core::{Game, GameExt, Position, Result, argmax, require};
-use cairn_search::{Batch, Estimate, Evaluator, Inference};
+use cairn_search::{Batch, Estimate, Inference};
 use serde::Serialize;
 
 use crate::kernel::Kernel;

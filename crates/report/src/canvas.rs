@@ -1,10 +1,9 @@
 //! What every plot is drawn on and with.
 
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
-use cairn_core::{Error, ErrorKind, Result};
+use cairn_core::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 

@@ -6,7 +6,6 @@ use cairn_core::{Error, Result, require};
 use cairn_eval::Tournament;
 use cairn_io::files;
 use cairn_run::CONFIG;
-use rayon::prelude::*;
 
 use crate::page::Section;
 use crate::publish::{PAGE, publish};

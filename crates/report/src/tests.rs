@@ -1,4 +1,14 @@
 use std::fs;
+use std::path::{Path, PathBuf};
+
+use cairn_io::to_csv;
+use cairn_run::{ArenaRow, CONFIG, Config, Log, MetricsRow};
+use cairn_stats::Interval;
+
+use crate::curves::merged;
+use crate::figure::{Figure, Plot, Rendered};
+use crate::lines::{self, Lines, Series};
+use crate::report::Report;
 
 fn curve(points: &[(f64, f64)]) -> Vec<lines::Point> {
     points.iter().map(|&(x, y)| (x, Interval::exactly(y))).collect()

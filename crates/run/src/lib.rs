@@ -9,9 +9,10 @@ mod paths;
 mod sections;
 mod size;
 
-pub use self::config::Config;
+pub use self::config::{Config, settings};
 pub use self::logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
 pub use self::observer::{Observation, Observer};
 pub use self::overrides::Overrides;
 pub use self::paths::{CONFIG, FAILURE, Numbered, saved_models};
 pub use self::sections::{EvaluationConfig, SelfPlayConfig, TrainConfig};
+

@@ -178,6 +178,7 @@ fn plain_number(text: String, is_whole: bool) -> Result<String, String> {
 
 #[cfg(test)]
 mod tests {
+    use cairn_testkit::cases;
     use proptest::prelude::*;
 
     use super::*;

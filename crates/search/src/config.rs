@@ -3,8 +3,6 @@
 use cairn_core::config;
 use serde::{Deserialize, Serialize};
 
-use crate::mcts::Gumbel;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SearchKind {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cairn_core::{Game, GameExt, Layout, Move};
+use cairn_core::{Game, Layout, Move};
 use serde::{Deserialize, Serialize};
 
 /// Encoded positions and their legal moves, in flat arrays.

@@ -10,7 +10,6 @@ use cairn_core::{Meter, Progress};
 use cairn_io::{Format, files};
 
 use crate::config::SolverConfig;
-use crate::kalah::build;
 use crate::pages::zeroed_table;
 
 const FORMAT: Format = Format { magic: b"cairnegt", version: 1 };

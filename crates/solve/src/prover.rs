@@ -4,8 +4,6 @@
 //! kept only if no earlier position can recur, or if it never rests on a repetition. The second
 //! kind holds on any path: followed by its shortest lines, it meets no position twice.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
-
 use cairn_core::{Exhausted, Game, GameExt, Meter, Move, Position, Result};
 use cairn_search::push_children;
 use rustc_hash::FxHashMap;

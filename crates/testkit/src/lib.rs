@@ -5,12 +5,11 @@ pub mod nats;
 
 use std::collections::HashMap;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use cairn_core::{
     Ending, Error, Game, GameExt, Layout, Limits, Meter, Move, Position, Result, Seat,
 };
-use cairn_games::{Board, Kalah, Mancala, Nim};
+use cairn_games::{Kalah, Mancala, Nim};
 use proptest::test_runner::{Config, RngSeed};
 
 /// A seeded property test.
@@ -145,31 +144,31 @@ macro_rules! other_rules_as_kalah {
         fn id(&self) -> String {
             self.0.id()
         }
-        fn start(&self) -> Board {
+        fn start(&self) -> Self::State {
             self.0.start()
         }
-        fn mover(&self, board: &Board) -> Seat {
+        fn mover(&self, board: &Self::State) -> cairn_core::Seat {
             self.0.mover(board)
         }
-        fn legal_moves(&self, board: &Board, moves: &mut Vec<Move>) {
+        fn legal_moves(&self, board: &Self::State, moves: &mut Vec<cairn_core::Move>) {
             self.0.legal_moves(board, moves);
         }
-        fn ending(&self, board: &Board) -> Option<Ending> {
+        fn ending(&self, board: &Self::State) -> Option<cairn_core::Ending> {
             self.0.ending(board)
         }
-        fn layout(&self) -> Layout {
+        fn layout(&self) -> cairn_core::Layout {
             self.0.layout()
         }
-        fn format_position(&self, board: &Board) -> String {
+        fn format_position(&self, board: &Self::State) -> String {
             self.0.format_position(board)
         }
-        fn parse_position(&self, text: &str) -> Result<Board> {
+        fn parse_position(&self, text: &str) -> cairn_core::Result<Self::State> {
             self.0.parse_position(text)
         }
-        fn score(&self, board: &Board) -> Option<[u16; 2]> {
+        fn score(&self, board: &Self::State) -> Option<[u16; 2]> {
             self.0.score(board)
         }
-        fn stones_in_play(&self, board: &Board) -> u32 {
+        fn stones_in_play(&self, board: &Self::State) -> u32 {
             self.0.stones_in_play(board)
         }
     };

@@ -3,7 +3,6 @@
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use cairn_core::Game;
 use futures_util::TryStreamExt;
 
 pub struct Nats {

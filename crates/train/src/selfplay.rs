@@ -4,7 +4,6 @@
 //! so the samples are the same on any number of threads.
 
 use std::ops::{AddAssign, Range};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use cairn_core::{Ending, Game, Limits, Move, Position, Purpose, Stream};
@@ -236,6 +235,10 @@ impl<G: Game> Lane<G> {
 
 #[cfg(test)]
 mod tests {
+    use cairn_net::{Model, NetConfig};
+    use cairn_search::SearchKind;
+    use cairn_testkit::{Loop, kalah};
+
     use super::*;
 
     fn untrained<G: Game>(game: &G) -> Kernel {

@@ -1,6 +1,5 @@
 //! A run in memory, and the steps of an iteration from self-play to its commit.
 
-use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 

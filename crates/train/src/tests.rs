@@ -1,5 +1,22 @@
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use cairn_core::{ErrorKind, Game, Limits, Move, Result};
+use cairn_games::{Board, Kalah};
+use cairn_io::files::{self, faults};
+use cairn_net::{Model, NEWEST_MODEL};
+use cairn_run::{
+    AccuracyRow, ArenaRow, Config, FAILURE, Log, MetricsRow, Observation, Observer, Overrides,
+};
+use cairn_testkit::{kalah, other_rules_as_kalah};
+
+use crate::event::Event;
+use crate::executor::Local;
+use crate::learner::Device;
+use crate::setup::Setup;
+use crate::training::Training;
 
 const TINY: &str = "net.width = 8\nselfplay.games = 6\nsearch.simulations = 4\ntrain.batch = 32";
 
@@ -45,7 +62,6 @@ fn train(setup: &Setup, iterations: u64, commits: &mut Vec<u64>) -> Result<Optio
         if let Event::Iteration(iteration) = event {
             commits.push(iteration.metrics.iteration);
         }
-        ControlFlow::Continue(())
     })
 }
 
@@ -85,7 +101,7 @@ fn every_write_of_a_checkpoint_fails_in_turn_and_nothing_is_lost() {
                 "{error}"
             );
             if let Some(&last) = commits.last() {
-                assert!(Model::load(&folder.join(NEWEST_MODEL)).unwrap().iteration >= last);
+                assert!(Model::load(folder.join(NEWEST_MODEL)).unwrap().iteration >= last);
             }
             train(&setup(&folder), 3, &mut commits).unwrap();
             assert!(outcome(&folder) == outcome(&whole), "{error}");
@@ -166,7 +182,6 @@ fn a_workers_panic_stops_the_run_with_its_reason_and_the_run_resumes() {
         if matches!(event, Event::Iteration(log) if log.metrics.iteration == 1) {
             fuse.store(20, Relaxed);
         }
-        ControlFlow::Continue(())
     };
     let error = training(&game, &broken, 3).run(&mut Counter, light).unwrap_err();
     assert!(

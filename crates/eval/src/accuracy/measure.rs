@@ -5,7 +5,6 @@ use cairn_core::{
 };
 use cairn_stats::Interval;
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::results::{Bin, Evaluation, Group, Mistake, Summary};
 use super::test_set::{Case, TestSet};

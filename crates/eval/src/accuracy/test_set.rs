@@ -1,9 +1,8 @@
 //! Positions with the exact margin of every move.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use cairn_core::{Game, GameExt, Limits, Position, Purpose, Stream};
 use cairn_io::{Format, files};

@@ -1,3 +1,13 @@
+use cairn_core::{Game, Limits, Openings, Position};
+use cairn_solve::{OracleExt, Question};
+use cairn_stats::Sprt;
+use cairn_testkit::{kalah, nim};
+
+use super::balanced::balanced;
+use super::matches::{Match, Pair};
+use crate::player::Player;
+use crate::testing::{player, solver, untrained};
+
 fn contest<'a, G: Game>(players: [&'a Player<G>; 2], openings: &'a [Position<G>]) -> Match<'a, G> {
     Match { players, openings, seed: 1, limits: Limits::NONE, on_pair: &|_, _| {} }
 }

@@ -39,6 +39,8 @@ pub fn read_limits(text: &str, mover: Seat) -> Limits {
 
 #[cfg(test)]
 mod tests {
+    use cairn_games::records::joined_moves;
+    use cairn_testkit::{cases, kalah, nim};
     use proptest::prelude::*;
 
     use super::*;

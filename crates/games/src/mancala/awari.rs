@@ -1,6 +1,6 @@
 //! Awari as Romein and Bal solved it: Oware in which a cycle changes no margin.
 
-use cairn_core::{Ending, Game, Move};
+use cairn_core::{Ending, Move};
 
 use super::oware;
 use super::rules::{Profile, Rules};

@@ -16,5 +16,4 @@ mod wari;
 
 pub use self::awari::awari_after;
 pub use self::game::Mancala;
-pub use self::oware::is_prey;
 pub use self::togyzkumalak::Sown;

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use cairn_core::{DEFAULT_PLY_CAP, Ending, Game, Layout, Move, Result};
+use cairn_core::{DEFAULT_PLY_CAP, Ending, Layout, Move, Result};
 
 use crate::board::{Board, Size};
 

@@ -1,6 +1,6 @@
 //! Togyzkumalak: capture even pits, and win a tuzdyk with a three. Toguz-ad is its 1874 ancestor.
 
-use cairn_core::{Game, Layout, Move, Result, Seat, require};
+use cairn_core::{Layout, Move, Result, Seat, require};
 
 use super::rules::{Profile, Rules};
 use crate::board::{Board, Size};

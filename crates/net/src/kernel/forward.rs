@@ -1,8 +1,9 @@
 //! The layers in order.
 
-use cairn_core::{Game, GameExt, Result};
+use cairn_core::{Game, Result};
 use cairn_search::{Estimate, Evaluator, Inferences, Inputs, exp};
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8};
 
 use super::heaps::HeapPool;
 use super::layer::{Hidden, Output};

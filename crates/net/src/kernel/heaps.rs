@@ -1,8 +1,9 @@
 //! The `heaps` net's pooling and policy.
 
-use cairn_core::{GameExt, Layout};
+use cairn_core::Layout;
 use cairn_search::Inputs;
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 
 use crate::architecture::Matrix;
 use crate::rows::Rows;

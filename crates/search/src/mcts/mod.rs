@@ -9,5 +9,4 @@ mod search;
 mod tests;
 mod tree;
 
-pub use self::gumbel::Gumbel;
 pub use self::search::Mcts;

@@ -2,7 +2,6 @@
 
 use cairn_core::{Game, Move, Position, Stream, argmax};
 use fearless_simd::{Level, dispatch};
-use serde::{Deserialize, Serialize};
 
 use super::edges::Edge;
 use super::gumbel::{Gumbel, Sigma};

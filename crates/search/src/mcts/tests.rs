@@ -3,7 +3,7 @@ use cairn_testkit::{Loop, brute_force, kalah, nim};
 
 use super::edges;
 use super::search::Mcts;
-use crate::config::SearchKind;
+use crate::config::{SearchConfig, SearchKind};
 use crate::evaluator::{Estimate, Inference};
 
 const KINDS: [SearchKind; 2] = [SearchKind::Gumbel, SearchKind::Puct];
@@ -158,7 +158,7 @@ fn a_kept_subtree_keeps_its_proof() {
 fn greed_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
     let worth = |margin| Estimate { margin, ..Estimate::default() };
     let mut blocks = [edges::Block::EMPTY; 2];
-    dispatch!(Level::new(), simd => {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
         (0..6).for_each(|_| blocks[0].visit(simd, 1, worth(-8.0)));
         blocks[1].visit(simd, 2, worth(-4.0));
     });
@@ -170,6 +170,9 @@ fn greed_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
         is_root: false,
         stone_value: 0.1,
     };
-    let margin = |greed| dispatch!(Level::new(), simd => node.worth(simd, greed)).margin;
+    let margin = |greed| {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => node.worth(simd, greed))
+            .margin
+    };
     assert_eq!([margin(0.0), margin(1.0)], [-6.0, -4.5]);
 }

@@ -4,10 +4,11 @@
 //! from the greatest down, results spread backwards over quiet moves, a ply in each round. What is
 //! never reached can be held in a cycle, which is worth 0.
 
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use cairn_core::Seat;
-use cairn_games::{Board, Size, awari_after, visit};
+use cairn_games::{Board, Size, awari_after};
 use rayon::prelude::*;
 
 use super::ranking::Ranking;

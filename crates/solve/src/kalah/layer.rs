@@ -5,9 +5,9 @@
 //! one own row does nearly the same to every opposing row.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use cairn_core::Game;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

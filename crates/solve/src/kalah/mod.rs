@@ -11,5 +11,4 @@ mod tables;
 mod tests;
 mod transposition;
 
-pub use self::layer::build;
 pub use self::oracle::kalah_oracle;

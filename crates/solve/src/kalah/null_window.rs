@@ -1,7 +1,7 @@
 //! One thread's search: null-window alpha-beta to the end of the game or to the endgame tables.
 
 use arrayvec::ArrayVec;
-use cairn_core::{Exhausted, Game, Meter, Result, argmax};
+use cairn_core::{Exhausted, Meter, Result, argmax};
 use cairn_games::MAX_PITS;
 
 use super::ordering::priority;

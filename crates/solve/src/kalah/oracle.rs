@@ -1,7 +1,6 @@
 //! Exact Kalah: MTD(f) with a transposition table, down to the endgame tables.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use cairn_core::{Game, GameExt, Meter, Position};
 use cairn_games::Kalah;

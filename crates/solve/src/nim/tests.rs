@@ -1,5 +1,4 @@
-use cairn_core::{Game, Position};
-use cairn_games::number;
+use cairn_core::{Game, Limits, Position};
 use cairn_testkit::{brute_force, nim};
 
 use crate::oracle::{OracleExt, Question};
@@ -21,7 +20,7 @@ fn nims_formulas_equal_brute_force() {
             let bounds = solver.oracle().solve(
                 &Position::new(solver.game(), state),
                 Question::Margin,
-                &mut DEFAULT_LIMITS.start(),
+                &mut Limits::NONE.start(),
             );
             assert_eq!(
                 bounds.margin(),

@@ -1,4 +1,16 @@
+use cairn_core::{Game, GameExt, Openings, Purpose, Stream};
+use cairn_games::Nim;
+use cairn_net::{InputCode, Kernel, Lead, Model, NetConfig, NetKind};
+use cairn_run::TrainConfig;
+use cairn_search::{Estimate, Evaluator, Inferences, Inputs};
+use cairn_testkit::{cases, kalah, nim};
 use proptest::prelude::*;
+
+use super::descent::{Learner, LearnerState};
+use super::device::Device;
+use super::gradients::{Gradients, Objective};
+use super::graph::{Graph, matrix, tensor};
+use crate::samples::Samples;
 
 /// A model with no zero bias or tiny output to hide a fault behind.
 fn jittered<G: Game>(game: &G, net: &NetConfig) -> Model {
