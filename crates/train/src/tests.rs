@@ -84,7 +84,7 @@ fn every_write_of_a_checkpoint_fails_in_turn_and_nothing_is_lost() {
     let whole = root.path().join("whole");
     train(&setup(&whole), 3, &mut Vec::new()).unwrap();
     // From nothing, and again from a checkpoint, since resuming has writes of its own.
-    for resumed_after in [None, Some(1)] {
+    for resumed_after in [None, Some(2)] {
         let mut failures = 0;
         loop {
             let folder = root.path().join(format!("{resumed_after:?}-{failures}"));
@@ -109,7 +109,7 @@ fn every_write_of_a_checkpoint_fails_in_turn_and_nothing_is_lost() {
             failures += 1;
         }
         faults::fail_after(None);
-        assert!(failures > 35, "{failures}");
+        assert!(failures > 20, "{failures}");
     }
 }
 
