@@ -9,7 +9,7 @@ use cairn_core::{Openings, perft};
 use cairn_net::Kernel;
 use cairn_run::{Config, Overrides};
 use cairn_search::Batch;
-use cairn_train::{Learner, ReplayBuffer, SelfPlay};
+use cairn_train::{Learner, ReplayBuffer, Round, SelfPlay};
 use divan::Bencher;
 use divan::counter::ItemsCount;
 
@@ -44,6 +44,10 @@ fn untrained<G: Game>(game: &G) -> (Config, Model) {
     (Config::from_stored(&stored).unwrap(), Model::load(folder.path()).unwrap())
 }
 
+fn self_play<G: Game>(game: &G, model: &Model, config: &Config) -> SelfPlay<G> {
+    SelfPlay::new(game, Round { model, config, iteration: 1, restarts: &[] }).unwrap()
+}
+
 #[divan::bench(types = [Kalah, Nim], max_time = 2)]
 fn moves<G: Subject>(bencher: Bencher<'_, '_>) {
     let start = Position::start(&G::usual());
@@ -65,23 +69,21 @@ fn inference<G: Subject>(bencher: Bencher<'_, '_>, size: usize) {
 fn search<G: Subject>(bencher: Bencher<'_, '_>) {
     let game = G::usual();
     let (config, model) = untrained(&game);
-    let kernel = Kernel::new(&model, &game).unwrap();
-    let play = || SelfPlay::new(&game, &kernel, &config, 1).run(&Limits::NONE).unwrap();
-    bencher.counter(ItemsCount::new(play().1.simulations)).bench_local(play);
+    let selfplay = self_play(&game, &model, &config);
+    let play = || selfplay.run(&Limits::NONE).unwrap();
+    bencher.counter(ItemsCount::new(play().stats.simulations)).bench_local(play);
 }
 
 #[divan::bench(types = [Kalah, Nim], max_time = 2)]
 fn training_step<G: Subject>(bencher: Bencher<'_, '_>) {
     let game = G::usual();
     let (config, model) = untrained(&game);
-    let kernel = Kernel::new(&model, &game).unwrap();
-    let (samples, _) = SelfPlay::new(&game, &kernel, &config, 1).run(&Limits::NONE).unwrap();
+    let samples = self_play(&game, &model, &config).run(&Limits::NONE).unwrap().samples;
     let mut buffer = ReplayBuffer::default();
     buffer.push(samples, usize::MAX);
     let state = model.weights.into();
     let mut learner =
-        Learner::new(&model.architecture, &game.layout(), config.train, state, Device::Cpu)
-            .unwrap();
+        Learner::new(&model.architecture, &game.layout(), &config, state, Device::Cpu).unwrap();
     bencher
         .counter(ItemsCount::new(config.train.batch))
         .bench_local(|| buffer.train_step(&mut learner, 0));

@@ -11,6 +11,23 @@ const FILES: [&[u8]; 5] = [
     include_bytes!("../models/togyzkumalak.safetensors"),
 ];
 
+/// A model file, a run folder's newest model, or `builtin`.
+pub fn load_model<G: Game>(game: &G, name: &str) -> Result<Model> {
+    if is_builtin(name) { builtin_model(game) } else { Model::load(name) }
+}
+
+/// As [`load_model`], but for advice, which a shipped model of a like game can give too.
+pub fn load_guide<G: Game>(game: &G, name: &str) -> Result<Model> {
+    let shipped =
+        FILES.iter().filter(|_| is_builtin(name)).flat_map(|bytes| Model::from_bytes(bytes));
+    load_model(game, name)
+        .or_else(|error| { shipped }.find(|model| model.can_advise(game)).ok_or(error))
+}
+
+fn is_builtin(name: &str) -> bool {
+    name.trim().eq_ignore_ascii_case("builtin")
+}
+
 /// The shipped model that can play `game`.
 pub fn builtin_model<G: Game>(game: &G) -> Result<Model> {
     let mut others = Vec::new();

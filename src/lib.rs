@@ -6,7 +6,7 @@
 //! | train | `Trainer` |
 //! | load a model and predict | [`Model`], [`builtin_model`], [`Network`] |
 //! | search | [`Player`], [`load_player`] |
-//! | solve | [`Solver`] |
+//! | solve and prove | [`Solver`], [`ProofSearch`], [`verify`] |
 //! | measure a player | [`AccuracyTest`], [`Arena`], [`exploit`] |
 //! | draw charts | `Report` |
 //!
@@ -44,6 +44,8 @@ mod trainer;
 
 pub use cairn_core::{Error, ErrorKind, Limits, Progress, Result, Stop, Update};
 pub use cairn_net::Model;
+#[cfg(feature = "report")]
+pub use cairn_report::XAxis;
 pub use cairn_solve::SolverConfig;
 #[cfg(feature = "train")]
 pub use cairn_train::{Device, Event};
@@ -95,6 +97,21 @@ pub use cairn_eval::Player;
 /// # Ok::<(), cairn::Error>(())
 /// ```
 pub use cairn_solve::Solver;
+
+/// ```
+/// use cairn::{Limits, Position, ProofSearch, Solver, games::Kalah, results::ProofVerdict, verify};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("proof.txt");
+/// let game: Kalah = "kalah:4x3".parse()?;
+/// let solver = Solver::new(&game);
+/// let proof = ProofSearch::new(&solver).run(&Position::start(&game), &path, &Limits::NONE)?;
+/// assert_eq!(proof.verdict, ProofVerdict::Proved);
+/// assert!(verify(&solver, &path, &Limits::NONE)?.valid);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub use cairn_solve::ProofSearch;
+pub use cairn_solve::verify;
 
 /// ```
 /// use cairn::{AccuracyTest, Player, Solver, games::Nim};
@@ -161,15 +178,17 @@ pub mod games {
 pub mod results {
     pub use cairn_eval::{
         Analysis, Bin, Companion, Evaluation, ExploitResult, Group, MatchResult, Mistake,
-        SequentialResult, Standing, Summary, Tournament, Verdict,
+        MoveAnalysis, PlayerTerms, SequentialResult, Standing, Summary, Tournament, Verdict,
     };
     pub use cairn_net::Prediction;
     #[cfg(feature = "train")]
     pub use cairn_run::{AccuracyRow, ArenaRow, MetricsRow};
-    pub use cairn_solve::{ExactValue, MoveValue, Solution};
+    pub use cairn_solve::{
+        Defence, ExactValue, MoveValue, ProofResult, ProofVerdict, Solution, Verification,
+    };
     pub use cairn_stats::{Decision, Interval};
     #[cfg(feature = "train")]
-    pub use cairn_train::Iteration;
+    pub use cairn_train::{Iteration, Status};
 
     #[cfg(feature = "train")]
     pub use crate::trainer::Run;

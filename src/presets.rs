@@ -3,12 +3,23 @@
 use std::any::Any;
 use std::iter;
 
-use cairn_core::Game;
+use cairn_core::{Error, Game, Result};
 use cairn_games::{Chisolo, Kalah, Mancala, Nim};
 use cairn_net::{Lead, NetKind};
-use cairn_run::Config;
+use cairn_run::{Config, Overrides};
 use cairn_search::SearchKind;
 use cairn_solve::Solver;
+
+/// The methods that have a name, each as settings that come before the user's.
+pub const METHODS: [(&str, &str); 2] =
+    [("default", ""), ("alphazero", include_str!("alphazero.toml"))];
+
+pub fn method(name: &str) -> Result<Overrides> {
+    match METHODS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
+        Some((name, settings)) => Overrides::from_toml(settings, name),
+        None => Err(Error::unknown("preset", name, &METHODS.map(|(name, _)| name))),
+    }
+}
 
 /// The general defaults, with the changes that `game` has been found to need.
 pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
@@ -33,7 +44,7 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
 }
 
 fn nim<G: Game>(config: &mut Config, solver: &Solver<G>) {
-    let Config { net, search, selfplay, train, evaluation, .. } = config;
+    let Config { net, search, selfplay, train, growth, evaluation, .. } = config;
     net.kind = NetKind::Heaps;
     net.width = 64;
     net.depth = 1;
@@ -55,6 +66,7 @@ fn nim<G: Game>(config: &mut Config, solver: &Solver<G>) {
     train.weight_decay = 0.0;
     train.lag = 0;
     train.buffer = 200_000;
+    growth.start = 0;
 
     // Wide boards have long games and dear minimax opponents.
     (selfplay.games, evaluation.opponents) = match solver.game().layout().moves {
@@ -106,7 +118,7 @@ fn baselines(depths: &[u32]) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use cairn_core::{Allowed, Result};
+    use cairn_core::Allowed;
     use cairn_games::{CATALOGUE, Visitor, visit};
     use cairn_run::settings;
 

@@ -5,16 +5,17 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cairn_core::{Game, Limits, Result, Stop, on_pool, require};
+use cairn_core::{ErrorKind, Game, Limits, Result, Stop, on_pool, require};
 use cairn_eval::{Player, RunObserver, Spec};
 use cairn_run::{Config, Overrides};
 use cairn_solve::{Solver, SolverConfig};
 use cairn_train::{Device, Event, Executor, Local, Setup, Training};
 use serde::Serialize;
 
+use crate::builtin::load_model;
 use crate::charts::Charts;
 use crate::players::load_player;
-use crate::presets::preset;
+use crate::presets::{method, preset};
 
 /// What the solver may use beside a learner, which needs memory too.
 pub const SOLVER_BYTES: u64 = 400_000_000;
@@ -98,6 +99,19 @@ impl<G: Game> Trainer<G> {
         self
     }
 
+    /// Trains by a named method: `default` or `alphazero`. What is [`set`](Self::set) still holds.
+    pub fn preset(self, name: &str) -> Result<Self> {
+        let mut overrides = method(name)?;
+        overrides.extend(&self.overrides);
+        Ok(Self { overrides, ..self })
+    }
+
+    /// Begins a new run from a model file, a run folder or `builtin`, which settings may enlarge.
+    pub fn start_from(mut self, model: &str) -> Self {
+        self.overrides.push_value("initial_model", model.into(), "the model to start from");
+        self
+    }
+
     /// Seeds the weights, the games and the batches. The default is 1.
     pub fn seed(self, seed: u64) -> Self {
         self.set("seed", seed)
@@ -125,9 +139,15 @@ impl<G: Game> Trainer<G> {
 
     /// The folder and its settings, checked. Nothing is written.
     pub(crate) fn setup(&self) -> Result<Setup> {
-        let setup = Setup::new(self.default_config()?, self.folder.clone(), &self.overrides)?;
-        let game = self.solver.game().id();
-        require!(setup.config.game == game, "the game is {game}, and a setting cannot change it");
+        let game = self.solver.game();
+        let load = |name: &str| load_model(game, name);
+        let setup =
+            Setup::new(game, &self.default_config()?, self.folder.clone(), &self.overrides, &load)?;
+        require!(
+            setup.config.game == game.id(),
+            "the game is {}, and a setting cannot change it",
+            game.id()
+        );
         self.opponents(&setup.config)?;
         Ok(setup)
     }
@@ -143,6 +163,7 @@ impl<G: Game> Trainer<G> {
             &self.solver,
             &setup.config.evaluation,
             self.opponents(&setup.config)?,
+            &setup.folder,
         );
         let stop = Stop::new();
         let mut tell = |event: Event<'_>| {
@@ -173,8 +194,9 @@ impl<G: Game> Trainer<G> {
             }
         });
         let interrupted = limits.is_stopped();
-        // Also after a failure, which the page then shows.
-        if let Some(notice) = charts.finish(interrupted) {
+        // Also after a failure, which the page then shows, unless the folder is another's by now.
+        let is_own = !iteration.as_ref().is_err_and(|error| error.kind() == ErrorKind::Moved);
+        if is_own && let Some(notice) = charts.finish(interrupted) {
             tell(Event::Notice(&notice));
         }
         Ok(Run {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use cairn_core::{Error, Game, GameExt, Position, Result, Seat};
-use cairn_eval::{Spec, position_command, read_limits, read_position, read_reply, read_score};
+use cairn_eval::{Go, Spec, position_command, read_reply, read_score};
 use cairn_games::{Chisolo, Kalah, Mancala, Nim, Visitor, records, visit};
 use cairn_io::{duration, files, to_csv};
 use cairn_net::{Kernel, Model, NetConfig, NetKind};
@@ -157,9 +157,9 @@ fn positions(bytes: &[u8]) {
         accepted(records::read_positions(game, text))
             .iter()
             .flatten()
-            .for_each(|state| exercise(game, state));
+            .for_each(|position| exercise(game, position.state()));
     }
-    accepted(files::decode(bytes)).map(|text| with_each_game!(check, &text));
+    accepted(files::decode(bytes, files::UTF_8)).map(|text| with_each_game!(check, &text));
 }
 
 fn record_seeds() -> Vec<Vec<u8>> {
@@ -170,7 +170,7 @@ fn record_seeds() -> Vec<Vec<u8>> {
             let moves = position.legal_moves();
             position.push(moves[position.plies() % moves.len()]);
         }
-        records::write_game(&position, ["a", "b"], None).into()
+        records::write_game(&position, &records::Header::default()).into()
     }
     [with_each_game!(seed).into(), texts(&["1. A {x} (1. B $1) a!? ; y\n*", "moves,n\n1 2,3\n"])]
         .concat()
@@ -190,19 +190,22 @@ fn games(bytes: &[u8]) {
         {
             let players = record.players.as_ref().map_or(["a", "b"], |[a, b]| [a, b]);
             assert_eq!(
-                read(&records::write_game(&record.position, players, None)),
+                read(&records::write_game(
+                    &record.position,
+                    &records::Header { players, ..Default::default() }
+                )),
                 [record.position.states()]
             );
         }
     }
-    accepted(files::decode(bytes)).map(|text| with_each_game!(check, &text));
+    accepted(files::decode(bytes, files::UTF_8)).map(|text| with_each_game!(check, &text));
 }
 
 fn uci(bytes: &[u8]) {
     fn check<G: Game>(game: &G, text: &str) {
-        if let Some(position) = accepted(read_position(game, text)) {
+        if let Some(position) = accepted(records::read_position(game, text)) {
             let command = position_command(&position);
-            let again = read_position(game, command.trim_start_matches("position "));
+            let again = records::read_position(game, command.trim_start_matches("position "));
             assert_eq!(again.expect("it was written").states(), position.states());
         }
         let start = Position::start(game);
@@ -214,7 +217,7 @@ fn uci(bytes: &[u8]) {
     }
     let text = String::from_utf8_lossy(bytes);
     with_each_game!(check, &text);
-    Seat::BOTH.into_iter().for_each(|seat| _ = read_limits(&text, seat));
+    Seat::BOTH.into_iter().for_each(|seat| _ = Go::read(&text).limits(seat));
 }
 
 fn tiny_net() -> NetConfig {
@@ -266,6 +269,8 @@ fn checkpoint_seeds() -> Vec<Vec<u8>> {
         config: String::from("game = \"kalah:3x2\""),
         logs: Default::default(),
         learner: tiny_model().weights.into(),
+        net: None,
+        restarts: Vec::new(),
     };
     [postcard::to_stdvec(&state), postcard::to_stdvec(&tiny_samples())]
         .map(|bytes| bytes.expect("plain data"))
@@ -276,16 +281,17 @@ fn checkpoint(bytes: &[u8]) {
     let model = tiny_model();
     let layout = GAMES.kalah.layout();
     let train = |state: LearnerState, samples: &Samples| {
-        let config = TrainConfig { batch: 1, shards: 1, ..TrainConfig::default() };
+        let train = TrainConfig { batch: 1, shards: 1, ..TrainConfig::default() };
+        let config = Config { train, ..Config::general(String::new()) };
         if let Some(mut learner) =
-            accepted(Learner::new(&model.architecture, &layout, config, state, Device::Cpu))
+            accepted(Learner::new(&model.architecture, &layout, &config, state, Device::Cpu))
         {
             let mut batch = Samples::new(layout.cells.len());
             batch.append(samples);
             learner.step(|_, _| batch.clone());
         }
     };
-    accepted(Checkpoint::FORMAT.open::<Checkpoint>(bytes));
+    accepted(Checkpoint::from_bytes(bytes));
     // Past the checksum, as for models.
     if let Some(state) =
         accepted(Checkpoint::FORMAT.open::<Checkpoint>(&Checkpoint::FORMAT.envelop(bytes)))
@@ -323,7 +329,7 @@ fn settings_and_logs(bytes: &[u8]) {
             assert_eq!(T::parse(&written).expect("it was written").len(), rows.len());
         }
     }
-    let Some(text) = accepted(files::decode(bytes)) else { return };
+    let Some(text) = accepted(files::decode(bytes, files::UTF_8)) else { return };
     let read = |text: &str| Config::from_stored(&Overrides::from_toml(text, "")?);
     if let Some(config) = accepted(read(&text)) {
         assert_eq!(read(&config.to_toml()).expect("it was written"), config);

@@ -6,7 +6,7 @@ use cairn_cluster::Cluster;
 use cairn_core::{Game, Limits, Result};
 use cairn_net::Model;
 use cairn_run::Config;
-use cairn_train::{Executor, Local, groups};
+use cairn_train::{Executor, Local, Round, groups};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -30,8 +30,8 @@ impl Comparison {
         config: &Config,
         time: Duration,
     ) -> Result<Self> {
-        let remote =
-            |iteration: u64| cluster.self_play(game, model, config, iteration, &Limits::NONE);
+        let round = |iteration: u64| Round { model, config, iteration, restarts: &[] };
+        let remote = |iteration: u64| cluster.self_play(game, round(iteration), &Limits::NONE);
         // Waits for the workers, off the clock.
         remote(0)?;
         let received = cluster.received_bytes();
@@ -42,10 +42,10 @@ impl Comparison {
         while iterations == 0 || here + there < 2 * time {
             iterations += 1;
             let began = Instant::now();
-            Local.self_play(game, model, config, iterations, &Limits::NONE)?;
+            Local.self_play(game, round(iterations), &Limits::NONE)?;
             here += began.elapsed();
             let began = Instant::now();
-            let (_, stats) = remote(iterations)?.expect("nothing stops it");
+            let stats = remote(iterations)?.expect("nothing stops it").stats;
             there += began.elapsed();
             simulations += stats.simulations;
             in_jobs += stats.time;

@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use cairn_cluster::Cluster;
 use cairn_core::{Game, Limits, Result};
-use cairn_net::{Kernel, Model, peak_multiply_adds};
+use cairn_net::{Model, peak_multiply_adds};
 use cairn_run::Config;
-use cairn_train::{Device, Learner, ReplayBuffer, Samples, SelfPlay, SelfPlayStats};
+use cairn_train::{Device, Learner, ReplayBuffer, Round, Samples, SelfPlay, SelfPlayStats};
 use cpu_time::ProcessTime;
 use serde::Serialize;
 
@@ -71,19 +71,19 @@ impl Stopwatch {
 impl<G: Game> Bench<'_, G> {
     pub fn run(&self) -> Result<Timings> {
         let Self { game, config, model, time, .. } = *self;
-        let kernel = Kernel::new(model, game)?;
+
         let watch = Stopwatch::start();
         let mut stats = SelfPlayStats::default();
         let mut iteration = 0;
         let mut samples = 0;
         let last = loop {
             iteration += 1;
-            let selfplay = SelfPlay::new(game, &kernel, config, iteration);
-            let (made, count) = selfplay.run(&Limits::NONE).expect("nothing stops it");
-            samples += made.len();
-            stats += count;
+            let selfplay = SelfPlay::new(game, Round { model, config, iteration, restarts: &[] })?;
+            let games = selfplay.run(&Limits::NONE).expect("nothing stops it");
+            samples += games.samples.len();
+            stats += games.stats;
             if watch.wall.elapsed() >= time {
-                break made;
+                break games.samples;
             }
         };
         let [seconds, cpu_seconds] = watch.read();
@@ -121,7 +121,7 @@ impl<G: Game> Bench<'_, G> {
         let mut learner = Learner::new(
             &model.architecture,
             &game.layout(),
-            config.train,
+            config,
             model.weights.clone().into(),
             device,
         )?;

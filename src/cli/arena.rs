@@ -9,6 +9,7 @@ use cairn_solve::Solver;
 
 use super::console::{self, note, row, say};
 use super::options::{EngineArgs, Global};
+use super::signals;
 
 /// Play a round robin, and rate the players
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub struct Args {
     /// Openings in each match, each played from both seats [default: 100; with --sprt, at most 5000, or 300 balanced]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pairs: Option<u32>,
-    /// Save the games, results, charts and report in this new folder
+    /// Save the games, results, charts and report in this new folder; after Ctrl-C, the same command resumes
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The player whose Elo is 0 [default: random, or else the last]
@@ -52,7 +53,7 @@ pub struct Args {
 
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
-        let tournament = self.arena(solver, global)?.play()?;
+        let tournament = self.arena(solver, global)?.until(&signals::stop_flag()).play()?;
         let saved = self.out.as_deref().map(|folder| save(&tournament, folder));
         // The results are printed even if they could not be saved.
         if global.json {
@@ -61,6 +62,12 @@ impl Args {
             show(&tournament)?
         }
         saved.transpose()?.inspect(|place| note!("Saved the games and {}", place.display()));
+        if tournament.interrupted {
+            note!(
+                "Stopped early{}.",
+                if self.out.is_some() { "; the same command resumes" } else { "" }
+            );
+        }
         Ok(())
     }
 

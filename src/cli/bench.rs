@@ -7,7 +7,7 @@ use cairn_core::{Game, Result, percent, thousands};
 use cairn_io::duration;
 use cairn_net::Model;
 
-use super::console::{self, say};
+use super::console::{self, note, say};
 use super::options::Global;
 use super::train_options::{MachineArgs, SettingsArgs};
 use crate::bench::{Bench, Comparison, Timings};
@@ -17,7 +17,7 @@ use crate::trainer::Trainer;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:
-  cairn bench kalah:6x4 --threads 1 --set search.cache=8192
+  cairn bench kalah:6x4 --threads 1  --set net.width=1024
   cairn bench oware --threads 1 --cluster nats://127.0.0.1:4222",
     mut_arg("cluster", |arg| arg.help("Also time self-play on the workers of a NATS server"))
 )]
@@ -39,6 +39,7 @@ impl Args {
         let game = trainer.solver.game();
         let config = trainer.overrides.apply(&trainer.default_config()?)?;
         config.check_size(game)?;
+        trainer.overrides.retired().for_each(|key| note!("{key} is retired, and has no effect."));
         let device = self.machines.device()?;
         let cluster = self.machines.cluster.open(global)?;
         let model = match &self.model {
@@ -67,7 +68,7 @@ fn show(timings: &Timings) -> Result<()> {
         (thousands(timings.training_samples_per_cpu_second), "training samples per CPU-second"),
         (thousands(timings.training_samples_per_second), "training samples per second"),
         (thousands(timings.parameters as u64), "parameters"),
-        (percent(timings.network_share), "of an iteration goes to the network and its cache"),
+        (percent(timings.network_share), "of an iteration goes to the network "),
         (percent(timings.search_share), "to the tree and the rules"),
         (percent(timings.training_share), "to training"),
     ];

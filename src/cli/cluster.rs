@@ -1,16 +1,16 @@
 //! The `--cluster` option.
 
 use cairn_cluster::{Address, Cluster, Edition};
-use cairn_core::Result;
+use cairn_core::{Error, Result};
 
 use super::options::Global;
 use super::progress;
 
 #[derive(clap::Args)]
 pub struct ClusterArgs {
-    /// Leave the games to the workers of a NATS server, as nats://HOST:PORT; see `cairn worker`
+    /// Leave the games to the workers of a NATS server, as nats://HOST:PORT; see `cairn worker` [default with no URL: NATS_URL]
     #[arg(long, value_name = "URL")]
-    cluster: Option<String>,
+    cluster: Option<Option<String>>,
 }
 
 impl ClusterArgs {
@@ -18,7 +18,9 @@ impl ClusterArgs {
         let open = |url: &str| {
             Cluster::new(address(url)?, Edition::of(&global.program), progress::shown())
         };
-        self.cluster.as_deref().map(open).transpose()
+        let Some(url) = &self.cluster else { return Ok(None) };
+        let url = url.clone().or_else(|| std::env::var("NATS_URL").ok());
+        open(&url.ok_or_else(|| Error::input("--cluster needs a URL, or NATS_URL"))?).map(Some)
     }
 }
 

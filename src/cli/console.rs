@@ -22,8 +22,13 @@ macro_rules! note {
 }
 pub(super) use {note, say};
 
+/// Names come from files, whose escape sequences must not reach a terminal.
+fn printable(text: Arguments<'_>) -> String {
+    text.to_string().replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
 pub fn write_result(text: Arguments<'_>) -> Result<()> {
-    match BARS.suspend(|| writeln!(io::stdout(), "{text}")) {
+    match BARS.suspend(|| writeln!(io::stdout(), "{}", printable(text))) {
         // A reader such as `head` has all that it wants.
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
             kill_all_engines();
@@ -37,7 +42,7 @@ pub fn write_result(text: Arguments<'_>) -> Result<()> {
 
 pub fn write_note(text: Arguments<'_>) {
     // A closed terminal must not end a night's run.
-    let _ = BARS.suspend(|| writeln!(io::stderr(), "{text}"));
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "{}", printable(text)));
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {
@@ -46,6 +51,10 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 
 /// Rows in columns: the first to the left, the others to the right.
 pub fn table(rows: &[Vec<String>]) -> Result<()> {
+    aligned(rows).iter().try_for_each(|line| say!("{line}"))
+}
+
+pub fn aligned(rows: &[Vec<String>]) -> Vec<String> {
     let width = |column: usize| -> usize {
         rows.iter()
             .filter_map(|row| row.get(column))
@@ -54,15 +63,15 @@ pub fn table(rows: &[Vec<String>]) -> Result<()> {
             .unwrap_or(0)
     };
     let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-    for row in rows {
+    let line = |row: &Vec<String>| -> String {
         let cells =
             row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| match column {
                 0 => format!("{cell:<width$}"),
                 _ => format!("  {cell:>width$}"),
             });
-        say!("{}", cells.collect::<String>().trim_end())?;
-    }
-    Ok(())
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
 }
 
 pub fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {

@@ -82,8 +82,8 @@ impl<G: Game> Games for CustomGame<G> {
 
     fn call(&self, id: &str, call: Call<'_>) -> Result<()> {
         let Some(game) = self.find(id)? else { return BuiltIn.call(id, call) };
-        // A night is too long to learn from a broken encoding.
-        if call.command.is_training() {
+        // A night is too long to learn from a broken encoding, and a proof is worthless with broken laws.
+        if call.command.rests_on_the_laws() {
             check_conformance(&game)?;
         }
         Call { defaults: &self.defaults, ..call }.visit(game)

@@ -3,7 +3,7 @@
 use cairn_core::{Game, Result};
 use cairn_games::{CATALOGUE, Listing, Visitor};
 use cairn_run::Overrides;
-use cairn_solve::{Solver, SolverConfig};
+use cairn_solve::{Solver, SolverConfig, certified_game};
 
 use super::options::Global;
 
@@ -56,7 +56,10 @@ pub enum GameCommand {
     Play(super::play::Args),
     Analyse(super::analyse::Args),
     Solve(super::solve::Args),
+    Prove(super::prove::ProveArgs),
+    Verify(super::prove::VerifyArgs),
     Exploit(super::exploit::Args),
+    Testset(super::testset::Args),
     Replay(super::replay::Args),
     #[cfg(feature = "report")]
     Review(super::review::Args),
@@ -82,6 +85,9 @@ impl GameCommand {
             Self::Analyse(args) => plain(&args.game),
             Self::Solve(args) => plain(&args.game),
             Self::Exploit(args) => plain(&args.game),
+            Self::Prove(args) => plain(&args.game),
+            Self::Verify(args) => plain(&certified_game(&args.path)?),
+            Self::Testset(args) => plain(&args.game),
             Self::Replay(args) => plain(&args.game),
             #[cfg(feature = "report")]
             Self::Review(args) => plain(&args.game),
@@ -91,8 +97,14 @@ impl GameCommand {
         games.call(&id, Call { command: self, global, defaults: "", overrides })
     }
 
-    pub fn is_training(&self) -> bool {
+    pub fn rests_on_the_laws(&self) -> bool {
         match self {
+            Self::Solve(_)
+            | Self::Prove(_)
+            | Self::Verify(_)
+            | Self::Exploit(_)
+            | Self::Eval(_)
+            | Self::Testset(_) => true,
             #[cfg(feature = "train")]
             Self::Train(_) | Self::Sweep(_) => true,
             _ => false,
@@ -141,6 +153,9 @@ impl Visitor for Call<'_> {
             GameCommand::Analyse(args) => args.run(&solver(), global),
             GameCommand::Solve(args) => args.run(&solver(), global),
             GameCommand::Exploit(args) => args.run(&solver(), global),
+            GameCommand::Prove(args) => args.run(&solver(), global),
+            GameCommand::Verify(args) => args.run(&solver(), global),
+            GameCommand::Testset(args) => args.run(&solver(), global),
             GameCommand::Replay(args) => args.run(&game, global),
             #[cfg(feature = "report")]
             GameCommand::Review(args) => args.run(&solver(), global),

@@ -1,24 +1,23 @@
 //! `cairn engine`: a player behind Aalina's dialect of UCI.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::Duration;
 
-use cairn_core::{Game, Position, Purpose, Result, Stop, Stream, excerpt};
-use cairn_eval::{read_limits, read_position};
-use cairn_games::records::joined_moves;
+use cairn_core::{Game, Purpose, Result, Seat, Stop, Stream, excerpt};
+use cairn_eval::{EngineSession, Go};
 use cairn_io::files;
-use cairn_search::Agent;
 use cairn_solve::Solver;
 
 use super::console::say;
 use super::options::Global;
 use crate::players::load_player;
 
-const NULL_MOVE: &str = "0000";
-/// How long searches may go on after `quit` or the end of input. A piped script is read at once,
-/// and its searches should not be cut short by its last line.
+/// How long a search may go on once the input has ended, or has moved on from a `go` with no
+/// limits. A piped script is read at once, and its searches should not be cut short by that.
 const LAST_SEARCH: Duration = Duration::from_secs(2);
 
 /// Let another program play a player, over UCI on standard input and output
@@ -31,131 +30,127 @@ pub struct Args {
     player: String,
 }
 
-/// A line of input, with the flag that a later `stop` or `quit` raises.
-type Request = (String, Stop);
+/// What the listener can do to one search.
+#[derive(Clone, Default)]
+struct Signals {
+    stop: Stop,
+    /// The move that it ponders on has been played, so its clock begins.
+    ponderhit: Stop,
+}
+
+fn raise_after(flags: Vec<Stop>, delay: Duration) {
+    thread::spawn(move || {
+        thread::sleep(delay);
+        flags.iter().for_each(Stop::raise);
+    });
+}
 
 /// Reads on a thread of its own, so that `stop` and `isready` are heard during a search.
 /// `searches` counts the `go` commands that have been read and not finished.
-fn listen(searches: Arc<AtomicUsize>) -> Receiver<Request> {
+fn listen(searches: Arc<AtomicUsize>) -> Receiver<(String, Signals)> {
     let (requests, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut stop = Stop::new();
+    thread::spawn(move || {
+        let mut last = (Go::default(), Signals::default());
+        let mut unstopped: Vec<Stop> = Vec::new();
         let read =
             || files::read_line().inspect_err(|error| _ = say!("info string error: {error}"));
         while let Ok(Some(line)) = read() {
-            if line == "isready" && searches.load(Ordering::SeqCst) > 0 {
-                let _ = say!("readyok");
-                continue;
+            let (command, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+            let (go, signals) = &last;
+            match command {
+                "isready" if searches.load(SeqCst) > 0 => {
+                    let _ = say!("readyok");
+                    continue;
+                }
+                "stop" => unstopped.drain(..).for_each(|stop| stop.raise()),
+                "ponderhit" => signals.ponderhit.raise(),
+                "go" => {
+                    if searches.fetch_add(1, SeqCst) == 0 {
+                        unstopped.clear();
+                    } else if go.infinite || (go.ponder && !signals.ponderhit.is_raised()) {
+                        signals.stop.raise();
+                    } else if !go.has_limits() {
+                        raise_after(vec![signals.stop.clone()], LAST_SEARCH);
+                    }
+                    last = (Go::read(rest), Signals::default());
+                    unstopped.push(last.1.stop.clone());
+                }
+                _ => {}
             }
-            searches.fetch_add(
-                usize::from(line.split_whitespace().next() == Some("go")),
-                Ordering::SeqCst,
-            );
-            if line == "stop" {
-                std::mem::take(&mut stop).raise();
-            }
-            let is_quit = line == "quit";
-            if requests.send((line, stop.clone())).is_err() || is_quit {
+            let is_quit = command == "quit";
+            if requests.send((line, last.1.clone())).is_err() || is_quit {
                 break;
             }
         }
-        drop(requests);
-        std::thread::sleep(LAST_SEARCH);
-        stop.raise();
+        raise_after(unstopped, LAST_SEARCH);
     });
     receiver
+}
+
+/// Stops a search `time` after its `ponderhit`.
+fn time_from_ponderhit(signals: Signals, time: Duration) {
+    thread::spawn(move || {
+        while !signals.ponderhit.is_raised() && !signals.stop.is_raised() {
+            thread::sleep(Duration::from_millis(2));
+        }
+        thread::sleep(time);
+        signals.stop.raise();
+    });
 }
 
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
         let player = load_player(solver, &self.player)?;
+        let random = Stream::new(global.seed(), Purpose::Players, &[]);
+        let mut session = EngineSession::new(solver.game(), player.agent(), random);
         let searches = Arc::new(AtomicUsize::new(0));
-        let mut session = Session {
-            game: solver.game(),
-            agent: player.agent(),
-            position: Some(Position::start(solver.game())),
-            random: Stream::new(global.seed(), Purpose::Players, &[]),
-            held: None,
-        };
-        for (line, stop) in listen(Arc::clone(&searches)) {
+        // The protocol forbids an answer to `go infinite` or `go ponder` until it is asked for.
+        let mut held: Option<(String, Go)> = None;
+        for (line, signals) in listen(Arc::clone(&searches)) {
             let (command, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+            let is_asked_for = |(_, go): &mut (String, Go)| {
+                ["stop", "go"].contains(&command) || (command == "ponderhit" && !go.infinite)
+            };
+            held.take_if(is_asked_for).map_or(Ok(()), |(reply, _)| say!("{reply}"))?;
+            let complain = |error| say!("info string error: {error}");
             match command {
-                "uci" => say!(
-                    "id name Cairn {} {}\nid author The Cairn developers\nuciok",
-                    env!("CARGO_PKG_VERSION"),
-                    player.name()
-                )?,
+                "uci" => {
+                    say!(
+                        "id name Cairn {} {}\nid author The Cairn developers",
+                        env!("CARGO_PKG_VERSION"),
+                        player.name()
+                    )?;
+                    for (name, value) in session.agent.options() {
+                        say!("option name {name} type string default {value}")?;
+                    }
+                    say!("uciok")?;
+                }
                 "isready" => say!("readyok")?,
                 "ucinewgame" => session.agent.new_game(),
-                "position" => session.set_position(rest)?,
+                "position" => session.set_position(rest.trim()).or_else(complain)?,
+                "setoption" => session.set_option(rest.trim()).or_else(complain)?,
                 "go" => {
-                    session.release()?;
-
-                    let reply = session.go(rest, &stop);
-                    searches.fetch_sub(1, Ordering::SeqCst);
-                    session.held = Some(reply?);
-                    // The protocol forbids an answer to these before `stop`.
-                    if !rest.split_whitespace().any(|word| word == "infinite" || word == "ponder") {
-                        session.release()?;
+                    let go = Go::read(rest);
+                    let mover =
+                        session.position.as_ref().map_or(Seat::First, |position| position.mover());
+                    let mut limits = go.limits(mover).until(&signals.stop);
+                    if let Some(time) = limits.time.take_if(|_| go.ponder) {
+                        time_from_ponderhit(signals.clone(), time);
+                    }
+                    let (info, reply) = session.go(&go, &limits);
+                    searches.fetch_sub(1, SeqCst);
+                    info.iter().try_for_each(|line| say!("{line}"))?;
+                    if go.infinite || go.ponder {
+                        held = Some((reply, go));
+                    } else {
+                        say!("{reply}")?;
                     }
                 }
-                "stop" | "ponderhit" => session.release()?,
                 "quit" => break,
-                "" | "setoption" | "debug" => {}
+                "" | "stop" | "ponderhit" | "debug" => {}
                 _ => say!("info string unknown command `{}`", excerpt(command))?,
             }
         }
-        session.release()
-    }
-}
-
-struct Session<'a, G: Game> {
-    game: &'a G,
-    agent: Box<dyn Agent<G> + 'a>,
-    /// `None` after a bad position, so that no move is given for the one before it.
-    position: Option<Position<G>>,
-    random: Stream,
-    /// A `bestmove` line that waits for `stop`.
-    held: Option<String>,
-}
-
-impl<G: Game> Session<'_, G> {
-    fn release(&mut self) -> Result<()> {
-        self.held.take().map_or(Ok(()), |reply| say!("{reply}"))
-    }
-
-    fn set_position(&mut self, text: &str) -> Result<()> {
-        let position = read_position(self.game, text);
-        self.position = position.as_ref().ok().cloned();
-        position.map(drop).or_else(|error| say!("info string error: {error}"))
-    }
-
-    /// Searches, prints `info`, and returns the `bestmove` line.
-    fn go(&mut self, limits: &str, stop: &Stop) -> Result<String> {
-        let Some(position) = self.position.as_ref().filter(|position| position.ending().is_none())
-        else {
-            return Ok(format!("bestmove {NULL_MOVE}"));
-        };
-        let limits = read_limits(limits, position.mover()).until(stop);
-        let name = match self.agent.choose(position, &mut self.random, &limits) {
-            Ok(choice) => {
-                let score = (100.0 * choice.margin.unwrap_or(choice.value)).round() as i32;
-                let depth = if choice.draw.is_some() {
-                    choice.line.len()
-                } else {
-                    choice.steps.max(1) as usize
-                };
-                say!(
-                    "info depth {depth} score cp {score} pv {}",
-                    joined_moves(self.game, *position.state(), &choice.line)
-                )?;
-                self.game.engine_move(position.state(), choice.mv)
-            }
-            Err(error) => {
-                say!("info string error: {error}")?;
-                String::from(NULL_MOVE)
-            }
-        };
-        Ok(format!("bestmove {name}"))
+        held.map_or(Ok(()), |(reply, _)| say!("{reply}"))
     }
 }

@@ -1,14 +1,15 @@
 //! `cairn eval`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use cairn_core::{ErrorKind, Game, GameExt, Outcome, Result, percent, thousands};
 use cairn_eval::{AccuracyTest, Bin, Companion, Evaluation, Mistake, Summary};
+use cairn_io::{as_text, files, to_csv};
 use cairn_solve::Solver;
 
 use super::advice::advised;
 use super::console::{self, row, say};
-use super::options::{EngineArgs, Global, SolverArgs, read_positions};
+use super::options::{EngineArgs, Global, SolverArgs};
 
 /// Compare a player with the optimum
 #[derive(clap::Args)]
@@ -23,12 +24,15 @@ pub struct Args {
     /// A file with one position a line, or a CSV file with a `position` column; - is standard input
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
-    /// Draw this many positions [default: all of a small game's, or else 2000]
+    /// Draw this many positions [default: all of a small game's, the shipped set of kalah:6x4, or else 2000]
     #[arg(long, value_name = "N", conflicts_with = "positions", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: Option<u32>,
     /// Draw positions with at most this many stones in play [default: what the solver reaches]
     #[arg(long, value_name = "N", conflicts_with = "positions")]
     stones: Option<u32>,
+    /// Write every mistake to this CSV file, the worst first
+    #[arg(long, value_name = "FILE")]
+    mistakes: Option<PathBuf>,
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
@@ -40,7 +44,7 @@ impl Args {
         let player = self.engine.load(solver, &self.player)?;
         let mut test = AccuracyTest::new(solver).seed(global.seed()).limits(self.solver.limits());
         if let Some(path) = &self.positions {
-            test = test.positions(read_positions(solver.game(), path)?);
+            test = test.positions(global.read_positions(solver.game(), path)?);
         }
         if let Some(count) = self.count {
             test = test.count(count as usize);
@@ -52,12 +56,27 @@ impl Args {
             ErrorKind::Unsolved => advised(&error, "; raise --time or --nodes"),
             _ => error,
         })?;
+        if let Some(path) = &self.mistakes {
+            write_mistakes(path, &evaluation.mistakes)?;
+        }
         if global.json {
             console::json(&evaluation)
         } else {
             show(&evaluation, solver.game().keeps_score())
         }
     }
+}
+
+fn write_mistakes(path: &Path, mistakes: &[Mistake]) -> Result<()> {
+    const HEADER: &[u8] = b"position,move,result,best_move,best_result,stones_lost\n";
+    let inert = |mistake: &Mistake| {
+        let mut row = mistake.clone();
+        for text in [&mut row.position, &mut row.played, &mut row.best_move] {
+            *text = as_text(text);
+        }
+        row
+    };
+    files::write_durably(path, &[HEADER, &to_csv(mistakes.iter().map(inert), false)].concat())
 }
 
 fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {

@@ -18,6 +18,7 @@ mod options;
 mod perft;
 mod play;
 mod progress;
+mod prove;
 mod replay;
 #[cfg(feature = "report")]
 mod report;
@@ -26,7 +27,10 @@ mod review;
 mod signals;
 mod solve;
 #[cfg(feature = "train")]
+mod status;
+#[cfg(feature = "train")]
 mod sweep;
+mod testset;
 #[cfg(feature = "train")]
 mod train;
 #[cfg(feature = "train")]
@@ -59,7 +63,8 @@ use self::options::Global;
   cairn train kalah:6x4 --for 10m
 
 Games:   nim:1,3,5,7  kalah:6x4  oware  togyzkumalak  (see `cairn games`)
-Players: random  minimax:6  mcts:400  perfect  builtin@100  runs/kalah-6x4@100  uci:COMMAND"
+Players: random  minimax:6  alphabeta:8  mcts:400  perfect  level:3
+         builtin@100  builtin@50ms  runs/kalah-6x4@100  uci:COMMAND"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -74,6 +79,8 @@ enum Command {
     OnGame(Box<GameCommand>),
     #[cfg(feature = "report")]
     Report(report::Args),
+    #[cfg(feature = "train")]
+    Status(status::Args),
     #[cfg(feature = "train")]
     Worker(worker::Args),
     /// List the games and their options
@@ -121,20 +128,13 @@ fn parse_arguments() -> Cli {
 }
 
 fn run(Cli { command, global }: &Cli, games: &dyn Games) -> Result<()> {
-    signals::survive_file_size_limit()?;
-    let stops_itself = match command {
-        Command::OnGame(command) => command.is_training(),
-        #[cfg(feature = "train")]
-        Command::Worker(_) => true,
-        _ => false,
-    };
-    if !stops_itself {
-        signals::kill_engines_on_signal()?;
-    }
+    signals::listen()?;
     match command {
         Command::OnGame(command) => command.run(global, games),
         #[cfg(feature = "report")]
         Command::Report(args) => report::run(args, global),
+        #[cfg(feature = "train")]
+        Command::Status(args) => args.run(global),
         #[cfg(feature = "train")]
         Command::Worker(args) => args.run(global, games),
         Command::Games => games.list(&|game| games::show(game, global)),

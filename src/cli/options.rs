@@ -3,13 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cairn_core::{Error, Game, Limits, Position, Result, Seat, excerpt};
+use cairn_core::{Error, ErrorKind, Game, Limits, Position, Result, Seat, excerpt};
 use cairn_eval::Player;
 use cairn_games::records;
+use cairn_io::files::{Encoding, UTF_8};
 use cairn_io::{duration, files};
 use cairn_solve::{Solver, SolverConfig};
 
+use super::advice::advised;
 use super::progress;
+use crate::builtin::load_guide;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
@@ -26,6 +29,9 @@ pub struct Global {
     /// Most memory for the exact solver [default: 4GB, or 400MB in train]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     pub memory: Option<u64>,
+    /// The encoding of records, positions and settings files, such as windows-1251 [default: UTF-8, or UTF-16 with a byte-order mark]
+    #[arg(long, global = true, value_name = "NAME", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
     /// `cairn`, or the name of the game that a user's own program adds.
     #[arg(skip)]
     pub program: String,
@@ -39,7 +45,38 @@ fn parse_memory(text: &str) -> Result<u64> {
     })
 }
 
+fn parse_encoding(label: &str) -> Result<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        Error::input(format!(
+            "`{}` is not an encoding such as windows-1251, windows-1252, koi8-r or utf-16le",
+            excerpt(label)
+        ))
+    })
+}
+
 impl Global {
+    /// A text file of the user's.
+    pub fn read_text(&self, path: &Path) -> Result<String> {
+        files::read_text_in(path, self.encoding.unwrap_or(UTF_8)).map_err(|error| {
+            match error.kind() {
+                ErrorKind::Encoding => {
+                    advised(&error, ", or name its encoding, as in --encoding windows-1251")
+                }
+                _ => error,
+            }
+        })
+    }
+
+    #[cfg(feature = "train")]
+    pub fn read_settings(&self, path: &Path) -> Result<cairn_run::Overrides> {
+        cairn_run::Overrides::from_toml(&self.read_text(path)?, &path.display().to_string())
+    }
+
+    pub fn read_positions<G: Game>(&self, game: &G, path: &Path) -> Result<Vec<Position<G>>> {
+        records::read_positions(game, &self.read_text(path)?)
+            .map_err(|error| error.within(path.display()))
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed.unwrap_or(1)
     }
@@ -58,7 +95,7 @@ impl Global {
 /// One position, a file of them, or the start.
 #[derive(clap::Args)]
 pub struct PositionArgs {
-    /// A position [default: the start]
+    /// A position, or moves from the start such as "3 6" [default: the start]
     position: Option<String>,
     /// A file with one position a line, or a CSV file with a `position` column; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "position")]
@@ -66,22 +103,24 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
-    pub fn read<G: Game>(&self, game: &G) -> Result<Vec<Position<G>>> {
+    pub fn read<G: Game>(&self, game: &G, global: &Global) -> Result<Vec<Position<G>>> {
         match &self.positions {
-            Some(path) => read_positions(game, path),
+            Some(path) => global.read_positions(game, path),
             None => Ok(vec![position_or_start(game, self.position.as_deref())?]),
         }
     }
 }
 
-pub fn read_positions<G: Game>(game: &G, path: &Path) -> Result<Vec<Position<G>>> {
-    let states = records::read_positions(game, &files::read_text(path)?)
-        .map_err(|error| error.within(path.display()))?;
-    Ok(states.into_iter().map(|state| Position::new(game, state)).collect())
+/// A position for a person, with its stores named so that one typed in another order shows.
+pub fn with_stores<G: Game>(position: &Position<G>) -> String {
+    match position.game().score(position.state()) {
+        None | Some([0, 0]) => position.to_string(),
+        Some([south, north]) => format!("{position} (South's store {south}, North's {north})"),
+    }
 }
 
 pub fn position_or_start<G: Game>(game: &G, text: Option<&str>) -> Result<Position<G>> {
-    text.map_or_else(|| Ok(Position::start(game)), |text| Position::parse(game, text))
+    text.map_or_else(|| Ok(Position::start(game)), |text| records::read_typed_position(game, text))
 }
 
 /// What a `uci:` player is given for each move.
@@ -122,6 +161,22 @@ impl SolverArgs {
         limits.time = self.time;
         limits.nodes = self.nodes;
         limits
+    }
+}
+
+#[derive(clap::Args)]
+pub struct GuideArgs {
+    /// Try first the moves that a model expects to be best: a model file, a run folder or builtin
+    #[arg(long, value_name = "MODEL")]
+    pub guide: Option<String>,
+}
+
+impl GuideArgs {
+    pub fn solver<G: Game>(&self, solver: &Solver<G>) -> Result<Solver<G>> {
+        match &self.guide {
+            Some(name) => solver.guided(&load_guide(solver.game(), name)?),
+            None => Ok(solver.clone()),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `cairn play`.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,7 +10,8 @@ use cairn_core::{
     Seat, Stream, require,
 };
 use cairn_eval::Analysis;
-use cairn_games::records;
+use cairn_games::records::{self, Header};
+use cairn_io::duration::today;
 use cairn_io::files;
 use cairn_net::NEWEST_MODEL;
 use cairn_search::{Agent, Choice};
@@ -26,12 +28,18 @@ use crate::builtin::builtin_model;
 fn glance() -> Meter {
     Limits::nodes(10_000_000).and(&Limits::time(Duration::from_millis(700))).start()
 }
-const HELP: &str = "Type a move, or: hint, undo, moves, help, quit.";
+/// A person would not want a level to play the same game every time.
+fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(())
+}
+
+const HELP: &str = "Type a move, or: hint, undo, moves, resign, help, quit.";
 
 /// Play a game in the terminal
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cairn play oware
+  cairn play togyzkumalak --against level:3
   cairn play kalah:6x4 --against runs/kalah-6x4@800
   cairn play nim:1,3,5,7 --against perfect --seat second")]
 pub struct Args {
@@ -75,7 +83,12 @@ impl Args {
             file: self.save.clone().unwrap_or_else(|| {
                 format!("runs/played-{slug}.{}", records::extension(solver.game())).into()
             }),
-            random: Stream::new(global.seed(), Purpose::Players, &[]),
+            random: Stream::new(
+                global.seed.or(opponent.is_level().then(fresh_seed)).unwrap_or(1),
+                Purpose::Players,
+                &[],
+            ),
+            early_end: None,
         };
         let side = if solver.game().keeps_score() {
             [" (South)", " (North)"][table.you.index()]
@@ -103,6 +116,8 @@ struct Table<'a, G: Game> {
     agent: Box<dyn Agent<G> + 'a>,
     random: Stream,
     file: PathBuf,
+    /// The winner and the cause, if the game was not played out.
+    early_end: Option<(Seat, &'static str)>,
 }
 
 impl<G: Game> Table<'_, G> {
@@ -113,6 +128,7 @@ impl<G: Game> Table<'_, G> {
             if ending.is_none() && self.position.mover() != self.you {
                 let choice = match self.think() {
                     Err(error) if error.kind() == ErrorKind::Engine => {
+                        self.early_end = Some((self.you, "forfeit"));
                         return say!("You win by forfeit: {error}");
                     }
                     choice => choice?,
@@ -133,11 +149,11 @@ impl<G: Game> Table<'_, G> {
     }
 
     fn announce(&self, ending: Ending) -> Result<()> {
-        let cause = match self.solver.game().ending(self.position.state()) {
-            Some(_) => "",
-            None if self.position.is_capped() => "The game has reached its ply cap. ",
-            None => "The position has occurred before, which ends the game. ",
-        };
+        let cause = self
+            .position
+            .ending_cause()
+            .map(|cause| format!("The game is over: {cause}. "))
+            .unwrap_or_default();
         let verdict = match ending.outcome(self.you) {
             Outcome::Win => "You win",
             Outcome::Draw => "A draw",
@@ -173,7 +189,11 @@ impl<G: Game> Table<'_, G> {
             let Some(line) = prompt("Your move: ")? else { return Ok(false) };
             let state = *self.position.state();
             match line.to_lowercase().as_str() {
-                "quit" | "q" | "exit" | "resign" => return Ok(false),
+                "quit" | "q" | "exit" => return Ok(false),
+                "resign" => {
+                    self.early_end = Some((self.you.other(), "resignation"));
+                    return say!("You resign.").map(|()| false);
+                }
                 "" | "help" | "?" => say!("{HELP}")?,
                 "moves" => {
                     let names: Vec<String> =
@@ -191,7 +211,7 @@ impl<G: Game> Table<'_, G> {
                     }
                     say!("You have no move to take back.")?;
                 }
-                _ => match game.parse_move(&state, &line) {
+                _ => match records::read_move(&self.position, &line) {
                     Ok(mv) => return self.make(mv).map(|()| true),
                     Err(error) => say!("{error}.")?,
                 },
@@ -251,7 +271,10 @@ impl<G: Game> Table<'_, G> {
         let path = self.file.clone();
         let moves = self.position.line();
         let players = Seat::BOTH.map(|seat| if seat == self.you { "you" } else { self.name });
-        let record = records::write_game(&self.position, players, None);
+        let date = today();
+        let header =
+            Header { players, date: Some(&date), early_end: self.early_end, ..Header::default() };
+        let record = records::write_game(&self.position, &header);
         move || {
             if moves.is_empty() {
                 return Ok(());
@@ -261,7 +284,14 @@ impl<G: Game> Table<'_, G> {
                 .map_or(Ok(()), files::create_folder)
                 .and_then(|()| files::append(&path, |_| record.clone().into()));
             saved.map_err(|error| advised(&error, &format!(". The game was: {moves}")))?;
-            say!("The game is saved in {}.", path.display())
+            match records::write_singly(&path, std::slice::from_ref(&record))? {
+                Some(alone) => say!(
+                    "The game is saved in {}, and by itself in {}.",
+                    path.display(),
+                    alone.display()
+                ),
+                None => say!("The game is saved in {}.", path.display()),
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use cairn_core::{Game, Result, require};
 use cairn_games::records::{self, Record};
-use cairn_io::files;
+
 use serde_json::{Value, json};
 
 use super::console::{self, note, say};
@@ -37,12 +37,13 @@ impl RecordArgs {
     pub fn for_each<G: Game>(
         &self,
         game: &G,
+        global: &Global,
         only: &[usize],
         mut each: impl FnMut(usize, &Record<G>) -> Result<()>,
     ) -> Result<usize> {
         let start = position_or_start(game, self.from.as_deref())?;
         let file = self.file.display();
-        let text = files::read_text(&self.file)?;
+        let text = global.read_text(&self.file)?;
         let games = records::read_games(game, *start.state(), &text);
         let mut total = 0;
         let mut bad = 0;
@@ -65,7 +66,7 @@ impl RecordArgs {
 
 impl Args {
     pub fn run<G: Game>(&self, game: &G, global: &Global) -> Result<()> {
-        self.records.for_each(game, &[], |_, record| show(record, global)).map(drop)
+        self.records.for_each(game, global, &[], |_, record| show(record, global)).map(drop)
     }
 }
 

@@ -48,7 +48,7 @@ impl Args {
         let reviewer = Reviewer::new(solver, &player, &self.solver.limits(), global.seed());
 
         let mut reviews = Vec::new();
-        let read = self.records.for_each(solver.game(), &self.only, |number, record| {
+        let read = self.records.for_each(solver.game(), global, &self.only, |number, record| {
             let title = title(number, record); let review = reviewer.review(&record.position)?;
             match global.json {
                 true => console::json(&json!({ "number": number, "line": record.line, "player": player.name(), "moves": review.moves }))?,

@@ -5,7 +5,7 @@ use cairn_solve::{MoveValue, Solution, Solver};
 use rayon::prelude::*;
 
 use super::console::{self, say};
-use super::options::{Global, PositionArgs, SolverArgs};
+use super::options::{Global, GuideArgs, PositionArgs, SolverArgs, with_stores};
 
 /// Positions that are solved in parallel before their lines are printed.
 const BATCH: usize = 256;
@@ -14,7 +14,7 @@ const BATCH: usize = 256;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cairn solve nim:1,3,5,7 1,2,5,7
-  cairn solve kalah:6x4 --moves
+  cairn solve kalah:6x4 --moves --guide builtin
   cairn solve kalah:6x6 --time 30s --memory 2GB")]
 pub struct Args {
     /// A game id
@@ -26,10 +26,13 @@ pub struct Args {
     moves: bool,
     #[command(flatten)]
     solver: SolverArgs,
+    #[command(flatten)]
+    guide: GuideArgs,
 }
 
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
+        let solver = &self.guide.solver(solver)?;
         let limits = self.solver.limits();
         let explain = |position: &Position<G>| {
             solver.oracle().explain(position.state()).filter(|_| !global.json)
@@ -38,23 +41,28 @@ impl Args {
             true => solver.solve_moves(position, &limits),
             false => solver.solve(position, &limits),
         };
-        for batch in self.positions.read(solver.game())?.chunks(BATCH) {
+        for batch in self.positions.read(solver.game(), global)?.chunks(BATCH) {
             let solutions: Result<Vec<Solution>> =
                 batch.par_iter().with_max_len(1).map(solve).collect();
             for (position, solution) in batch.iter().zip(solutions?) {
                 if global.json {
                     console::json(&solution)?
                 } else {
-                    self.show(&solution, explain(position))?
+                    self.show(position, &solution, explain(position))?
                 }
             }
         }
         Ok(())
     }
 
-    fn show(&self, solution: &Solution, explanation: Option<String>) -> Result<()> {
-        let Solution { position, value, line, moves, nodes, .. } = solution;
-        say!("{position}: for the mover, {value}")?;
+    fn show<G: Game>(
+        &self,
+        position: &Position<G>,
+        solution: &Solution,
+        explanation: Option<String>,
+    ) -> Result<()> {
+        let Solution { value, line, moves, nodes, .. } = solution;
+        say!("{}: for the mover, {value}", with_stores(position))?;
         if !value.is_settled() {
             say!(
                 "  No more was proved in {} nodes; raise --time, --nodes or --memory.",

@@ -9,7 +9,7 @@ use cairn_report::{Report, check_free};
 
 use super::console::{self, note, row, say};
 use super::options::Global;
-use super::train_options::{MachineArgs, SettingsArgs, stoppable};
+use super::train_options::{MachineArgs, SettingsArgs, StartArgs, stoppable};
 use super::train_status::train_shown;
 use crate::sweep::{Entry, RunStanding, Sweep, Variant, mean};
 use crate::trainer::Trainer;
@@ -18,10 +18,14 @@ use crate::trainer::Trainer;
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)), after_help = "Examples:
   cairn sweep kalah:6x4 --vary net.width=256,512,1024 --seeds 3 --for 3m
+  cairn sweep kalah:6x4 --methods default,alphazero,mine.toml --for 10m
   cairn sweep oware --vary search.kind=puct --vary train.reuse=1,4 --one-at-a-time --for 10m")]
 pub struct Args {
     #[command(flatten)]
     pub source: SettingsArgs,
+    /// Compare presets and settings files, as in default,alphazero,mine.toml
+    #[arg(long, value_name = "NAME|FILE.toml", value_delimiter = ',')]
+    methods: Vec<String>,
     /// The values to try for a setting, with a list in square brackets; may be repeated
     #[arg(long, value_name = "KEY=A,B")]
     vary: Vec<String>,
@@ -41,6 +45,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    start: StartArgs,
+    #[command(flatten)]
     machines: MachineArgs,
 }
 
@@ -50,9 +56,15 @@ impl Args {
             Path::new("runs").join(files::slug(&format!("sweep-{}", trainer.solver.game().id())));
         let folder = self.out.as_ref().unwrap_or(&usual);
         check_free(folder)?;
-        let variants = Variant::all(&self.vary, self.one_at_a_time)?;
+        let variants = Variant::all(
+            &self.methods,
+            &|path| global.read_settings(path),
+            &self.vary,
+            self.one_at_a_time,
+        )?;
+        trainer = self.start.apply(trainer)?;
         self.machines.equip(&mut trainer, global)?;
-        let limits = stoppable(self.time, self.iterations)?;
+        let limits = stoppable(self.time, self.iterations);
         let sweep =
             Sweep { trainer: &trainer, variants: &variants, seeds: self.seeds, folder, limits };
 
@@ -78,7 +90,9 @@ impl Args {
             show(&variants, &standings)?;
         }
         if !standings.is_empty() {
-            let page = Report::new(standings.iter().map(|run| &run.folder)).write(folder)?;
+            let page = Report::new(standings.iter().map(|run| &run.folder))
+                .labels(standings.iter().map(|run| &run.settings))
+                .write(folder)?;
             note!("Report: {}", page.display());
         }
         if sweep.limits.is_stopped() {

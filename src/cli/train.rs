@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::console::{self, say};
 use super::options::Global;
-use super::train_options::{MachineArgs, SettingsArgs, stoppable};
+use super::train_options::{MachineArgs, SettingsArgs, StartArgs, stoppable};
 use super::train_status::train_shown;
 use crate::trainer::Trainer;
 
@@ -18,7 +18,8 @@ use crate::trainer::Trainer;
 #[command(after_help = "Examples:
   cairn train nim:1,3,5,7,9,11,13 --for 3m
   cairn train kalah:6x4 --for 8h --out runs/wide --set net.width=256
-  cairn train oware --from runs/oware-6x4 --out runs/oware-deeper --set search.simulations=128")]
+  cairn train runs/wide --for 8h
+  cairn train oware --from builtin --out runs/oware-larger --set net.width=2048")]
 pub struct Args {
     #[command(flatten)]
     pub source: SettingsArgs,
@@ -31,24 +32,21 @@ pub struct Args {
     /// Iterations for the whole run; 0 writes the untrained model
     #[arg(long, value_name = "N")]
     iterations: Option<u64>,
-    /// Start a new run from the weights of a model file or a run folder
-    #[arg(long, value_name = "MODEL")]
-    from: Option<String>,
+    #[command(flatten)]
+    start: StartArgs,
     #[command(flatten)]
     machines: MachineArgs,
 }
 
 impl Args {
     pub fn run<G: Game>(&self, mut trainer: Trainer<G>, global: &Global) -> Result<()> {
-        if let Some(model) = &self.from {
-            trainer.overrides.push_value("initial_model", model.as_str().into(), "--from");
-        }
-        if let Some(folder) = &self.out {
+        trainer = self.start.apply(trainer)?;
+        if let Some(folder) = self.out.as_deref().or(self.source.run_folder()) {
             trainer = trainer.dir(folder);
         }
         let setup = trainer.setup()?;
         self.machines.equip(&mut trainer, global)?;
-        let run = train_shown(&trainer, &setup, &stoppable(self.time, self.iterations)?)?;
+        let run = train_shown(&trainer, &setup, &stoppable(self.time, self.iterations))?;
         if global.json {
             return console::json(&json!(run));
         }

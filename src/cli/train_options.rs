@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cairn_core::{Error, Game, Limits, Result, require};
-use cairn_run::Overrides;
-use cairn_train::Device;
+use cairn_games::is_known;
+use cairn_run::{CONFIG, Overrides};
+use cairn_train::{Device, RunFolder};
 
 use super::advice::advised;
 use super::cluster::ClusterArgs;
@@ -26,23 +27,63 @@ pub struct MachineArgs {
 
 #[derive(clap::Args)]
 pub struct SettingsArgs {
-    /// A game id, or a settings file that names one
-    #[arg(value_name = "GAME|FILE.toml")]
+    /// A game id, a settings file that names one, or the folder of a run
+    #[arg(value_name = "GAME|FILE.toml|DIR")]
     game: String,
     /// Change a setting, as in net.width=256; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,
 }
 
+#[derive(clap::Args)]
+pub struct StartArgs {
+    /// Start a new run from a model file, a run folder or builtin; --set net.width=N may enlarge it
+    #[arg(long, value_name = "MODEL")]
+    from: Option<String>,
+    /// Train by a named method: default, or alphazero for the plain one of the papers
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+}
+
+impl StartArgs {
+    pub fn apply<G: Game>(&self, mut trainer: Trainer<G>) -> Result<Trainer<G>> {
+        if let Some(model) = &self.from {
+            trainer = trainer.start_from(model);
+        }
+        match &self.preset {
+            Some(name) => trainer.preset(name),
+            None => Ok(trainer),
+        }
+    }
+}
+
 impl SettingsArgs {
+    /// The run that was named, by its folder or by its settings file.
+    pub fn run_folder(&self) -> Option<&Path> {
+        let path = Path::new(&self.game);
+        let folder = if path.ends_with(CONFIG) { path.parent()? } else { path };
+        let folder = if folder == Path::new("") { Path::new(".") } else { folder };
+        RunFolder::is_run(folder).then_some(folder)
+    }
+
     /// The game's id, and the settings that the user gave.
     pub fn read(&self, global: &Global) -> Result<(String, Overrides)> {
         let path = Path::new(&self.game);
-        let is_file = self.game == "-"
+        let stored = self.run_folder().map(RunFolder::config_in).transpose()?.flatten();
+        let is_file = stored.is_some()
+            || self.game == "-"
             || self.game.to_lowercase().ends_with(".toml")
             || (path.is_file() && path.extension().is_some());
-        let mut overrides =
-            if is_file { Overrides::from_file(path)? } else { Overrides::default() };
+        require!(
+            is_file || !path.is_dir() || is_known(&self.game),
+            "{} is a folder, but holds no run",
+            path.display()
+        );
+        let mut overrides = match stored {
+            Some(config) => Overrides::from_toml(&config.to_toml(), &self.game)?,
+            None if is_file => global.read_settings(path)?,
+            None => Overrides::default(),
+        };
         for assignment in &self.assignments {
             overrides.assign(assignment, "--set")?;
         }
@@ -83,9 +124,9 @@ impl MachineArgs {
 }
 
 /// Limits that Ctrl-C ends too.
-pub fn stoppable(time: Option<Duration>, iterations: Option<u64>) -> Result<Limits> {
-    let mut limits = Limits::NONE.until(&signals::stop_flag()?);
+pub fn stoppable(time: Option<Duration>, iterations: Option<u64>) -> Limits {
+    let mut limits = Limits::NONE.until(&signals::stop_flag());
     limits.time = time;
     limits.iterations = iterations;
-    Ok(limits)
+    limits
 }

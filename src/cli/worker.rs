@@ -21,7 +21,7 @@ Credentials are read from NATS_USER and NATS_PASSWORD, NATS_TOKEN, NATS_CREDS or
 certificates from NATS_CA, NATS_CERT and NATS_KEY.")]
 pub struct Args {
     /// A NATS server with JetStream, as nats://HOST:PORT or tls://HOST:PORT
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", env = "NATS_URL", hide_env_values = true)]
     cluster: String,
 }
 
@@ -30,7 +30,7 @@ impl Args {
         let config = global.solver_config(SolverConfig::default());
         let prepare = |spec: BatchSpec| games.prepare(Batch { spec, solver: &config });
         let edition = Edition::of(&global.program);
-        let stop = signals::stop_flag()?;
+        let stop = signals::stop_flag();
         let jobs =
             Worker::new(address(&self.cluster)?, edition, &prepare, stop, progress::shown())?
                 .run()?;

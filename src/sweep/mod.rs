@@ -3,11 +3,12 @@
 mod standing;
 mod variants;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use cairn_core::{Game, Limits, Result};
-use cairn_run::{Log, MetricsRow};
+use cairn_core::{Error, Game, Limits, Result, require};
+use cairn_run::{Log, MetricsRow, settings};
 use cairn_train::{Checkpoints, Setup};
 
 pub use self::standing::{RunStanding, mean};
@@ -40,7 +41,8 @@ impl<G: Game> Sweep<'_, G> {
                 let suffix = if seed == 1 { String::new() } else { format!("-seed-{seed}") };
                 let folder = self.folder.join(variant.folder_name() + &suffix);
                 let mut trainer = self.trainer.clone().dir(folder).seed(seed);
-                trainer.overrides.extend(&variant.overrides()?);
+                trainer.overrides =
+                    variant.around(&trainer.overrides, &trainer.solver.game().id())?;
                 let setup = trainer.setup()?;
                 let name = variant.name();
                 setup
@@ -50,7 +52,29 @@ impl<G: Game> Sweep<'_, G> {
                 entries.push(Entry { name, setup });
             }
         }
+        self.check_effects(&entries)?;
         Ok(entries)
+    }
+
+    /// Refuses to vary a setting that no run would notice.
+    fn check_effects(&self, entries: &[Entry]) -> Result<()> {
+        let game = self.trainer.solver.game();
+        let runs = || self.variants.iter().zip(entries);
+        for key in self.variants.iter().flat_map(Variant::keys).collect::<BTreeSet<String>>() {
+            require!(
+                settings().any(|(known, _)| known == key),
+                "{key} is retired, so its values would give equal runs"
+            );
+            let reasons = runs()
+                .filter(|(variant, _)| variant.keys().contains(&key))
+                .map(|(_, entry)| entry.setup.config.why_inert(game, &key));
+            if let Some([reason, ..]) = reasons.collect::<Option<Vec<&str>>>().as_deref() {
+                return Err(Error::input(format!(
+                    "{key} has no effect, since {reason}, so its values would give equal runs"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// What is left for a run to do, if anything.

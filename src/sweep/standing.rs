@@ -32,8 +32,10 @@ impl RunStanding {
                 .rfind(|row| row.group == AccuracyRow::ALL && (row.simulations > 0) == search)?
                 .accuracy
         };
-        let latest =
-            arena.iter().filter(|row| Some(row.iteration) == arena.last().map(Log::iteration));
+        let latest = arena.iter().filter(|row| {
+            Some(row.iteration) == arena.last().map(Log::iteration)
+                && row.earlier_iteration().is_none()
+        });
         Ok(metrics.last().map(|last| Self {
             settings,
             seed,

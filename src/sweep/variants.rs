@@ -1,56 +1,111 @@
 //! The settings that a sweep tries.
 
+use std::path::Path;
+
 use cairn_core::{Error, Result, excerpt, require};
 use cairn_io::files;
 use cairn_run::Overrides;
 
+use crate::presets::method;
+
 const MAX_VARIANTS: usize = 1000;
 
-/// Some settings, each as `KEY=VALUE`.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Variant(Vec<String>);
+/// Reads a settings file.
+type Reader<'a> = &'a dyn Fn(&Path) -> Result<Overrides>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Variant {
+    /// A preset or a settings file, with its name.
+    method: Option<(String, Overrides)>,
+    /// Each as `KEY=VALUE`.
+    assignments: Vec<String>,
+}
 
 impl Variant {
-    /// Every combination of the values in `KEY=A,B,...` or, `one_at_a_time`, the unchanged
-    /// settings and then each value alone.
-    pub fn all(axes: &[String], one_at_a_time: bool) -> Result<Vec<Self>> {
-        let mut variants = vec![Self::default()];
+    /// For each method, every combination of the values in `KEY=A,B,...` or, `one_at_a_time`, the
+    /// unchanged settings and then each value alone.
+    pub fn all(
+        methods: &[String],
+        read: Reader<'_>,
+        axes: &[String],
+        one_at_a_time: bool,
+    ) -> Result<Vec<Self>> {
+        let mut bases: Vec<Self> =
+            methods.iter().map(|name| Self::of_method(name, read)).collect::<Result<_>>()?;
+        bases.resize_with(bases.len().max(1), Self::default);
+        let mut variants = bases.clone();
         for axis in axes {
             let assignments = assignments(axis)?;
             require!(
                 one_at_a_time || variants.len() * assignments.len() <= MAX_VARIANTS,
                 "a sweep has at most {MAX_VARIANTS} combinations; --one-at-a-time makes fewer"
             );
-            let with = |base: &Self| -> Vec<Self> {
-                assignments
-                    .iter()
-                    .map(|one| Self([&base.0[..], std::slice::from_ref(one)].concat()))
-                    .collect()
+            let varied = |base: &Self| -> Vec<Self> {
+                assignments.iter().map(|one| base.with(one)).collect()
             };
             match one_at_a_time {
-                true => variants.extend(with(&Self::default())),
-                false => variants = variants.iter().flat_map(with).collect(),
+                true => variants.extend(bases.iter().flat_map(varied)),
+                false => variants = variants.iter().flat_map(varied).collect(),
             }
         }
         let mut names: Vec<String> = variants.iter().map(Self::folder_name).collect();
         names.sort();
         match names.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(pair) => Err(Error::input(format!("--vary gives {} twice", pair[0]))),
+            Some(pair) => Err(Error::input(format!("the sweep has {} twice", pair[0]))),
             None => Ok(variants),
         }
     }
 
+    fn of_method(name: &str, read: Reader<'_>) -> Result<Self> {
+        let path = Path::new(name);
+        let settings = if path.extension().is_some() { read(path)? } else { method(name)? };
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { method: Some((name, settings)), assignments: Vec::new() })
+    }
+
+    fn with(&self, assignment: &str) -> Self {
+        let mut variant = self.clone();
+        variant.assignments.push(assignment.to_owned());
+        variant
+    }
+
     pub fn name(&self) -> String {
-        if self.0.is_empty() { String::from("base") } else { self.0.join(" ") }
+        let words = self.method.iter().map(|(name, _)| name).chain(&self.assignments);
+        words
+            .cloned()
+            .reduce(|name, word| format!("{name} {word}"))
+            .unwrap_or_else(|| "base".into())
     }
 
+    /// What a slug would drop gets a checksum, so that `1e-3` and `1e+3` stay apart.
     pub fn folder_name(&self) -> String {
-        files::slug(&self.name().to_lowercase())
+        let name = self.name().to_lowercase();
+        let slug = files::slug(&name);
+        let is_lossless = name.is_ascii() && !name.contains('+') && !name.contains("=-");
+        if is_lossless { slug } else { format!("{slug}-{:08x}", crc32fast::hash(name.as_bytes())) }
     }
 
-    pub fn overrides(&self) -> Result<Overrides> {
+    /// The settings that it varies.
+    pub fn keys(&self) -> Vec<String> {
+        self.varied().iter().flat_map(Overrides::keys).map(String::from).collect()
+    }
+
+    fn varied(&self) -> Result<Overrides> {
         let mut overrides = Overrides::default();
-        self.0.iter().try_for_each(|assignment| overrides.assign(assignment, "--vary"))?;
+        self.assignments
+            .iter()
+            .try_for_each(|assignment| overrides.assign(assignment, "--vary"))?;
+        Ok(overrides)
+    }
+
+    /// Its method, then what all the runs share, then the values that it varies.
+    pub fn around(&self, shared: &Overrides, game: &str) -> Result<Overrides> {
+        let (name, mut overrides) = self.method.clone().unwrap_or_default();
+        if let Some(named) = overrides.take_game() {
+            require!(named == game, "{name} has settings for {named}, not for {game}");
+        }
+        overrides.extend(shared);
+        overrides.extend(&self.varied()?);
         Ok(overrides)
     }
 }
@@ -85,7 +140,15 @@ mod tests {
 
     fn names(axes: &[&str], one_at_a_time: bool) -> Result<Vec<String>> {
         let axes: Vec<String> = axes.iter().map(|&axis| axis.into()).collect();
-        Ok(Variant::all(&axes, one_at_a_time)?.iter().map(Variant::name).collect())
+        Ok(Variant::all(&[], &Overrides::from_file, &axes, one_at_a_time)?
+            .iter()
+            .map(Variant::name)
+            .collect())
+    }
+
+    #[test]
+    fn values_that_differ_in_a_sign_get_folders_of_their_own() {
+        assert_eq!(names(&["a=1e-3,1e+3,3,-3"], false).unwrap().len(), 4);
     }
 
     #[test]

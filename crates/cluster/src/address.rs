@@ -44,8 +44,8 @@ impl Address {
                 Some(Login::Password { user, password })
             }
             (Some(login), ..) => Some(login),
-            (None, None, None) => variable("NATS_TOKEN").map(Login::Token),
-            _ => return Err(Error::input("set both NATS_USER and NATS_PASSWORD, or neither")),
+            (None, user, None) => variable("NATS_TOKEN").or(user).map(Login::Token),
+            (None, None, Some(_)) => return Err(Error::input("NATS_PASSWORD needs NATS_USER")),
         };
         let identity = match (file("NATS_CERT")?, file("NATS_KEY")?) {
             (Some((certificate, _)), Some((key, _))) => Some([certificate, key]),
@@ -64,6 +64,10 @@ impl Address {
 
     pub(super) fn server(&self) -> &ServerAddr {
         &self.server
+    }
+
+    pub(super) fn wants_tls(&self) -> bool {
+        self.server.tls_required() || self.authority.is_some() || self.identity.is_some()
     }
 
     pub(super) fn has_credentials(&self) -> bool {

@@ -6,14 +6,16 @@ use async_nats::jetstream::object_store::{self, ObjectInfo, ObjectMetadata, Obje
 use async_nats::jetstream::stream::{RawMessageErrorKind, StorageType};
 use async_nats::{Request, RequestErrorKind};
 use futures_util::{Stream, StreamExt, TryStreamExt};
-use tokio::io::AsyncReadExt;
 
-use crate::link::{ENDED, Link, TAKEOVER, TIMEOUT};
+use crate::link::{ENDED, Link, TAKEOVER};
 use crate::messages::{JOB, Job};
 use crate::waiting::Attempt;
 
 /// The name of the spec in a batch's store. Reports are `NUMBER.WORD`.
 pub const SPEC_NAME: &str = "spec";
+/// The largest part of an object, and the room that a part leaves in a message.
+const CHUNK_BYTES: usize = 128 << 10;
+const HEADER_BYTES: usize = 512;
 const JOBS: &str = "cairn.jobs.";
 const BUCKET: &str = "cairn-batch_";
 
@@ -161,23 +163,34 @@ pub async fn upload(
     name: String,
     bytes: &[u8],
 ) -> Attempt<ObjectInfo> {
-    let metadata = ObjectMetadata { name, description: Some(link.name()), ..Default::default() };
+    let chunk_size = Some(
+        link.client.server_info().max_payload.saturating_sub(HEADER_BYTES).clamp(1, CHUNK_BYTES),
+    );
+    let metadata =
+        ObjectMetadata { name, description: Some(link.name()), chunk_size, ..Default::default() };
     Ok(store.put(metadata, &mut &*bytes).await?)
 }
 
-/// Reads an object of at most `limit` bytes, and checks its digest.
-pub async fn download(store: &ObjectStore, name: &str, limit: usize) -> Attempt<Vec<u8>> {
-    let mut object = store.get(name).await?;
-    let size = object.info.size;
+/// Reads an object of at most `limit` bytes, part by part. The store's own `get` would leave a
+/// consumer behind for half a minute, and servers limit those.
+pub async fn download(
+    link: &Link,
+    store: &ObjectStore,
+    name: &str,
+    limit: usize,
+) -> Attempt<Vec<u8>> {
+    let ObjectInfo { bucket, nuid, size, .. } = store.info(name).await?;
     if size > limit {
         return Err(format!("it has {size} bytes, and may have at most {limit}").into());
     }
-    let mut bytes = Vec::with_capacity(size + 1);
-    while bytes.len() <= size {
-        let read = tokio::time::timeout(TIMEOUT, object.read_buf(&mut bytes));
-        if read.await.map_err(|_| "a part of it never came")?? == 0 {
-            return Ok(bytes);
-        }
+    let stream = link.jetstream.get_stream_no_info(format!("OBJ_{bucket}")).await?;
+    let mut bytes = Vec::with_capacity(size);
+    let mut next = 1;
+    while bytes.len() < size {
+        let part =
+            stream.direct_get_next_for_subject(format!("$O.{bucket}.C.{nuid}"), Some(next)).await?;
+        bytes.extend_from_slice(&part.payload);
+        next = part.sequence + 1;
     }
-    Err("it is larger than it claims".into())
+    Ok(bytes)
 }

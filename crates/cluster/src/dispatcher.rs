@@ -162,11 +162,11 @@ impl Cluster {
                 report = reports.next() => {
                     let (number, report) = report.ok_or(ENDED)?;
                     let Some(job) = ledger.wanted(number) else { continue };
-                    let bytes = download(&store, &report.name, limit).await;
+                    let bytes = download(link, &store, &report.name, limit).await;
                     let bytes = bytes.map_err(|cause| Error::input(cause.to_string()));
                     self.received.fetch_add(report.size as u64, Relaxed);
                     let worker = excerpt(report.description.as_deref().unwrap_or("a worker"));
-                    match ledger.enter(job.number, &worker, bytes) {
+                    match ledger.enter(job.number, &worker, bytes, &|| link.presence.names()) {
                         Ok(again) => unposted.extend(again),
                         Err(error) => return Ok(Err(error)),
                     }

@@ -25,14 +25,11 @@ pub struct Lease {
 
 impl Lease {
     /// Holds the job until its report is stored, and returns whether it was. If `report` is
-    /// dropped, the job goes back to the queue.
+    /// dropped, the job is handed back.
     pub async fn run(self, report: oneshot::Receiver<JobResult>) -> bool {
         let ack = async {
             tokio::select! {
-                ack = self.deliver(report) => ack,
-                ack = self.hold() => ack,
-                () = raised(&self.stop) => Ok(AckKind::Nak(None)),
-            }
+            ack = self.deliver(report) => ack, ack = self.hold() => ack, }
         };
         let ack = self.link.guard(ack).await;
         self.abandon.raise();
@@ -41,9 +38,15 @@ impl Lease {
     }
 
     async fn deliver(&self, report: oneshot::Receiver<JobResult>) -> Attempt<AckKind> {
-        let Ok(report) = report.await else { return Ok(AckKind::Nak(None)) };
+        let report = tokio::select! {
+            biased;
+            report = report => report.unwrap_or(JobResult::HandedBack),
+            () = raised(&self.stop) => JobResult::HandedBack,
+        };
+        self.abandon.raise();
+        let is_done = !matches!(report, JobResult::HandedBack);
         self.batch.report(&self.link, &self.job, &REPORT.seal(&(&self.job, report))).await?;
-        Ok(AckKind::Ack)
+        Ok(if is_done { AckKind::Ack } else { AckKind::Term })
     }
 
     /// Keeps a long job from being taken over, for as long as its run wants it.
@@ -59,9 +62,8 @@ impl Lease {
 
     async fn acknowledge(&self, ack: Attempt<AckKind>) -> Attempt<bool> {
         let ack = match ack {
-            Ok(ack @ (AckKind::Ack | AckKind::Term)) => ack,
-            _ if self.batch.is_orphan(&self.link).await => AckKind::Term,
             Ok(ack) => ack,
+            Err(_) if self.batch.is_orphan(&self.link).await => AckKind::Term,
             Err(cause) => {
                 self.progress.notice(&format!("A result could not be stored: {cause}."));
                 return Ok(false);

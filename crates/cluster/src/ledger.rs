@@ -1,10 +1,12 @@
 //! Which jobs are done, and how often the others have failed.
 
+use std::collections::HashSet;
+
 use cairn_core::{Error, ErrorKind, Progress, Result};
 
 use crate::messages::{Job, JobResult, REPORT};
 
-/// A job that fails this often stops its run.
+/// A job that fails this often stops its run, once no worker is left that has not failed it.
 const MAX_FAILURES: u32 = 3;
 /// The most of a worker's explanation that is shown.
 const REASON_LENGTH: usize = 400;
@@ -12,10 +14,14 @@ const REASON_LENGTH: usize = 400;
 /// Decodes and checks a job's result.
 pub type Accept<'a, T> = &'a dyn Fn(&Job, &[u8]) -> Result<T>;
 
+/// The workers that are there, if that is known.
+pub type Present<'a> = &'a dyn Fn() -> Option<Vec<String>>;
+
 pub struct Ledger<'a, T> {
     jobs: &'a [Job],
     results: Vec<Option<T>>,
-    failures: Vec<u32>,
+    /// For each job, how often it has failed, and at which workers.
+    failures: Vec<(u32, HashSet<String>)>,
     outstanding: usize,
     accept: Accept<'a, T>,
     progress: &'a Progress,
@@ -23,7 +29,7 @@ pub struct Ledger<'a, T> {
 
 impl<'a, T> Ledger<'a, T> {
     pub fn new(jobs: &'a [Job], accept: Accept<'a, T>, progress: &'a Progress) -> Self {
-        let (results, failures) = jobs.iter().map(|_| (None, 0)).unzip();
+        let (results, failures) = jobs.iter().map(|_| (None, Default::default())).unzip();
         Self { jobs, results, failures, outstanding: jobs.len(), accept, progress }
     }
 
@@ -46,6 +52,7 @@ impl<'a, T> Ledger<'a, T> {
         number: usize,
         worker: &str,
         report: Result<Vec<u8>>,
+        present: Present<'_>,
     ) -> Result<Option<&'a Job>> {
         let Some(job) = self.wanted(number) else { return Ok(None) };
         let refused = |error: Error| format!("the result from {worker} was refused: {error}");
@@ -53,8 +60,9 @@ impl<'a, T> Ledger<'a, T> {
             Ok((answered, _)) if answered != *job => {
                 Err(refused(Error::input("it answers another job")))
             }
-            Ok((_, Ok(bytes))) => (self.accept)(job, &bytes).map_err(refused),
-            Ok((_, Err(reason))) => {
+            Ok((_, JobResult::HandedBack)) => return Ok(Some(job)),
+            Ok((_, JobResult::Done(bytes))) => (self.accept)(job, &bytes).map_err(refused),
+            Ok((_, JobResult::Failed(reason))) => {
                 let reason = reason.replace(char::is_control, " ");
                 Err(format!("{worker} could not do it: {reason:.REASON_LENGTH$}"))
             }
@@ -66,18 +74,31 @@ impl<'a, T> Ledger<'a, T> {
                 self.outstanding -= 1;
                 Ok(None)
             }
-            Err(reason) => self.fail(job, &reason).map(Some),
+            Err(reason) => self.fail(job, worker, &reason, present).map(Some),
         }
     }
 
-    fn fail(&mut self, job: &'a Job, reason: &str) -> Result<&'a Job> {
-        self.failures[job.number] += 1;
+    fn fail(
+        &mut self,
+        job: &'a Job,
+        worker: &str,
+        reason: &str,
+        present: Present<'_>,
+    ) -> Result<&'a Job> {
         let name = self.name(job);
-        if self.failures[job.number] >= MAX_FAILURES {
-            let message = format!("{name} failed {MAX_FAILURES} times. The last time, {reason}");
+        let (count, workers) = &mut self.failures[job.number];
+        *count += 1;
+        let is_news = workers.insert(worker.to_owned());
+        if *count >= MAX_FAILURES
+            && present()
+                .is_some_and(|present| present.iter().all(|worker| workers.contains(worker)))
+        {
+            let message = format!("{name} failed {count} times. The last time, {reason}");
             return Err(Error::new(ErrorKind::Cluster, message));
         }
-        self.progress.notice(&format!("Repeating {name}: {reason}."));
+        if is_news {
+            self.progress.notice(&format!("Repeating {name}: {reason}."));
+        }
         Ok(job)
     }
 

@@ -8,7 +8,9 @@ use async_nats::jetstream::stream::{self, RetentionPolicy};
 use async_nats::jetstream::{self, Context};
 use async_nats::{Client, ConnectError, ConnectErrorKind, Event};
 use cairn_core::{Error, Result, require};
+use tokio::net::TcpStream;
 use tokio::sync::watch;
+use tokio::time::timeout;
 
 use crate::address::Address;
 use crate::messages::Edition;
@@ -24,9 +26,20 @@ pub const MAX_DELIVERIES: i64 = 5;
 /// The longest wait for any one answer from the server.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 pub const ENDED: &str = "the connection ended";
+const GREETING: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 /// Worker threads that may wait for a job at once. The server's default is 512.
 const MAX_WAITING: i64 = 100_000;
+
+const SILENT: &str =
+    "it takes connections and says nothing; a server with TLS `handshake_first` needs a tls:// URL";
+
+/// Why there is no link for now.
+pub enum Setback {
+    Absent(String),
+    /// A server is there. It may only be starting or stopping.
+    Refused(String),
+}
 
 pub struct Link {
     pub client: Client,
@@ -42,7 +55,7 @@ pub struct Link {
 
 impl Link {
     /// The outer error is one that waiting will not mend.
-    pub async fn open(address: &Address, edition: &Edition) -> Result<Attempt<Self>> {
+    pub async fn open(address: &Address, edition: &Edition) -> Result<Result<Self, Setback>> {
         let loss = watch::Sender::new(None);
         let listener = loss.clone();
         let on_event = move |event: Event| {
@@ -53,11 +66,31 @@ impl Link {
             }
             std::future::ready(())
         };
-        let options = address.options()?.name(edition).ping_interval(PING_INTERVAL);
-        let options = options.ignore_discovered_servers().max_reconnects(1);
-        let client = match options.event_callback(on_event).connect(address.server()).await {
+        let connect = async |shakes_hands_first: bool| -> Result<Result<Client, ConnectError>> {
+            let options = address.options()?.name(edition).ping_interval(PING_INTERVAL);
+            let options = options
+                .ignore_discovered_servers()
+                .max_reconnects(1)
+                .event_callback(on_event.clone());
+            Ok(if shakes_hands_first { options.tls_first() } else { options }
+                .connect(address.server())
+                .await)
+        };
+        let mut connected = connect(false).await?;
+        let is_silent = connected.is_err() && is_silent(address).await;
+        if is_silent && address.wants_tls() {
+            connected = connect(true).await?;
+        }
+        let client = match connected {
             Ok(client) => client,
-            Err(cause) => return refusal(address, &cause).map_or(Ok(Err(cause.into())), Err),
+            Err(cause) => {
+                let setback = if is_silent {
+                    Setback::Refused(SILENT.into())
+                } else {
+                    Setback::Absent(cause.to_string())
+                };
+                return refusal(address, &cause).map_or(Ok(Err(setback)), Err);
+            }
         };
         require!(
             client.server_info().jetstream,
@@ -65,7 +98,10 @@ impl Link {
         );
         let mut jetstream = jetstream::new(client.clone());
         jetstream.set_timeout(TIMEOUT);
-        Ok(open_queue(&jetstream, edition).await.map(|(queue, jobs)| {
+        let refused = |cause| {
+            Setback::Refused(format!("the account cannot make Cairn's JetStream queue: {cause}"))
+        };
+        Ok(open_queue(&jetstream, edition).await.map_err(refused).map(|(queue, jobs)| {
             let (edition, presence) = (edition.clone(), Presence::default());
             Self { client, jetstream, queue, jobs, edition, presence, loss }
         }))
@@ -106,6 +142,13 @@ impl Link {
     }
 }
 
+/// Whether something takes a connection, and waits for the client to speak.
+async fn is_silent(address: &Address) -> bool {
+    let place = (address.server().host(), address.server().port());
+    let Ok(Ok(stream)) = timeout(GREETING, TcpStream::connect(place)).await else { return false };
+    timeout(GREETING, stream.readable()).await.is_err()
+}
+
 /// Keeps the first cause.
 fn lose(loss: &watch::Sender<Option<String>>, cause: &str) {
     loss.send_modify(|loss| _ = loss.get_or_insert_with(|| cause.to_owned()));
@@ -144,6 +187,9 @@ fn refusal(address: &Address, cause: &ConnectError) -> Option<Error> {
         kind => kind == ConnectErrorKind::Tls,
     };
     let reason = match cause.kind() {
+        _ if is_tls && cause.to_string().contains("CaUsedAsEndEntity") => String::from(
+            "shows an authority's certificate as its own (CaUsedAsEndEntity), as a plain `openssl req -x509` makes it. Make it with `-addext basicConstraints=critical,CA:FALSE`",
+        ),
         _ if is_tls => format!(
             "cannot be reached securely ({cause}). NATS_CA names the certificate to trust, and \
              NATS_CERT and NATS_KEY this machine's own"

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Raise it when a message changes, or the games that a job leads to.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 pub const SPEC: Format = Format { magic: b"cairnbrf", version: VERSION };
 pub const JOB: Format = Format { magic: b"cairnjob", version: VERSION };
@@ -52,6 +52,7 @@ pub enum Work {
         model: Model,
         config: String,
         iteration: u64,
+        restarts: Vec<String>,
     },
     Match {
         players: [PlayerConfig; 2],
@@ -69,8 +70,15 @@ pub struct Job {
     pub openings: Vec<Vec<Move>>,
 }
 
-/// A job's encoded result, or why there is none.
-pub type JobResult = Result<Vec<u8>, String>;
+/// What a worker has to say of a job.
+#[derive(Serialize, Deserialize)]
+pub enum JobResult {
+    /// Its encoded result.
+    Done(Vec<u8>),
+    Failed(String),
+    /// The worker is leaving. The queue would count a refusal against the job, so the run posts it anew.
+    HandedBack,
+}
 
 /// Does one job, and gives up if the flag is raised.
 pub type Perform = Box<dyn Fn(&Job, &Stop) -> Result<Vec<u8>> + Send + Sync>;

@@ -2,7 +2,7 @@
 //!
 //! A greeting is plain text, `EDITION NAME`, which every version can read. No job depends on it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -32,22 +32,35 @@ impl Role {
     }
 }
 
-/// When the other role was last heard, in this edition.
-pub struct Presence(Mutex<Instant>);
+/// When each process of the other role was last heard, in this edition.
+pub struct Presence {
+    began: Instant,
+    heard: Mutex<HashMap<String, Instant>>,
+}
 
 impl Default for Presence {
     fn default() -> Self {
-        Self(Mutex::new(Instant::now()))
+        Self { began: Instant::now(), heard: Mutex::default() }
     }
 }
 
 impl Presence {
     pub fn is_alone(&self) -> bool {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).elapsed() > SILENCE
+        self.names().is_some_and(|names| names.is_empty())
     }
 
-    fn hear(&self) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+    /// Who is there, unless it is too soon to tell.
+    pub fn names(&self) -> Option<Vec<String>> {
+        let mut heard = self.heard.lock().unwrap_or_else(PoisonError::into_inner);
+        heard.retain(|_, when| when.elapsed() <= SILENCE);
+        (self.began.elapsed() > SILENCE).then(|| heard.keys().cloned().collect())
+    }
+
+    fn hear(&self, name: &str) {
+        self.heard
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(excerpt(name), Instant::now());
     }
 }
 
@@ -67,7 +80,7 @@ pub async fn keep_in_touch(link: &Link, role: Role, progress: &Progress) -> Atte
                 let text = String::from_utf8_lossy(&greeting.payload);
                 let (edition, name) = text.split_once(' ').unwrap_or((&text, "unnamed"));
                 if edition == own {
-                    link.presence.hear();
+                    link.presence.hear(name);
                 } else if refused.insert(edition.to_owned()) {
                     let (name, edition) = (excerpt(name), excerpt(edition));
                     progress.notice(&format!(

@@ -1,9 +1,9 @@
 //! An iteration's self-play as jobs: one for each group of games.
 
 use cairn_core::{Error, ErrorKind, Game, Limits, Result, Stop, require};
-use cairn_net::{Kernel, Model};
+use cairn_net::Model;
 use cairn_run::{Config, Overrides};
-use cairn_train::{Executor, GROUP_GAMES, Samples, SelfPlay, SelfPlayStats, groups, merge};
+use cairn_train::{Executor, GROUP_GAMES, Games, Round, SelfPlay, SelfPlayStats, groups};
 
 use crate::dispatcher::{Cluster, Order};
 use crate::messages::{BatchSpec, Job, Perform, Work, decode, encode};
@@ -16,17 +16,10 @@ const SAMPLE_BYTES: usize = 17;
 const MAX_COUNT: u64 = 1 << 50;
 
 impl<G: Game> Executor<G> for Cluster {
-    fn self_play(
-        &self,
-        game: &G,
-        model: &Model,
-        config: &Config,
-        iteration: u64,
-        limits: &Limits,
-    ) -> Result<Option<(Samples, SelfPlayStats)>> {
+    fn self_play(&self, game: &G, round: Round<'_>, limits: &Limits) -> Result<Option<Games>> {
         let accept = |job: &Job, bytes: &[u8]| accept(game, job, bytes);
-        let order = order(game, model, config, iteration, &accept);
-        Ok(self.gather(&order, limits)?.and_then(merge))
+        let order = order(game, round, &accept);
+        Ok(self.gather(&order, limits)?.and_then(Games::merge))
     }
 
     fn is_remote(&self) -> bool {
@@ -36,16 +29,19 @@ impl<G: Game> Executor<G> for Cluster {
 
 pub fn order<'a, G: Game, T>(
     game: &G,
-    model: &Model,
-    config: &Config,
-    iteration: u64,
+    Round { model, config, iteration, restarts }: Round<'_>,
     accept: &'a dyn Fn(&Job, &[u8]) -> Result<T>,
 ) -> Order<'a, T> {
     // Paths and players on this machine are of no concern to a worker.
     let mut sent = Config::general(game.id());
     Config { seed: sent.seed, net: sent.net, search: sent.search, selfplay: sent.selfplay, .. } =
         config.clone();
-    let work = Work::SelfPlay { model: model.clone(), config: sent.to_toml(), iteration };
+    let work = Work::SelfPlay {
+        model: model.clone(),
+        config: sent.to_toml(),
+        iteration,
+        restarts: restarts.to_vec(),
+    };
     let job = |(number, games)| Job { number, games, openings: Vec::new() };
     let layout = game.layout();
     let sample_bytes = CELL_BYTES * layout.cells.len() + MOVE_BYTES * layout.moves + SAMPLE_BYTES;
@@ -58,27 +54,40 @@ pub fn order<'a, G: Game, T>(
     }
 }
 
-pub fn accept<G: Game>(game: &G, job: &Job, bytes: &[u8]) -> Result<(Samples, SelfPlayStats)> {
-    let (samples, stats): (Samples, SelfPlayStats) = decode(bytes)?;
+pub fn accept<G: Game>(game: &G, job: &Job, bytes: &[u8]) -> Result<Games> {
+    let played: Games = decode(bytes)?;
+    let Games { samples, stats, restarts } = &played;
     samples.check(&game.layout())?;
-    let SelfPlayStats { games, draws, capped, plies, simulations, evaluations, .. } = stats;
+    let SelfPlayStats { games, draws, capped, plies, simulations, evaluations, .. } = *stats;
     let times = [stats.time.as_secs(), stats.network_time.as_secs()];
     require!(
         games == job.games.len() as u64
-            && draws.max(capped) <= games
+            && draws.max(capped).max(restarts.len() as u64) <= games
             && (games..=plies).contains(&(samples.len() as u64))
             && [plies, simulations, evaluations].iter().chain(&times).all(|&n| n < MAX_COUNT),
         "its counts do not fit the job"
     );
-    Ok((samples, stats))
+    for restart in restarts {
+        require!(
+            game.ending(&game.parse_position(&restart.position)?).is_none(),
+            "it would restart a game at its end"
+        );
+    }
+    Ok(played)
 }
 
-pub fn prepare<G: Game>(game: G, model: &Model, config: &str, iteration: u64) -> Result<Perform> {
+pub fn prepare<G: Game>(
+    game: &G,
+    model: &Model,
+    config: &str,
+    iteration: u64,
+    restarts: &[String],
+) -> Result<Perform> {
     let config = Config::from_stored(&Overrides::from_toml(config, "the run's settings")?)?;
-    let kernel = Kernel::new(model, &game)?;
+    let selfplay = SelfPlay::new(game, Round { model, config: &config, iteration, restarts })?;
     Ok(Box::new(move |job: &Job, abandon: &Stop| {
         require!(job.games.len() <= GROUP_GAMES, "the job has too many games");
-        let selfplay = SelfPlay::new(&game, &kernel, &config, iteration);
+
         let group = selfplay.play_group(job.games.clone(), &Limits::NONE.until(abandon));
         group
             .map(|group| encode(&group))

@@ -1,19 +1,23 @@
 //! The server as a run or a worker sees it: a link when there is one, and a wait when there is not.
 
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use cairn_core::{Error, ErrorKind, Progress, Result};
+use cairn_core::{Error, ErrorKind, Progress, Result, require};
 use tokio::runtime::Runtime;
 
 use crate::address::Address;
 use crate::batch::remove_orphans;
-use crate::link::{Link, open_queue};
+use crate::link::{Link, Setback, open_queue};
 use crate::messages::Edition;
 use crate::presence::{Role, keep_in_touch};
 use crate::waiting::Attempt;
 
 pub const RETRY: Duration = Duration::from_secs(1);
+/// A server that is there, and has never worked, is given up after this many tries.
+const MAX_REFUSALS: i64 = 3;
 const TIDY_INTERVAL: Duration = Duration::from_secs(15);
 /// A wait is mentioned again after this, and then each time that it has doubled.
 const REMINDER: Duration = Duration::from_secs(60);
@@ -25,6 +29,8 @@ pub struct Server {
     role: Role,
     link: tokio::sync::Mutex<Option<Arc<Link>>>,
     wait: Mutex<Option<Wait>>,
+    /// A server that has once worked is waited for, so this then lies far below 0.
+    refusals: AtomicI64,
     /// Its one thread only moves messages.
     pub runtime: Runtime,
 }
@@ -53,6 +59,7 @@ impl Server {
             role,
             link: Default::default(),
             wait: Mutex::default(),
+            refusals: AtomicI64::new(0),
             runtime,
         };
         server.runtime.block_on(server.try_link())?;
@@ -82,11 +89,17 @@ impl Server {
             match Link::open(address, &self.edition).await? {
                 Ok(link) => {
                     *self.wait() = None;
+                    self.refusals.store(i64::MIN, Relaxed);
                     self.progress.notice(&format!("Connected to {address}."));
                     let link = slot.insert(Arc::new(link));
                     tokio::spawn(tend(Arc::clone(link), self.role, self.progress.clone()));
                 }
-                Err(cause) => self.wait_for(format!(
+                Err(Setback::Refused(cause)) => {
+                    let refusals = self.refusals.fetch_add(1, Relaxed) + 1;
+                    require!(refusals < MAX_REFUSALS, Cluster: "the server at {address} cannot be used: {cause}");
+                    self.wait_for(format!("the server at {address} ({cause})"));
+                }
+                Err(Setback::Absent(cause)) => self.wait_for(format!(
                     "a server at {address} ({cause}); `nats-server -js` starts one"
                 )),
             }

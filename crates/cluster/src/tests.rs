@@ -3,12 +3,12 @@ use std::sync::Mutex;
 use cairn_core::{Error, Game, Limits, Move, Openings, Outcome, Progress, Result, Stop, Update};
 use cairn_eval::{Match, Pair, Player};
 use cairn_games::Kalah;
-use cairn_net::{Kernel, Model};
+use cairn_net::Model;
 use cairn_run::Config;
 use cairn_solve::Solver;
 use cairn_testkit::nats::{Nats, eventually};
 use cairn_testkit::{cases, kalah};
-use cairn_train::{Executor, SelfPlay, merge};
+use cairn_train::{Executor, Games, Round, SelfPlay};
 use futures_util::StreamExt;
 use proptest::prelude::*;
 
@@ -17,6 +17,7 @@ use crate::batch::JobBatch;
 use crate::dispatcher::{Cluster, Order};
 use crate::ledger::Ledger;
 use crate::link::Link;
+use crate::messages::JobResult::{Done, Failed, HandedBack};
 use crate::messages::{BatchSpec, Edition, JOB, Job, JobResult, REPORT, SPEC, decode, encode};
 use crate::task::Task;
 use crate::waiting::Attempt;
@@ -29,6 +30,10 @@ fn setting() -> (Kalah, Model, Config) {
     let (game, mut config) = (kalah(GAME), Config::general(GAME.into()));
     (config.net.width, config.selfplay.games) = (16, 70);
     (game, Model::untrained(&game, &config.net, 1).unwrap(), config)
+}
+
+fn round<'a>(model: &'a Model, config: &'a Config) -> Round<'a> {
+    Round { model, config, iteration: 5, restarts: &[] }
 }
 
 /// The results of an order's jobs, done as a worker does them.
@@ -47,12 +52,14 @@ fn accepted<T>(order: &Order<'_, T>, results: &[Vec<u8>]) -> Vec<T> {
 fn self_play_jobs_make_the_local_samples_and_carry_no_path() {
     let (game, model, mut config) = setting();
     config.initial_model = String::from("private/model");
+    let restarts = [String::from("1-2-3-0-1-2-3-0-6-6-N")];
+    let round = Round { restarts: &restarts, ..round(&model, &config) };
     let accept = |job: &Job, bytes: &[u8]| selfplay::accept(&game, job, bytes);
-    let order = selfplay::order(&game, &model, &config, 5, &accept);
+    let order = selfplay::order(&game, round, &accept);
     let results = perform(&order);
-    let kernel = Kernel::new(&model, &game).unwrap();
-    let local = SelfPlay::new(&game, &kernel, &config, 5).run(&Limits::NONE).unwrap();
-    assert!(merge(accepted(&order, &results)).unwrap().0 == local.0);
+    let local = SelfPlay::new(&game, round).unwrap().run(&Limits::NONE).unwrap();
+    let merged = Games::merge(accepted(&order, &results)).unwrap();
+    assert!(merged.samples == local.samples && merged.restarts == local.restarts);
     assert!(!String::from_utf8_lossy(&SPEC.seal(&order.spec)).contains("private"));
     assert!(accept(&order.jobs[0], &results[1]).is_err());
     assert!(selfplay::accept(&kalah("kalah:5x3"), &order.jobs[0], &results[0]).is_err());
@@ -98,23 +105,28 @@ fn sealed(job: &Job, report: JobResult) -> Vec<u8> {
 }
 
 #[test]
-fn a_result_counts_once_and_a_third_failure_ends_the_run() {
+fn a_result_counts_once_and_a_job_fails_only_when_every_worker_has_failed_it() {
     let jobs = [0, 1].map(|number| Job { number, games: number..number + 1, openings: Vec::new() });
     let progress = Progress::default();
     let mut ledger = Ledger::new(&jobs, &|_, bytes| Ok(bytes.to_vec()), &progress);
+    let present = || Some(vec![String::from("v"), String::from("w")]);
+    let mut enter =
+        |job: usize, worker: &str, bytes: Vec<u8>| ledger.enter(job, worker, Ok(bytes), &present);
     for result in [7, 8] {
-        assert_eq!(ledger.enter(0, "w", Ok(sealed(&jobs[0], Ok(vec![result])))).unwrap(), None);
+        assert_eq!(enter(0, "w", sealed(&jobs[0], Done(vec![result]))).unwrap(), None);
     }
-    assert_eq!(ledger.outstanding(), 1);
-    for wrong in [sealed(&jobs[0], Ok(vec![9])), b"noise".to_vec()] {
-        assert_eq!(ledger.enter(1, "w", Ok(wrong)).unwrap(), Some(&jobs[1]));
+    for _ in 0..10 {
+        for unfinished in [sealed(&jobs[0], Done(vec![9])), b"noise".to_vec()] {
+            assert_eq!(enter(1, "w", unfinished).unwrap(), Some(&jobs[1]));
+        }
+        assert_eq!(enter(1, "v", sealed(&jobs[1], HandedBack)).unwrap(), Some(&jobs[1]));
     }
-    let error = ledger.enter(1, "w", Ok(sealed(&jobs[1], Err("no\nroom".into())))).unwrap_err();
+    let error = enter(1, "v", sealed(&jobs[1], Failed("no\nroom".into()))).unwrap_err();
     assert_eq!(
         error.to_string(),
-        "job 2 of 2 failed 3 times. The last time, w could not do it: no room"
+        "job 2 of 2 failed 21 times. The last time, v could not do it: no room"
     );
-    ledger.enter(1, "w", Ok(sealed(&jobs[1], Ok(vec![9])))).unwrap();
+    enter(1, "w", sealed(&jobs[1], Done(vec![9]))).unwrap();
     assert_eq!(ledger.into_results().unwrap(), [[7], [9]]);
 }
 
@@ -126,11 +138,11 @@ proptest! {
         let (game, model, mut config) = setting();
         config.selfplay.games = 1;
         let accept = |job: &Job, bytes: &[u8]| selfplay::accept(&game, job, bytes);
-        let order = selfplay::order(&game, &model, &config, 1, &accept);
+        let order = selfplay::order(&game, round(&model, &config), &accept);
         let mut bytes = perform(&order).remove(0);
         edits.iter().take(2).for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
         if let Ok(group) = accept(&order.jobs[0], &bytes) {
-            let (samples, stats) = merge(vec![group.clone(), group]).unwrap();
+            let Games { samples, stats, .. } = Games::merge(vec![group.clone(), group]).unwrap();
             prop_assert!(samples.check(&game.layout()).is_ok() && stats.games == 2);
         }
     }
@@ -144,7 +156,7 @@ fn address(nats: &Nats) -> Address {
 fn run_against(answer: fn(&Job) -> Option<Vec<u8>>) -> Error {
     let (nats, edition) = (Nats::start(&["-js"]), Edition::of("cairn"));
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    let link = runtime.block_on(Link::open(&address(&nats), &edition)).unwrap().unwrap();
+    let link = runtime.block_on(Link::open(&address(&nats), &edition)).unwrap().ok().unwrap();
     runtime.spawn(async move {
         let mut messages = link.jobs.messages().await?;
         while let Some(message) = messages.next().await.transpose()? {
@@ -161,7 +173,7 @@ fn run_against(answer: fn(&Job) -> Option<Vec<u8>>) -> Error {
     let (game, model, mut config) = setting();
     config.selfplay.games = 1;
     let cluster = Cluster::new(address(&nats), edition, Progress::default()).unwrap();
-    let error = cluster.self_play(&game, &model, &config, 1, &Limits::NONE).unwrap_err();
+    let error = cluster.self_play(&game, round(&model, &config), &Limits::NONE).unwrap_err();
     nats.becomes_empty();
     error
 }
@@ -171,9 +183,9 @@ fn run_against(answer: fn(&Job) -> Option<Vec<u8>>) -> Error {
 fn a_job_that_keeps_failing_stops_the_run_with_the_reason() {
     type Answer = fn(&Job) -> Option<Vec<u8>>;
     let answers: [(Answer, &str); 6] = [
-        (|job| Some(sealed(job, Err("out of memory".into()))), "could not do it: out of memory"),
-        (|job| Some([sealed(job, Ok(vec![])), vec![0]].concat()), "checksum does not match"),
-        (|job| Some(sealed(job, Ok(vec![1, 2, 3]))), "it is malformed"),
+        (|job| Some(sealed(job, Failed("out of memory".into()))), "could not do it: out of memory"),
+        (|job| Some([sealed(job, Done(vec![])), vec![0]].concat()), "checksum does not match"),
+        (|job| Some(sealed(job, Done(vec![1, 2, 3]))), "it is malformed"),
         (|_| Some(vec![0; 20 << 20]), "may have at most"),
         (|_| Some(Vec::new()), "cut short"),
         (|_| None, "5 times and never finished it"),
@@ -203,7 +215,7 @@ fn a_worker_of_another_edition_is_refused_and_both_sides_say_so() {
     std::thread::scope(|scope| {
         let worker = scope.spawn(|| pool.install(|| worker.unwrap().run().unwrap()));
         let limits = Limits::NONE.until(&stop);
-        let run = scope.spawn(move || cluster.self_play(&game, &model, &config, 1, &limits));
+        let run = scope.spawn(move || cluster.self_play(&game, round(&model, &config), &limits));
         for note in ["Refused a worker", "Refused a run", "Waiting for workers"] {
             eventually(note, || NOTES.lock().unwrap().contains(note).then_some(()));
         }

@@ -14,7 +14,7 @@ use crate::address::Address;
 use crate::batch::{JobBatch, SPEC_NAME, download};
 use crate::intake::{Held, Intake};
 use crate::link::Link;
-use crate::messages::{BatchSpec, Edition, Job, MAX_BYTES, SPEC};
+use crate::messages::{BatchSpec, Edition, Job, JobResult, MAX_BYTES, SPEC};
 use crate::presence::Role;
 use crate::server::{RETRY, Server};
 use crate::task::Task;
@@ -76,7 +76,9 @@ impl<'a> Worker<'a> {
             self.finish(leaving.replace((lease, has_result)));
             let Some(result) = result else { continue };
             let failure = result.as_ref().err().cloned();
-            let _ = report.send(result.map_err(|error| error.to_string()));
+            let _ = report.send(
+                result.map_or_else(|error| JobResult::Failed(error.to_string()), JobResult::Done),
+            );
             if let Some(error) = failure {
                 self.server.progress.notice(&format!("A job failed: {error}."));
                 // Lets another worker have the job when it comes round again.
@@ -141,7 +143,7 @@ impl<'a> Worker<'a> {
         if batch.is_orphan(link).await {
             return None;
         }
-        let spec = async { download(&batch.store(link).await?, SPEC_NAME, MAX_BYTES).await };
+        let spec = async { download(link, &batch.store(link).await?, SPEC_NAME, MAX_BYTES).await };
         let spec = match spec.await {
             Ok(bytes) => SPEC.open(&bytes),
             Err(_) if batch.is_orphan(link).await => return None,

@@ -14,12 +14,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum ErrorKind {
     /// An id, a position, a setting or a file is malformed, or cannot be read.
     Input,
+    /// A file is not text in the encoding that it was read in.
+    Encoding,
     /// An id names no game.
     UnknownGame,
     /// There is no such model.
     NoModel,
     /// A folder holds something that Cairn will not overwrite.
     FolderTaken,
+    /// A run's folder was moved or replaced while it was being trained.
+    Moved,
     /// An exact answer was needed, and the solver reached its limits first.
     Unsolved,
     /// A file could not be written.
@@ -62,8 +66,8 @@ impl Error {
 
     /// Whether other input would mend it. The command line then exits with 2 rather than 1.
     pub fn is_bad_input(&self) -> bool {
-        use ErrorKind::{FolderTaken, Input, NoModel, UnknownGame};
-        matches!(self.kind, Input | UnknownGame | NoModel | FolderTaken)
+        use ErrorKind::{Encoding, FolderTaken, Input, NoModel, UnknownGame};
+        matches!(self.kind, Input | Encoding | UnknownGame | NoModel | FolderTaken)
     }
 }
 

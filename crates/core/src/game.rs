@@ -80,6 +80,11 @@ pub trait Game: Clone + Send + Sync + 'static {
         0
     }
 
+    /// Why a legal move ends the game, to tell a person who thinks that it goes on.
+    fn ending_cause(&self, _state: &Self::State, _mv: Move) -> Option<String> {
+        None
+    }
+
     /// The stones that the first and the second player have banked, if the game keeps a score.
     fn score(&self, _state: &Self::State) -> Option<[u16; 2]> {
         None
@@ -137,6 +142,14 @@ pub trait GameExt: Game {
         let mover = self.mover(state);
         self.score(state).map_or(0, |score| {
             i32::from(score[mover.index()]) - i32::from(score[mover.other().index()])
+        })
+    }
+
+    /// The margin that a player has even if every stone in play goes to the other.
+    #[doc(hidden)]
+    fn least_margin(&self, state: &Self::State, seat: Seat) -> Option<i32> {
+        self.score(state).map(|_| {
+            seat.sees(self.mover(state), self.lead(state)) - self.stones_in_play(state) as i32
         })
     }
 

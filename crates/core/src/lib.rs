@@ -1,5 +1,6 @@
 //! What every other crate of Cairn speaks in: games, positions, limits and errors.
 
+mod clock;
 mod conformance;
 mod error;
 mod game;
@@ -16,6 +17,7 @@ mod threads;
 mod vocabulary;
 mod wording;
 
+pub use self::clock::Stopwatch;
 pub use self::conformance::check_conformance;
 pub use self::error::{Error, ErrorKind, Result, excerpt, nearest};
 pub use self::game::{DEFAULT_PLY_CAP, Game, GameExt};
@@ -28,6 +30,6 @@ pub use self::position::Position;
 pub use self::progress::{Progress, Update};
 pub use self::seed::{Purpose, Stream};
 pub use self::setting::{Allowed, Setting};
-pub use self::threads::{on_pool, thread_pool};
+pub use self::threads::{on_idle_threads, on_pool, thread_pool};
 pub use self::vocabulary::{Ending, Move, Outcome, Seat};
 pub use self::wording::{percent, signed, thousands};

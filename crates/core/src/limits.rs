@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::clock::Stopwatch;
 use crate::error::Result;
 
 /// A flag that ends work early. Its clones are the same flag, so another thread can raise it.
@@ -124,6 +125,16 @@ impl Limits {
         Self { time: self.time.or(Some(time)), nodes, ..self.clone() }
     }
 
+    /// What is left for the position after one of `moves` moves.
+    pub fn after_one_of(&self, moves: usize) -> Self {
+        Self {
+            time: self.time.map(|time| time / moves as u32),
+            nodes: self.nodes.map(|nodes| nodes / moves as u64),
+            depth: self.depth.map(|depth| depth.saturating_sub(1)),
+            ..self.clone()
+        }
+    }
+
     /// The same stops, with no other limit.
     pub fn stops(&self) -> Self {
         Self { stops: self.stops.clone(), ..Self::NONE }
@@ -136,9 +147,10 @@ impl Limits {
     /// Starts the clock.
     pub fn start(&self) -> Meter {
         Meter {
+            was_late: false,
             spent: 0,
             limit: self.nodes.unwrap_or(u64::MAX),
-            deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
+            deadline: self.time.map(|time| (Stopwatch::start(), time)),
             stops: self.stops.clone(),
         }
     }
@@ -147,9 +159,10 @@ impl Limits {
 /// Limits that are being spent.
 #[derive(Debug)]
 pub struct Meter {
+    was_late: bool,
     spent: u64,
     limit: u64,
-    deadline: Option<Instant>,
+    deadline: Option<(Stopwatch, Duration)>,
     stops: Vec<Stop>,
 }
 
@@ -160,17 +173,37 @@ pub struct Exhausted;
 impl Meter {
     /// A fresh allowance of nodes that ends at the same time as this one.
     pub fn share(&self, nodes: u64) -> Self {
-        Self { spent: 0, limit: nodes, deadline: self.deadline, stops: self.stops.clone() }
+        Self {
+            was_late: false,
+            spent: 0,
+            limit: nodes,
+            deadline: self.deadline,
+            stops: self.stops.clone(),
+        }
+    }
+
+    /// Also ends as soon as `stop` is raised.
+    pub fn until(mut self, stop: &Stop) -> Self {
+        self.stops.push(stop.clone());
+        self
+    }
+
+    /// Counts the nodes that a share has spent.
+    pub fn charge(&mut self, nodes: u64) {
+        self.spent = self.spent.saturating_add(nodes);
+    }
+
+    /// Whether only a clock or a stop can end it.
+    pub fn is_unlimited(&self) -> bool {
+        self.limit == u64::MAX
     }
 
     /// Pays for one node.
     #[inline]
     pub fn spend(&mut self) -> Result<(), Exhausted> {
         // Reading the clock costs about as much as a node.
-        if self.spent.is_multiple_of(64) && self.is_late() {
-            self.limit = self.spent;
-        }
-        if self.spent >= self.limit {
+        self.was_late = self.was_late || (self.spent.is_multiple_of(64) && self.is_late());
+        if self.was_late || self.spent >= self.limit {
             return Err(Exhausted);
         }
         self.spent += 1;
@@ -183,7 +216,7 @@ impl Meter {
     }
 
     pub fn is_overdue(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.deadline.is_some_and(|(watch, time)| watch.elapsed() >= time)
     }
 
     pub fn is_stopped(&self) -> bool {

@@ -34,10 +34,35 @@ impl<G: Game> Position<G> {
 
     /// The position after a move in notation. It fails unless the move is legal.
     pub fn play(&self, text: &str) -> Result<Self> {
-        require!(self.ending().is_none(), "`{}` follows the end of the game", excerpt(text));
+        self.check_goes_on(text)?;
         let mut next = self.clone();
         next.push(self.game.parse_move(self.state(), text.trim())?);
         Ok(next)
+    }
+
+    /// Refuses `text`, which would follow the end of the game, and says why that has come.
+    #[doc(hidden)]
+    pub fn check_goes_on(&self, text: &str) -> Result<()> {
+        let cause = || self.ending_cause().map(|cause| format!(": {cause}")).unwrap_or_default();
+        require!(
+            self.ending().is_none(),
+            "`{}` follows the end of the game{}",
+            excerpt(text),
+            cause()
+        );
+        Ok(())
+    }
+
+    /// Why a finished game ended, if the rules say.
+    #[doc(hidden)]
+    pub fn ending_cause(&self) -> Option<String> {
+        match self.game.ending(self.state()) {
+            Some(_) => self
+                .game
+                .ending_cause(&self.states[self.plies().checked_sub(1)?], *self.moves.last()?),
+            None if self.is_capped() => Some(String::from("it has reached its ply cap")),
+            None => self.ending().map(|_| String::from("the position has occurred before")),
+        }
     }
 
     /// Refuses a position that belongs to another game than `game`, such as another board's.

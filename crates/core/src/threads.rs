@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits::Stop;
 
 const STACK_BYTES: usize = 64 << 20;
 
@@ -21,4 +22,23 @@ pub fn on_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
         Some(_) => work(),
         None => POOL.as_ref().map_err(Error::clone)?.install(work),
     }
+}
+
+/// Does `work(0)` here, and `work(1)` and so on on the pool's threads that have nothing else to do,
+/// up to `most` in all. The flag rises when the first of them ends.
+pub fn on_idle_threads(most: usize, work: impl Fn(usize, &Stop) + Sync) {
+    let ended = Stop::new();
+    let take_part = |number: usize| {
+        if number == 0 || !ended.is_raised() {
+            work(number, &ended);
+        }
+        ended.raise();
+    };
+    rayon::in_place_scope(|scope| {
+        for number in 1..most.min(rayon::current_num_threads()) {
+            let take_part = &take_part;
+            scope.spawn(move |_| take_part(number));
+        }
+        take_part(0);
+    });
 }

@@ -1,15 +1,20 @@
 //! Everything that picks moves.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cairn_core::{Game, Limits, Position, Purpose, Result, Stream, on_pool, require};
 use cairn_net::{Kernel, Model};
-use cairn_search::{Agent, MctsAgent, MinimaxAgent, PlayConfig, RandomAgent, Rollouts, Unbatched};
+use cairn_search::{
+    Agent, AlphaBetaAgent, MctsAgent, MinimaxAgent, PlayConfig, RandomAgent, Rollouts, TimedAgent,
+    Unbatched,
+};
 use cairn_solve::{PerfectAgent, Solver};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, MoveAnalysis};
+use crate::strength::Strength;
 use crate::uci::Engine;
 
 /// A way to pick moves in one game. Threads can share it, and a clone is cheap.
@@ -26,9 +31,10 @@ pub struct Player<G: Game> {
 enum Kind<G: Game> {
     Random,
     Minimax,
+    AlphaBeta,
     Rollouts,
     Perfect(Solver<G>),
-    Model(Arc<(Model, Kernel)>),
+    Model(Arc<(Model, Kernel)>, PlayConfig),
     Engine(Arc<Engine>),
 }
 
@@ -43,6 +49,12 @@ impl<G: Game> Player<G> {
         Self::new("minimax:", game, Kind::Minimax, limits)
     }
 
+    /// A stronger baseline than [`minimax`](Self::minimax), which also counts the stones in the
+    /// rows, looks further into captures and extra turns, and on a clock keeps its table.
+    pub fn alpha_beta(game: &G, limits: Limits) -> Self {
+        Self::new("alphabeta:", game, Kind::AlphaBeta, limits)
+    }
+
     /// Tree search with random games for a network, for some simulations or a time.
     pub fn rollouts(game: &G, limits: Limits) -> Self {
         Self::new("mcts:", game, Kind::Rollouts, limits)
@@ -53,11 +65,10 @@ impl<G: Game> Player<G> {
         Self::new("perfect", solver.game(), Kind::Perfect(solver.clone()), Limits::NONE)
     }
 
-    /// Tree search with a model, for some simulations or a time. It fails if the model was trained
-    /// on another game.
+    /// A model with some simulations of tree search, or for a time with the strongest search that
+    /// Cairn has. It fails if the model was trained on another game.
     pub fn model(game: &G, model: &Model, limits: Limits) -> Result<Self> {
-        let kind = Kind::Model(Arc::new((model.clone(), Kernel::new(model, game)?)));
-        Ok(Self::new("model@", game, kind, limits))
+        Self::model_at(game, model, limits.into())
     }
 
     /// A program that speaks UCI, with a depth or a time for each move. `command` is its path and
@@ -97,6 +108,20 @@ impl<G: Game> Player<G> {
                 position,
                 Stream::new(1, Purpose::Players, &[0]),
                 limits,
+                false,
+            )
+        })
+    }
+
+    /// As [`search`](Self::search), with its opinion of every legal move too.
+    pub fn search_moves(&self, position: &Position<G>, limits: &Limits) -> Result<Analysis> {
+        on_pool(|| {
+            self.analyse(
+                self.agent().as_mut(),
+                position,
+                Stream::new(1, Purpose::Players, &[0]),
+                limits,
+                true,
             )
         })
     }
@@ -107,23 +132,45 @@ impl<G: Game> Player<G> {
         position: &Position<G>,
         mut random: Stream,
         limits: &Limits,
+        with_moves: bool,
     ) -> Result<Analysis> {
         position.check_game(&self.game)?;
         require!(position.ending().is_none(), "the game is over in {position}");
         agent.new_game();
-        Ok(Analysis::new(position, &agent.choose(position, &mut random, limits)?))
+        if !with_moves {
+            return Ok(Analysis::new(position, &agent.choose(position, &mut random, limits)?));
+        }
+        let (choice, candidates) =
+            agent.candidates(position, &mut random, &self.limits.and(limits))?;
+        let moves =
+            candidates.iter().map(|candidate| MoveAnalysis::new(position, candidate)).collect();
+        Ok(Analysis { moves: Some(moves), ..Analysis::new(position, &choice) })
     }
 }
 
 #[doc(hidden)]
 impl<G: Game> Player<G> {
+    pub fn model_at(
+        game: &G,
+        model: &Model,
+        Strength { limits, config }: Strength,
+    ) -> Result<Self> {
+        let kind = Kind::Model(Arc::new((model.clone(), Kernel::new(model, game)?)), config);
+        Ok(Self::new("model@", game, kind, limits))
+    }
+
     /// Searches on the thread pool. A position's number decides its dice.
-    pub fn search_all(&self, positions: &[(u64, Position<G>)], seed: u64) -> Vec<Result<Analysis>> {
+    pub fn search_all(
+        &self,
+        positions: &[(u64, Position<G>)],
+        seed: u64,
+        with_moves: bool,
+    ) -> Vec<Result<Analysis>> {
         let analyses = positions.par_iter().map_init(
             || self.agent(),
             |agent, (number, position)| {
                 let random = Stream::new(seed, Purpose::Players, &[*number]);
-                self.analyse(agent.as_mut(), position, random, &Limits::NONE)
+                self.analyse(agent.as_mut(), position, random, &Limits::NONE, with_moves)
             },
         );
         analyses.collect()
@@ -143,13 +190,17 @@ impl<G: Game> Player<G> {
         match &self.kind {
             Kind::Random => Box::new(RandomAgent),
             Kind::Minimax => Box::new(MinimaxAgent::new(limits)),
+            Kind::AlphaBeta => Box::new(AlphaBetaAgent::new(limits)),
             Kind::Rollouts => {
                 Box::new(MctsAgent::new(game, Rollouts::default(), PlayConfig::ROLLOUTS, limits))
             }
             Kind::Perfect(solver) => Box::new(PerfectAgent(solver.oracle())),
-            Kind::Model(model) => {
+            Kind::Model(model, config) if limits.simulations.is_none() && limits.time.is_some() => {
+                Box::new(TimedAgent::new(game, || model.1.evaluator(), *config, limits))
+            }
+            Kind::Model(model, config) => {
                 let evaluator = Unbatched::new(game, model.1.evaluator());
-                Box::new(MctsAgent::new(game, evaluator, PlayConfig::MODEL, limits))
+                Box::new(MctsAgent::new(game, evaluator, *config, limits))
             }
             Kind::Engine(engine) => Box::new(engine.session()),
         }
@@ -161,24 +212,62 @@ impl<G: Game> Player<G> {
         Some(match &self.kind {
             Kind::Random => PlayerConfig::Random,
             Kind::Minimax => PlayerConfig::Minimax(limits),
+            Kind::AlphaBeta => PlayerConfig::AlphaBeta(limits),
             Kind::Rollouts => PlayerConfig::Rollouts(limits),
             Kind::Perfect(_) => PlayerConfig::Perfect,
-            Kind::Model(model) => PlayerConfig::Model(Box::new(model.0.clone()), limits),
+            Kind::Model(model, config) => {
+                PlayerConfig::Model(Box::new(model.0.clone()), Strength { limits, config: *config })
+            }
             Kind::Engine(_) => return None,
         })
     }
 
     /// The same model with other simulations, if this player has one.
     pub fn with_simulations(&self, simulations: u32) -> Option<Self> {
-        let has_model = matches!(self.kind, Kind::Model(_));
-        has_model.then(|| {
-            Self::new("model@", &self.game, self.kind.clone(), Limits::simulations(simulations))
-        })
+        let Kind::Model(model, config) = &self.kind else { return None };
+        let config = if self.limits.simulations.is_some() { *config } else { PlayConfig::MODEL };
+        Some(Self::new(
+            "model@",
+            &self.game,
+            Kind::Model(Arc::clone(model), config),
+            Limits::simulations(simulations),
+        ))
+    }
+
+    /// What decides its moves, beyond its name.
+    pub fn terms(&self) -> PlayerTerms {
+        let Limits { simulations, depth, time, .. } = self.limits;
+        let efforts = [
+            ("simulations", simulations.map(f64::from)),
+            ("depth", depth.map(f64::from)),
+            ("seconds", time.map(|time| time.as_secs_f64())),
+        ];
+        let mut search: BTreeMap<String, f64> = efforts
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+            .collect();
+        let Kind::Model(model, config) = &self.kind else {
+            return PlayerTerms { checksum: None, search };
+        };
+        let options =
+            config.options().into_iter().filter(|(name, _)| time.is_some() || *name != "threads");
+        // Through the text, which has 1.2 where a direct conversion has 1.2000000477.
+        search.extend(
+            options.filter_map(|(name, value)| {
+                Some((name.to_owned(), value.to_string().parse().ok()?))
+            }),
+        );
+        PlayerTerms { checksum: Some(model.0.checksum()), search }
+    }
+
+    /// Whether it is a model that has been given variety.
+    pub fn is_level(&self) -> bool {
+        matches!(self.kind, Kind::Model(_, config) if config.is_random())
     }
 
     /// Whether it throws dice, so that even a game that it repeats is a fresh sample.
     pub fn is_random(&self) -> bool {
-        matches!(self.kind, Kind::Random | Kind::Rollouts)
+        matches!(self.kind, Kind::Random | Kind::Rollouts) || self.is_level()
     }
 
     pub fn is_perfect(&self) -> bool {
@@ -190,7 +279,7 @@ impl<G: Game> Player<G> {
     }
 
     pub fn is_network_alone(&self) -> bool {
-        matches!(self.kind, Kind::Model(_)) && self.limits.simulations == Some(0)
+        matches!(self.kind, Kind::Model(..)) && self.limits.simulations == Some(0)
     }
 
     /// Whether a position and its history always get the same move.
@@ -199,14 +288,25 @@ impl<G: Game> Player<G> {
     }
 }
 
+/// What decides a player's moves.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PlayerTerms {
+    /// That of its model, as the model's file has it.
+    pub checksum: Option<String>,
+    /// Its limits and the settings of its search, by name.
+    pub search: BTreeMap<String, f64>,
+}
+
 /// A player as plain data, which can be sent to another machine. None names a file or a command.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum PlayerConfig {
     Random,
     Minimax(Limits),
+    AlphaBeta(Limits),
     Rollouts(Limits),
     Perfect,
-    Model(Box<Model>, Limits),
+    Model(Box<Model>, Strength),
 }
 
 impl PlayerConfig {
@@ -215,9 +315,10 @@ impl PlayerConfig {
         Ok(match self {
             Self::Random => Player::random(game),
             Self::Minimax(limits) => Player::minimax(game, limits),
+            Self::AlphaBeta(limits) => Player::alpha_beta(game, limits),
             Self::Rollouts(limits) => Player::rollouts(game, limits),
             Self::Perfect => Player::perfect(solver),
-            Self::Model(model, limits) => Player::model(game, &model, limits)?,
+            Self::Model(model, strength) => Player::model_at(game, &model, strength)?,
         })
     }
 }

@@ -8,6 +8,8 @@ use cairn_core::{Error, Limits, Result, excerpt, nearest, require};
 use cairn_io::duration;
 use cairn_search::{MAX_PLIES, MAX_SIMULATIONS};
 
+use crate::strength::Strength;
+
 /// For a model that is named without `@`.
 pub const USUAL_SIMULATIONS: u32 = 100;
 
@@ -15,12 +17,13 @@ pub const USUAL_SIMULATIONS: u32 = 100;
 pub enum Spec {
     Random,
     Minimax(Limits),
+    AlphaBeta(Limits),
     Rollouts(Limits),
     Perfect,
     /// The shipped model for the game.
-    Builtin(Limits),
+    Builtin(Strength),
     /// A model file or a run folder.
-    Model(PathBuf, Limits),
+    Model(PathBuf, Strength),
     /// A program and its arguments.
     Engine(Vec<String>),
 }
@@ -32,20 +35,24 @@ impl FromStr for Spec {
         let text = text.trim();
         let (kind, rest) = text.split_once(':').unwrap_or((text, ""));
         let within = |error: Error| error.within(format_args!("player `{}`", excerpt(text)));
-        let usual = Limits::simulations(USUAL_SIMULATIONS);
+        let usual = Strength::from(Limits::simulations(USUAL_SIMULATIONS));
         match (kind.trim().to_lowercase().as_str(), rest) {
             ("random", "") => Ok(Self::Random),
             ("perfect", "") => Ok(Self::Perfect),
-            ("minimax", "") => {
-                Err(Error::input("minimax needs a depth or a time, as in minimax:6"))
+            (kind @ ("minimax" | "alphabeta"), "") => {
+                Err(Error::input(format!("{kind} needs a depth or a time, as in {kind}:6")))
             }
+            ("level", level) => Strength::level(level).map(Self::Builtin).map_err(within),
+            ("alphabeta", depth) => effort(depth, "plies", 1..=MAX_PLIES, Limits::depth)
+                .map(Self::AlphaBeta)
+                .map_err(within),
             ("mcts", "") => Err(Error::input("mcts needs simulations or a time, as in mcts:400")),
             ("minimax", depth) => effort(depth, "plies", 1..=MAX_PLIES, Limits::depth)
                 .map(Self::Minimax)
                 .map_err(within),
             ("mcts", effort) => simulations(effort, 1).map(Self::Rollouts).map_err(within),
             ("uci", command) => {
-                let words = shlex::split(command).unwrap_or_default();
+                let words = command_words(command, cfg!(windows));
                 require!(
                     !words.is_empty(),
                     "uci: needs a command with balanced quotes, as in uci:./engine"
@@ -56,16 +63,38 @@ impl FromStr for Spec {
             _ if Path::new(text).exists() => Ok(Self::Model(text.into(), usual)),
             _ => {
                 let (name, effort) = text.rsplit_once('@').ok_or_else(|| unknown_player(text))?;
-                let limits = simulations(effort, 0).map_err(within)?;
+                let strength = strength(effort).map_err(within)?;
                 let is_builtin = name.trim().eq_ignore_ascii_case("builtin");
                 Ok(if is_builtin {
-                    Self::Builtin(limits)
+                    Self::Builtin(strength)
                 } else {
-                    Self::Model(name.into(), limits)
+                    Self::Model(name.into(), strength)
                 })
             }
         }
     }
+}
+
+/// Splits as a shell does, except that on Windows a backslash parts folders, and escapes nothing.
+pub(crate) fn command_words(command: &str, is_windows: bool) -> Vec<String> {
+    const STAND_IN: &str = "\0";
+    let command = if is_windows { command.replace('\\', STAND_IN) } else { command.to_owned() };
+    shlex::split(&command).into_iter().flatten().map(|word| word.replace(STAND_IN, "\\")).collect()
+}
+
+/// Reads `100`, `50ms` or `level3`, and after it any `,NAME=VALUE`.
+fn strength(text: &str) -> Result<Strength> {
+    let end = text.find('=').and_then(|sign| text[..sign].rfind(',')).unwrap_or(text.len());
+    let (effort, options) = text.split_at(end);
+    let mut strength = match effort.trim().to_lowercase().strip_prefix("level") {
+        Some(level) => Strength::level(level)?,
+        None => simulations(effort, 0)?.into(),
+    };
+    for option in options.split(',').skip(1) {
+        let (name, value) = option.split_once('=').unwrap_or((option, ""));
+        strength.config.set(name.trim(), value.trim())?;
+    }
+    Ok(strength)
 }
 
 fn simulations(text: &str, least: u32) -> Result<Limits> {
@@ -97,7 +126,16 @@ fn effort(
 }
 
 fn unknown_player(text: &str) -> Error {
-    let kinds = ["random", "minimax:6", "mcts:400", "perfect", "builtin@100", "uci:COMMAND"];
+    let kinds = [
+        "random",
+        "minimax:6",
+        "alphabeta:8",
+        "level:3",
+        "mcts:400",
+        "perfect",
+        "builtin@100",
+        "uci:COMMAND",
+    ];
     let text = excerpt(text);
     let kind = nearest(&text, &kinds).unwrap_or_default();
     Error::input(format!(

@@ -11,6 +11,7 @@ pub fn player<G: Game>(solver: &Solver<G>, spec: &str) -> Player<G> {
     match cairn_testkit::parsed(spec) {
         Spec::Random => Player::random(solver.game()),
         Spec::Minimax(limits) => Player::minimax(solver.game(), limits),
+        Spec::AlphaBeta(limits) => Player::alpha_beta(solver.game(), limits),
         Spec::Rollouts(limits) => Player::rollouts(solver.game(), limits),
         Spec::Perfect => Player::perfect(solver),
         _ => unreachable!(),

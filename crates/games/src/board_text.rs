@@ -31,6 +31,11 @@ impl Size {
         extra: usize,
         example: &str,
     ) -> Result<(Board, &'a [&'a str])> {
+        require!(
+            !text.contains('/'),
+            "`{}` looks like PlayStrategy's FEN, which Cairn does not read; write South's pits, North's, both stores and the mover, as in {example}",
+            excerpt(text)
+        );
         let counts = 2 * self.pits + 2;
         require!(
             [counts + 1, counts + 1 + extra].contains(&fields.len()),

@@ -115,6 +115,10 @@ impl Game for Kalah {
         self.sow(*board, mv).1.into()
     }
 
+    fn ending_cause(&self, _: &Board, _: Move) -> Option<String> {
+        Some(String::from("a row is empty"))
+    }
+
     fn diagram(&self, board: &Board) -> String {
         self.size.diagram(board, false)
     }

@@ -9,6 +9,52 @@ use crate::kalah::Kalah;
 use crate::mancala::Mancala;
 use crate::nim::Nim;
 
+/// What the games are called elsewhere, which spelling alone would take for others.
+const OTHER_NAMES: &[(&str, &[&str])] = &[
+    (
+        "oware",
+        &[
+            "abapa",
+            "oware-abapa",
+            "awale",
+            "awalé",
+            "awele",
+            "awélé",
+            "aualé",
+            "auale",
+            "ayo",
+            "ayoayo",
+            "adji",
+            "ouri",
+            "ouril",
+            "warri",
+            "owari",
+            "овари",
+        ],
+    ),
+    (
+        "togyzkumalak",
+        &[
+            "toguz-korgool",
+            "toguz-korgol",
+            "togyz-qumalaq",
+            "toguz-kumalak",
+            "toguz-kumalaq",
+            "togyz",
+            "toguz",
+            "dokuz-kumalak",
+            "тогызкумалак",
+            "тоғызқұмалақ",
+            "тогуз-коргоол",
+            "тогуз-кумалак",
+        ],
+    ),
+    ("kalah", &["mancala", "kalaha", "kalahari", "bantumi", "калах", "манкала"]),
+    ("congkak", &["congklak", "sungka", "dakon", "chongka", "tchonka"]),
+    ("pallanguzhi", &["pallankuli", "pallanguli", "பல்லாங்குழி"]),
+    ("nim", &["marienbad", "subtraction", "ним"]),
+];
+
 /// Code that is generic over the game, waiting for an id to become a type.
 pub trait Visitor {
     type Output;
@@ -35,7 +81,10 @@ pub fn visit<V: Visitor>(id: &str, visitor: V) -> Result<V::Output> {
         Some(_) => visitor.visit(id.parse::<Mancala>()?),
         None => {
             let names: Vec<&str> = CATALOGUE.iter().map(|listing| listing.name).collect();
-            let error = Error::unknown("game", &parts.name, &names);
+            let other =
+                OTHER_NAMES.iter().find(|(_, names)| names.iter().any(|name| parts.is(name)));
+            let error =
+                Error::unknown("game", &parts.name, &other.map_or(names, |(name, _)| vec![name]));
             Err(Error::new(ErrorKind::UnknownGame, format!("{error}. Ids look like kalah:6x4")))
         }
     }

@@ -35,6 +35,12 @@ pub fn format(seconds: f64) -> String {
     }
 }
 
+/// The date in UTC, as PGN writes it: `2026.03.31`.
+pub fn today() -> String {
+    humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string()[..10]
+        .replace('-', ".")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,11 @@
 //! CSV files: written plainly, and read as spreadsheets leave them.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
 use cairn_core::{Error, Result, excerpt, require};
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::{QuoteStyle, ReaderBuilder, StringRecord, Trim, WriterBuilder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -12,15 +16,44 @@ const HEADER_SEARCH: usize = 20;
 
 /// Rows as CSV text, with or without the header.
 pub fn to_csv<T: Serialize>(rows: impl IntoIterator<Item = T>, with_header: bool) -> Vec<u8> {
-    let mut writer = csv::WriterBuilder::new().has_headers(with_header).from_writer(Vec::new());
-    rows.into_iter().for_each(|row| writer.serialize(row).expect("rows are flat records"));
-    writer.into_inner().expect("writing to memory cannot fail")
+    let rows: Vec<T> = rows.into_iter().collect();
+    let write = |quotes: QuoteStyle| -> Vec<u8> {
+        let mut writer = WriterBuilder::new()
+            .has_headers(with_header)
+            .quote_style(quotes)
+            .from_writer(Vec::new());
+        rows.iter().for_each(|row| writer.serialize(row).expect("rows are flat records"));
+        writer.into_inner().expect("writing to memory cannot fail")
+    };
+    let text = write(QuoteStyle::Necessary);
+    // Some spreadsheets part cells at these too.
+    if text.contains(&b';') || text.contains(&b'\t') { write(QuoteStyle::NonNumeric) } else { text }
 }
 
-/// A name that a spreadsheet will show rather than run as a formula.
+/// Streams the rows of a file that is still as [`to_csv`] wrote it under `header`.
+pub fn read_as_written<T: DeserializeOwned>(path: &Path, header: &[u8]) -> Option<Vec<T>> {
+    let mut file = BufReader::new(File::open(path).ok()?);
+    file.fill_buf().ok()?.starts_with(header).then_some(())?;
+    csv::Reader::from_reader(file).into_deserialize().collect::<csv::Result<_>>().ok()
+}
+
+/// A name that a spreadsheet will show rather than run as a formula, wherever it parts cells.
 pub fn as_text(name: &str) -> String {
-    let is_formula = name.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if is_formula { format!("'{name}") } else { name.to_owned() }
+    let inert = |part: &str| -> String {
+        let is_formula =
+            part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '\t', '\r']);
+        if is_formula { format!("'{part}") } else { part.to_owned() }
+    };
+    name.split_inclusive([';', '\t']).map(inert).collect()
+}
+
+/// Whether text is a `#` comment, and not a spreadsheet's error such as `#N/A` or `#REF!`.
+pub fn is_comment(text: &str) -> bool {
+    let Some(rest) = text.strip_prefix('#') else { return false };
+    let cell = rest.split([',', ';', '\t', '"']).next().unwrap_or_default().trim_end();
+    let is_error = cell.trim_start_matches(['¡', '¿']).starts_with(char::is_uppercase)
+        && !cell.contains(|c: char| c.is_lowercase() || c == ' ');
+    !is_error
 }
 
 /// The rows that are not blank, each with its line.
@@ -94,7 +127,7 @@ impl CsvTable {
         Ok(Some(Self { header, rows, delimiter }))
     }
 
-    /// The cells of one column, each with its line. Those that begin with `#` are comments.
+    /// The cells of one column, each with its line. Rows that begin with a comment are left out.
     pub fn column(&self, name: &str) -> Result<Vec<(u64, String)>> {
         let columns: Vec<usize> =
             (0..self.header.len()).filter(|&index| &self.header[index] == name).collect();
@@ -116,11 +149,14 @@ impl CsvTable {
             let end = if is_alone { filled } else { columns[0] + 1 };
             Ok((*line, row.iter().take(end).skip(columns[0]).collect::<Vec<&str>>().join(",")))
         };
-        let is_comment = |row: &StringRecord| {
-            row.get(columns[0]).is_some_and(|cell| cell.starts_with('#'))
-                || (row.len() == 1 && row[0].starts_with('#'))
-        };
-        self.rows.iter().filter(|(_, row)| !is_comment(row)).map(cell).collect()
+        self.rows.iter().filter(|(_, row)| !is_comment(&row[0])).map(cell).collect()
+    }
+
+    /// The cell of a row in the first of these columns that the table has, if the row reaches it.
+    pub fn cell(&self, line: u64, names: &[&str]) -> Option<&str> {
+        let column =
+            names.iter().find_map(|name| self.header.iter().position(|own| own == *name))?;
+        self.rows[self.rows.binary_search_by_key(&line, |(line, _)| *line).ok()?].1.get(column)
     }
 
     /// Reads rows of `T` from text that has the `required` columns. A last line that was cut off

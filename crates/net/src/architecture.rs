@@ -15,6 +15,8 @@ pub const MAX_SHARPNESS: f32 = 4.0;
 pub const HEAP_GAIN: f32 = 2.0;
 
 const MAX_PARAMETERS: usize = 50_000_000;
+/// The numbers in the kernel's table for the first layer: 400 MB.
+const MAX_TABLE: usize = 100_000_000;
 /// The biases that an `mlp`'s first and hidden layers start from. With most units off from the
 /// start, it learns better and runs faster.
 const FIRST_BIASES: [f32; 2] = [-0.45, -0.1];
@@ -129,6 +131,12 @@ impl Architecture {
             self.lead_cell.is_none_or(|cell| cell < self.cells.len() && self.margin_scale > 0.0),
             "the lead's cell does not fit the layout"
         );
+        let counts: usize =
+            self.cells.iter().map(|&(least, greatest)| (least..=greatest).len()).sum();
+        require!(
+            self.net.kind != NetKind::Mlp || counts * width.max(64) <= MAX_TABLE,
+            "the cells can hold {counts} counts between them, and the first layer's table of {width} numbers for each is over the limit of {MAX_TABLE}; lower net.width, or narrow the cells"
+        );
         let count = self.parameter_count();
         require!(
             count <= MAX_PARAMETERS,
@@ -148,9 +156,9 @@ impl Architecture {
     }
 
     /// The units in each layer before the output.
-    fn widths(&self) -> Vec<usize> {
-        let NetConfig { kind, width, depth, neck, neck_depth, .. } = self.net;
-        let narrow = if kind == NetKind::Mlp && width > neck { 1 + neck_depth } else { 0 };
+    pub(crate) fn widths(&self) -> Vec<usize> {
+        let NetConfig { width, depth, neck, neck_depth, .. } = self.net;
+        let narrow = if self.net.has_neck() { 1 + neck_depth } else { 0 };
         [vec![width; 1 + depth], vec![neck; narrow]].concat()
     }
 

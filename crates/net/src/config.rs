@@ -40,7 +40,7 @@ pub enum InputCode {
 }
 
 config! {
-    /// The network. A run cannot change it.
+    /// The network that a run begins with.
     pub struct NetConfig {
         /// `heaps` needs a game of heaps
         kind: NetKind = NetKind::Mlp, OneOf(&["mlp", "heaps"]);
@@ -62,5 +62,12 @@ config! {
         /// For `place-value`: the radix of each place from the lowest, coming round again. The
         /// Babylonian is `[10, 6]`
         radices: Vec<u16> = vec![2], Between(2.0, 255.0);
+    }
+}
+
+impl NetConfig {
+    /// Whether it narrows before its output.
+    pub fn has_neck(&self) -> bool {
+        self.kind == NetKind::Mlp && self.width > self.neck
     }
 }

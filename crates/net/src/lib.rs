@@ -3,6 +3,7 @@
 mod architecture;
 mod config;
 mod features;
+mod growth;
 mod kernel;
 mod locate;
 mod model;
@@ -13,9 +14,10 @@ mod rows;
 pub use self::architecture::{
     Architecture, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, VALUE_OUTPUTS,
 };
-pub use self::config::{InputCode, Lead, NetConfig, NetKind};
+pub use self::config::{InputCode, Lead, MAX_DEPTH, MAX_WIDTH, NetConfig, NetKind};
 pub use self::features::Features;
-pub use self::kernel::{Kernel, peak_multiply_adds};
+pub use self::growth::Embedding;
+pub use self::kernel::{Kernel, KernelEvaluator, peak_multiply_adds};
 pub use self::locate::{NEWEST_MODEL, model_file};
 pub use self::model::Model;
 pub use self::network::{Network, Prediction};

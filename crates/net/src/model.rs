@@ -1,6 +1,7 @@
 //! A network's weights with their description, and the safetensors file that holds them.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use cairn_core::{Error, Game, Result, require};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::architecture::{Architecture, HEAP_GAIN, Matrix};
 use crate::config::{NetConfig, NetKind};
+use crate::growth::Embedding;
 use crate::locate::model_file;
 
 const FORMAT_VERSION: u64 = 1;
@@ -27,6 +29,9 @@ pub struct Model {
     pub game: String,
     #[doc(hidden)]
     pub iteration: u64,
+    /// The samples that self-play has made for it, and for the models that it began from.
+    #[doc(hidden)]
+    pub samples: u64,
     #[doc(hidden)]
     pub architecture: Architecture,
     #[doc(hidden)]
@@ -52,9 +57,15 @@ struct Description {
     format_version: u64,
     game: String,
     iteration: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    samples: u64,
     architecture: Architecture,
     /// CRC-32 of the description, with zeros here, and then of each matrix in order.
     checksum: String,
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
 }
 
 const BLANK_CHECKSUM: &str = "crc32:00000000";
@@ -94,28 +105,36 @@ impl Model {
     pub fn untrained<G: Game>(game: &G, net: &NetConfig, seed: u64) -> Result<Self> {
         let architecture = Architecture::new(game, net)?;
         let weights = architecture.initial_weights(seed);
-        Ok(Self { game: game.id(), iteration: 0, architecture, weights })
+        Ok(Self { game: game.id(), iteration: 0, samples: 0, architecture, weights })
     }
 
     pub fn is_finite(&self) -> bool {
         self.weights.iter().all(Matrix::is_finite)
     }
 
-    /// Takes over the weights of a model with the same `net` settings. A `heaps` model keeps its
-    /// own vectors for the sizes that `parent` never saw.
+    /// Takes over what `parent` has learned. It may be smaller, and a `heaps` model may know
+    /// fewer sizes.
     pub fn inherit<G: Game>(&mut self, parent: &Self, game: &G) -> Result<()> {
         let [own, theirs] = [&self.architecture, &parent.architecture];
-        require!(
-            own.net == theirs.net,
-            "a run that starts from a model keeps that model's net settings"
-        );
         if own.net.kind != NetKind::Heaps || own.heap_rule != theirs.heap_rule {
             parent.check_fits(game)?;
         }
-        for (own, theirs) in self.weights.iter_mut().zip(&parent.weights) {
-            own.values.iter_mut().zip(&theirs.values).for_each(|(own, theirs)| *own = *theirs);
-        }
+        self.weights = Embedding::new(theirs, own)?.apply(&parent.weights, &self.weights);
+        self.samples = parent.samples;
         Ok(())
+    }
+
+    /// Whether it can read every position of `game`, which may have other options or fewer stones.
+    pub fn can_advise<G: Game>(&self, game: &G) -> bool {
+        let layout = game.layout();
+        let Architecture { net, cells, moves, .. } = &self.architecture;
+        let covers = |(cell, &(least, greatest)): (&RangeInclusive<i16>, &(i16, i16))| {
+            least <= *cell.start() && *cell.end() <= greatest
+        };
+        let is_alike = net.kind == NetKind::Mlp
+            && self.game.split(':').next() == game.id().split(':').next()
+            && (*moves, cells.len()) == (layout.moves, layout.cells.len());
+        is_alike && layout.cells.iter().zip(cells).all(covers)
     }
 
     /// For a `heaps` net, what each heap size from 1 up multiplies the product by.
@@ -151,7 +170,14 @@ impl Model {
         Ok(())
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
+    /// As its file has it.
+    pub fn checksum(&self) -> String {
+        let (blank, data) = self.parts();
+        checksum(&blank, data.iter().map(Vec::as_slice))
+    }
+
+    /// The description with no checksum, and each matrix's bytes.
+    fn parts(&self) -> (String, Vec<Vec<u8>>) {
         let little_endian = |matrix: &Matrix| -> Vec<u8> {
             matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect()
         };
@@ -160,10 +186,15 @@ impl Model {
             format_version: FORMAT_VERSION,
             game: self.game.clone(),
             iteration: self.iteration,
+            samples: self.samples,
             architecture: self.architecture.clone(),
             checksum: BLANK_CHECKSUM.to_owned(),
         };
-        let blank = serde_json::to_string(&description).expect("plain data always serialises");
+        (serde_json::to_string(&description).expect("plain data always serialises"), data)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (blank, data) = self.parts();
         let text = blank.replace(BLANK_CHECKSUM, &checksum(&blank, data.iter().map(Vec::as_slice)));
         let tensors =
             self.architecture.parameters().into_iter().zip(&data).map(|(parameter, bytes)| {
@@ -197,7 +228,8 @@ impl Model {
         );
         let description: Description =
             serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
-        let Description { game, iteration, architecture, checksum: recorded, .. } = description;
+        let Description { game, iteration, samples, architecture, checksum: recorded, .. } =
+            description;
         architecture.validate()?;
 
         let file = SafeTensors::deserialize(bytes).map_err(|cause| malformed(&cause))?;
@@ -222,6 +254,7 @@ impl Model {
         let model = Self {
             game,
             iteration,
+            samples,
             architecture,
             weights: views.into_iter().map(matrix).collect(),
         };

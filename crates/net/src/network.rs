@@ -1,6 +1,6 @@
 //! Asking a model about positions, with no search.
 
-use cairn_core::{Game, GameExt, Position, Result, argmax, require};
+use cairn_core::{Game, GameExt, Position, Result, require};
 use cairn_search::{Batch, Estimate, Inference};
 use serde::Serialize;
 
@@ -45,12 +45,9 @@ impl<G: Game> Network<G> {
         Ok((0..positions.len()).map(|index| self.prediction(batch.inference(index))).collect())
     }
 
-    fn prediction(&self, Inference { logits, estimate, .. }: Inference<'_>) -> Prediction {
-        let greatest = logits[argmax(logits)];
-        let mut policy: Vec<f32> = logits.iter().map(|logit| (logit - greatest).exp()).collect();
-        let total: f32 = policy.iter().sum();
-        policy.iter_mut().for_each(|chance| *chance /= total);
-        let Estimate { value, draw, margin } = estimate;
+    fn prediction(&self, inference: Inference<'_>) -> Prediction {
+        let policy = inference.policy(1.0);
+        let Estimate { value, draw, margin } = inference.estimate;
         Prediction { policy, value, draw, margin: self.game.keeps_score().then_some(margin) }
     }
 }

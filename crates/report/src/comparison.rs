@@ -5,7 +5,7 @@ use cairn_io::duration;
 use cairn_run::{AccuracyRow, Config};
 use cairn_stats::Interval;
 
-use crate::curves::{accuracy, chart, merged, score};
+use crate::curves::{accuracy, chart, error_rate, merged, score};
 use crate::elo::Elo;
 use crate::figure::Figure;
 use crate::lines::{Lines, Point, Series};
@@ -67,16 +67,14 @@ impl<'a> Comparison<'a> {
         Self { runs, groups }
     }
 
-    /// Says where a band leaves out much of a longer seed.
+    /// Says where a band rests on a seed that ended well before another.
     fn truncations(&self) -> impl Iterator<Item = String> {
         self.groups.iter().filter_map(|Group { name, members }| {
             let ends =
-                || members.iter().filter_map(|&run| Some(self.runs[run].metrics.last()?.seconds));
-            let (shortest, longest) = (ends().reduce(f64::min)?, ends().reduce(f64::max)?);
-            let [from, to] = [shortest, longest].map(duration::format);
-            (shortest < 0.9 * longest).then(|| {
+                || members.iter().filter_map(|&run| Some(self.runs[run].metrics.last()?.iteration));
+            let shortest = ends().min()?; let longest = ends().max()?; (shortest < longest - longest / 5).then(|| {
                 format!(
-                    "{name} is charted up to {from}, where one seed ends; another goes on to {to}."
+                    "{name}: one seed ends at iteration {shortest}, and counts with its last values up to {longest}."
                 )
             })
         })
@@ -94,7 +92,7 @@ impl<'a> Comparison<'a> {
         self.groups.iter().enumerate().map(series).collect()
     }
 
-    fn figures(&self, elo: Option<&Elo>) -> [Option<Figure>; 6] {
+    fn figures(&self, elo: Option<&Elo>) -> [Option<Figure>; 8] {
         let runs = self.runs;
         let measured =
             |search: bool, measure: fn(&AccuracyRow) -> Option<Interval>| -> Vec<Series> {
@@ -115,7 +113,28 @@ impl<'a> Comparison<'a> {
         let speeds =
             self.series(|run| runs[run].metric(|row| Some(row.simulations_per_second? / 1000.0)));
         let seeds = || String::from("A band spans the seeds of a setting.");
+        let errors = |search: bool| -> Option<Lines> {
+            let chance = runs.iter().find_map(Run::chance_error_level);
+            Lines::new(
+                "error rate (%)",
+                &[],
+                measured(search, error_rate).into_iter().chain(chance).collect(),
+            )?
+            .log_log()
+        };
         [
+            chart(
+                "errors",
+                "Errors of the network alone",
+                format!("{positions} {BANDS}"),
+                errors(false),
+            ),
+            chart(
+                "errors-search",
+                "Errors with search",
+                format!("At each run's evaluation.simulations. {BANDS}"),
+                errors(true),
+            ),
             chart(
                 "accuracy",
                 "Accuracy of the network alone",

@@ -8,6 +8,7 @@ use crate::canvas::BLACK;
 use crate::figure::{Figure, Plot};
 use crate::lines::{Lines, Point, Series};
 use crate::run::Run;
+use crate::work::{Work, XAxis};
 
 const MAX_POINTS: usize = 300;
 
@@ -32,13 +33,15 @@ pub fn chart(
 impl Run {
     /// A column of the metrics. A long run's iterations are averaged in groups.
     pub fn metric(&self, column: impl Fn(&MetricsRow) -> Option<f64>) -> Vec<Point> {
-        let values = self.metrics.iter().filter_map(|row| Some((row.seconds, column(row)?)));
-        let values: Vec<(f64, f64)> =
-            values.filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
-        let mean = |group: &[(f64, f64)]| -> Point {
-            let (x, y) =
-                group.iter().fold((0.0, 0.0), |sum, value| (sum.0 + value.0, sum.1 + value.1));
-            (x / group.len() as f64, Interval::exactly(y / group.len() as f64))
+        let values =
+            self.metrics.iter().filter_map(|row| Some((self.work(row.iteration), column(row)?)));
+        let values: Vec<(Work, f64)> = values.filter(|(_, y)| y.is_finite()).collect();
+        let mean = |group: &[(Work, f64)]| -> Point {
+            let total: f64 = group.iter().map(|(_, y)| y).sum();
+            (
+                Work::mean(group.iter().map(|(x, _)| *x)),
+                Interval::exactly(total / group.len() as f64),
+            )
         };
         values.chunks(values.len().div_ceil(MAX_POINTS).max(1)).map(mean).collect()
     }
@@ -51,7 +54,7 @@ impl Run {
     ) -> Vec<Point> {
         let rows = self.arena.iter().filter(|row| row.opponent == opponent);
         let points =
-            rows.filter_map(|row| Some((self.seconds(row.iteration), share(row)?.scaled(100.0))));
+            rows.filter_map(|row| Some((self.work(row.iteration), share(row)?.scaled(100.0))));
         thinned(points.collect(), MAX_POINTS)
     }
 
@@ -67,7 +70,7 @@ impl Run {
             .iter()
             .filter(|row| row.group == group && (row.simulations > 0) == search);
         thinned(
-            rows.filter_map(|row| Some((self.seconds(row.iteration), measure(row)?))).collect(),
+            rows.filter_map(|row| Some((self.work(row.iteration), measure(row)?))).collect(),
             MAX_POINTS,
         )
     }
@@ -85,6 +88,15 @@ impl Run {
             "random move",
             BLACK,
             Interval::exactly(100.0 * self.last_measure(false)?.chance?),
+        ))
+    }
+
+    /// The random player's error rate, as a level line.
+    pub fn chance_error_level(&self) -> Option<Series> {
+        Some(Series::level(
+            "random move",
+            BLACK,
+            Interval::exactly(100.0 * (1.0 - self.last_measure(false)?.chance?)),
         ))
     }
 
@@ -121,6 +133,12 @@ pub fn accuracy(row: &AccuracyRow) -> Option<Interval> {
     )
 }
 
+/// The error rate in percent, with its interval.
+pub fn error_rate(row: &AccuracyRow) -> Option<Interval> {
+    let Interval { value, low, high } = accuracy(row)?;
+    Some(Interval { value: 100.0 - value, low: 100.0 - high, high: 100.0 - low })
+}
+
 /// The share of the points, with its interval.
 pub fn score(row: &ArenaRow) -> Option<Interval> {
     let (value, Interval { low, high, .. }) = (row.score(), row.pairs.score());
@@ -129,34 +147,35 @@ pub fn score(row: &ArenaRow) -> Option<Interval> {
 
 /// The mean of several seeds' curves, in a band from the least to the greatest. One curve keeps its
 /// own band.
+///
+/// Seeds are matched by iteration, since a clock says more of the machine than of the run. One that
+/// has ended keeps its last value, so the band ends at the seeds' own results.
 pub fn merged(mut curves: Vec<Vec<Point>>) -> Vec<Point> {
     curves.retain(|curve| !curve.is_empty());
     if curves.len() <= 1 {
         return curves.pop().unwrap_or_default();
     }
-    // Only where every seed has data, since a mean would jump where one of them stops.
-    let start = curves.iter().map(|curve| curve[0].0).fold(f64::MIN, f64::max);
-    let end =
-        curves.iter().map(|curve| curve[curve.len() - 1].0).fold(f64::MAX, f64::min).max(start);
-    let mut times: Vec<f64> =
-        curves.iter().flatten().map(|point| point.0.max(start).min(end)).collect();
-    times.sort_by(f64::total_cmp);
-    times.dedup();
-    let point = |time: f64| -> Point {
-        let values = || curves.iter().map(|curve| value_at(curve, time));
-        let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
-        (time, Interval { value: values().sum::<f64>() / curves.len() as f64, low, high })
+    let mut iterations: Vec<f64> =
+        curves.iter().flatten().map(|(x, _)| x.on(XAxis::Iterations)).collect();
+    iterations.sort_by(f64::total_cmp);
+    iterations.dedup();
+    let point = |iteration: f64| -> Point {
+        let (works, values): (Vec<Work>, Vec<f64>) =
+            curves.iter().map(|curve| at(curve, iteration)).unzip();
+        let low = values.iter().copied().fold(f64::MAX, f64::min);
+        let high = values.iter().copied().fold(f64::MIN, f64::max);
+        let value = values.iter().sum::<f64>() / values.len() as f64;
+        (Work::mean(works.into_iter()), Interval { value, low, high })
     };
-    thinned(times, MAX_POINTS).into_iter().map(point).collect()
+    thinned(iterations, MAX_POINTS).into_iter().map(point).collect()
 }
 
 /// Interpolates linearly.
-fn value_at(curve: &[Point], time: f64) -> f64 {
-    let after = curve.partition_point(|point| point.0 < time).min(curve.len() - 1);
-    let ((x0, y0), (x1, y1)) = (curve[after.saturating_sub(1)], curve[after]);
-    if x1 <= time || x1 <= x0 {
-        y1.value
-    } else {
-        y0.value + (y1.value - y0.value) * (time - x0) / (x1 - x0)
-    }
+fn at(curve: &[Point], iteration: f64) -> (Work, f64) {
+    let after =
+        curve.partition_point(|(x, _)| x.on(XAxis::Iterations) < iteration).min(curve.len() - 1);
+    let [(x0, y0), (x1, y1)] = [curve[after.saturating_sub(1)], curve[after]];
+    let [from, to] = [x0, x1].map(|x| x.on(XAxis::Iterations));
+    let share = if to <= iteration || to <= from { 1.0 } else { (iteration - from) / (to - from) };
+    (x0.towards(x1, share), y0.value + (y1.value - y0.value) * share)
 }

@@ -1,9 +1,8 @@
-//! Rating the checkpoints of one game's runs together with the baselines that they played.
-
-use std::collections::HashMap;
+//! Rating the checkpoints of one game's runs together with the baselines and the earlier
+//! checkpoints that they played.
 
 use cairn_core::{Error, Result, signed};
-use cairn_stats::{Interval, Meeting, Pairs, Ratings};
+use cairn_stats::{Interval, Meeting, Ratings};
 
 use crate::curves::{chart, thinned};
 use crate::figure::Figure;
@@ -36,39 +35,32 @@ impl Elo {
 
     /// Fails if there are no matches, or if some are not linked to the rest.
     pub fn fit(runs: &[Run], anchor: Option<&str>) -> Result<Self> {
-        let played = |run: &'_ Run| -> Vec<u64> {
-            let mut iterations: Vec<u64> = run
-                .arena
-                .iter()
-                .filter(|row| row.pairs.count() > 0)
-                .map(|row| row.iteration)
-                .collect();
-            iterations.dedup();
-            thinned(iterations, (MAX_CHECKPOINTS / runs.len()).max(MIN_PER_RUN))
-        };
-        let checkpoints: Vec<Vec<u64>> = runs.iter().map(played).collect();
+        let most = (MAX_CHECKPOINTS / runs.len()).max(MIN_PER_RUN);
+        let checkpoints: Vec<Vec<u64>> = runs.iter().map(|run| rated(run, most)).collect();
         let mut names: Vec<String> = Vec::new();
-        let mut matches: Vec<(usize, &str, Pairs)> = Vec::new();
         for (run, iterations) in runs.iter().zip(&checkpoints) {
-            let numbers: HashMap<u64, usize> =
-                iterations.iter().copied().zip(names.len()..).collect();
             names.extend(iterations.iter().map(|iteration| format!("{} at {iteration}", run.name)));
-            let rows = run.arena.iter().filter(|row| row.pairs.count() > 0);
-            matches.extend(rows.filter_map(|row| {
-                Some((*numbers.get(&row.iteration)?, row.opponent.as_str(), row.pairs))
-            }));
         }
-        let (first_baseline, baselines) =
-            (names.len(), distinct(matches.iter().map(|played| played.1)));
+        let first_baseline = names.len();
+        let played = runs
+            .iter()
+            .flat_map(|run| &run.arena)
+            .filter(|row| row.pairs.count() > 0 && row.earlier_iteration().is_none());
+        let baselines = distinct(played.map(|row| row.opponent.as_str()));
         names.extend(baselines.iter().map(|&name| name.to_owned()));
         let number = |name: &str| {
             baselines.iter().position(|&known| known == name).map(|index| first_baseline + index)
         };
-        let meetings: Vec<Meeting> = matches
-            .iter()
-            .filter_map(|&(a, b, pairs)| Some(Meeting { a, b: number(b)?, pairs }))
-            .collect();
-
+        let mut meetings: Vec<Meeting> = Vec::new();
+        let mut first = 0;
+        for (run, iterations) in runs.iter().zip(&checkpoints) {
+            let own = |iteration: u64| Some(first + iterations.binary_search(&iteration).ok()?);
+            meetings.extend(run.arena.iter().filter_map(|row| {
+                let b = row.earlier_iteration().map_or_else(|| number(&row.opponent), own)?;
+                Some(Meeting { a: own(row.iteration).filter(|&a| a != b)?, b, pairs: row.pairs })
+            }));
+            first += iterations.len();
+        }
         // Every interval includes the anchor's own uncertainty, which is least for an even match.
         let evenness = |baseline: usize| -> f64 {
             let scores = meetings.iter().filter(|m| m.b == baseline).map(|m| m.pairs.score().value);
@@ -79,16 +71,13 @@ impl Elo {
         let anchor = anchor
             .and_then(number)
             .or(most_even)
+            .or((first_baseline > 0).then_some(0))
             .ok_or_else(|| Error::input("no matches have been logged"))?;
 
         let Ratings { elo, first_player } = Ratings::fit(&names, &meetings, anchor)?;
         let mut ratings = elo.into_iter();
         let mut curve = |(run, iterations): (&Run, &Vec<u64>)| -> Vec<Point> {
-            iterations
-                .iter()
-                .map(|&iteration| run.seconds(iteration))
-                .zip(ratings.by_ref())
-                .collect()
+            iterations.iter().map(|&iteration| run.work(iteration)).zip(ratings.by_ref()).collect()
         };
         let curves = runs.iter().zip(&checkpoints).map(&mut curve).collect();
         let baselines = names[first_baseline..].iter().cloned().zip(ratings).collect();
@@ -107,6 +96,23 @@ impl Elo {
             "One Bradley-Terry fit with {} at 0; the first seat is worth {seat}. {bands}",
             self.anchor
         );
-        chart("elo", "Rating over training time", note, Lines::new("rating (Elo)", &[], curves))
+        chart(
+            "elo",
+            "Rating against the baselines and earlier checkpoints",
+            note,
+            Lines::new("rating (Elo)", &[], curves),
+        )
     }
+}
+
+/// About `most` of a run's evaluated iterations, and all that later ones were rated against.
+fn rated(run: &Run, most: usize) -> Vec<u64> {
+    let rows = || run.arena.iter().filter(|row| row.pairs.count() > 0);
+    let mut iterations: Vec<u64> = rows().map(|row| row.iteration).collect();
+    iterations.dedup();
+    let mut iterations = thinned(iterations, most);
+    iterations.extend(rows().filter_map(|row| row.earlier_iteration()));
+    iterations.sort_unstable();
+    iterations.dedup();
+    iterations
 }

@@ -35,47 +35,62 @@ pub struct Rendered {
 
 impl Figure {
     pub fn render(&self) -> Result<Rendered> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            Error::new(
-                ErrorKind::Internal,
-                format!("cannot draw the chart `{}`: {cause}", self.name),
-            )
+        let csv = match &self.plot {
+            Plot::Lines(lines) => lines.csv(),
+            Plot::Ladder(ladder) => ladder.csv(),
+            Plot::Heatmaps(heatmaps) => heatmaps.csv(),
         };
-        let render = || -> Result<Rendered> {
-            let notes = wrapped(&self.note, WIDTH - 2 * MARGIN);
-            let (plot_height, csv) = match &self.plot {
-                Plot::Lines(lines) => (lines.height(), lines.csv()),
-                Plot::Ladder(ladder) => (ladder.height(), ladder.csv()),
-                Plot::Heatmaps(heatmaps) => (Heatmaps::HEIGHT, heatmaps.csv()),
-            };
-            let size = |scale: i32| {
-                ((WIDTH * scale) as u32, ((heading_height(&notes) + plot_height) * scale) as u32)
-            };
+        Ok(Rendered { svg: self.svg()?, png: self.png()?, csv })
+    }
 
-            let mut svg = String::new();
-            self.draw(SVGBackend::with_string(&mut svg, size(1)), 1, &notes)
-                .map_err(|cause| failed(&cause))?;
-            let (width, height) = size(PNG_SCALE);
-            let mut pixels = vec![0; (3 * width * height) as usize];
-            let bitmap = BitMapBackend::with_buffer(&mut pixels, (width, height));
-            self.draw(bitmap, PNG_SCALE, &notes).map_err(|cause| failed(&cause))?;
-            let mut png = Vec::new();
+    pub fn svg(&self) -> Result<String> {
+        let mut svg = String::new();
+        self.guard(|| Ok(self.draw(SVGBackend::with_string(&mut svg, self.size(1)), 1)?))?;
+        Ok(svg)
+    }
+
+    fn png(&self) -> Result<Vec<u8>> {
+        let (width, height) = self.size(PNG_SCALE);
+        let mut pixels = vec![0; (3 * width * height) as usize];
+        let mut png = Vec::new();
+        self.guard(|| {
+            self.draw(BitMapBackend::with_buffer(&mut pixels, (width, height)), PNG_SCALE)?;
             let mut encoder = png::Encoder::new(&mut png, width, height);
             encoder.set_color(png::ColorType::Rgb);
             encoder.set_filter(png::FilterType::Up);
             encoder.set_compression(png::Compression::Default);
-            encoder
-                .write_header()
-                .and_then(|mut writer| writer.write_image_data(&pixels))
-                .map_err(|cause| failed(&cause))?;
-            Ok(Rendered { svg, png, csv })
-        };
-        // A fault in drawing must not end a night's training.
-        catch_unwind(AssertUnwindSafe(render))
-            .unwrap_or_else(|_| Err(failed(&"the drawing library failed")))
+            Ok(encoder.write_header()?.write_image_data(&pixels)?)
+        })?;
+        Ok(png)
     }
 
-    fn draw<DB: DrawingBackend>(&self, backend: DB, scale: i32, notes: &[String]) -> Drawn<DB> {
+    /// A fault in drawing must not end a night's training.
+    fn guard(&self, draw: impl FnOnce() -> Result<(), Box<dyn std::error::Error>>) -> Result<()> {
+        let drawn = catch_unwind(AssertUnwindSafe(draw))
+            .unwrap_or_else(|_| Err("the drawing library failed".into()));
+        drawn.map_err(|cause| {
+            Error::new(
+                ErrorKind::Internal,
+                format!("cannot draw the chart `{}`: {cause}", self.name),
+            )
+        })
+    }
+
+    fn notes(&self) -> Vec<String> {
+        wrapped(&self.note, WIDTH - 2 * MARGIN)
+    }
+
+    fn size(&self, scale: i32) -> (u32, u32) {
+        let plot_height = match &self.plot {
+            Plot::Lines(lines) => lines.height(),
+            Plot::Ladder(ladder) => ladder.height(),
+            Plot::Heatmaps(_) => Heatmaps::HEIGHT,
+        };
+        ((WIDTH * scale) as u32, ((heading_height(&self.notes()) + plot_height) * scale) as u32)
+    }
+
+    fn draw<DB: DrawingBackend>(&self, backend: DB, scale: i32) -> Drawn<DB> {
+        let notes = &self.notes();
         let canvas = Canvas { area: backend.into_drawing_area(), scale };
         canvas.area.fill(&WHITE)?;
         let title = fitted(&self.title, TITLE_SIZE, WIDTH - 2 * MARGIN);

@@ -9,6 +9,8 @@ use crate::canvas::{
     Canvas, Drawn, GREY, GRID, INK, LINE_HEIGHT, MARGIN, PALETTE, TEXT_SIZE, WIDTH, axis, fitted,
     is_plottable, text_width, tick,
 };
+use crate::scale::Scale;
+use crate::work::{Work, XAxis};
 
 const PLOT_HEIGHT: i32 = 320;
 /// The length of a legend's sample of a line.
@@ -18,8 +20,8 @@ const MARK: i32 = 5;
 /// Curves with at most this many points mark them.
 const MARKED_POINTS: usize = 12;
 
-/// Seconds of training, unless the chart says otherwise, and the value then.
-pub type Point = (f64, Interval);
+/// How far a run had come, and the value then.
+pub type Point = (Work, Interval);
 
 #[derive(Clone)]
 pub struct Series {
@@ -41,7 +43,7 @@ pub enum Shape {
 
 impl Series {
     pub fn curve(name: impl Into<String>, colour: usize, mut points: Vec<Point>) -> Self {
-        points.retain(|&(x, y)| [x, y.value, y.low, y.high].into_iter().all(is_plottable));
+        points.retain(|&(x, y)| x.0.into_iter().chain([y.value, y.low, y.high]).all(is_plottable));
         Self {
             name: name.into(),
             colour,
@@ -68,8 +70,10 @@ impl Series {
 }
 
 pub struct Lines {
-    /// Training time, if there is none.
+    pub x: XAxis,
+    /// What stands in place of a run's work, if anything does.
     x_label: Option<&'static str>,
+    is_logarithmic: bool,
     y_label: String,
     /// Values that the vertical axis includes whatever the data.
     y_includes: &'static [f64],
@@ -84,12 +88,30 @@ impl Lines {
             Shape::Level(level) => is_plottable(level.value),
         });
         let has_data = series.iter().any(|series| !series.points().is_empty());
-        has_data.then(|| Self { x_label: None, y_label: y_label.to_owned(), y_includes, series })
+        has_data.then(|| Self {
+            x: XAxis::Seconds,
+            is_logarithmic: false,
+            x_label: None,
+            y_label: y_label.to_owned(),
+            y_includes,
+            series,
+        })
     }
 
     /// Puts something other than time on the horizontal axis.
     pub fn over(self, x_label: &'static str) -> Self {
         Self { x_label: Some(x_label), ..self }
+    }
+
+    /// Makes both axes logarithmic, which leaves out the untrained model. `None` if that is all.
+    pub fn log_log(mut self) -> Option<Self> {
+        for series in &mut self.series {
+            if let Shape::Curve(points) = &mut series.shape {
+                points.retain(|(x, _)| x.on(XAxis::Iterations) > 0.0);
+            }
+        }
+        Self::new(&self.y_label, &[], self.series)
+            .map(|lines| Self { is_logarithmic: true, ..lines })
     }
 
     /// Each legend entry's text, left edge and row.
@@ -112,47 +134,71 @@ impl Lines {
     }
 
     pub fn csv(&self) -> Vec<u8> {
+        let totals = if self.x_label.is_some() { 0 } else { 4 };
         let rows = self.series.iter().flat_map(|series| -> Vec<_> {
-            let row = |x: Option<f64>, y: Interval| {
-                (as_text(&series.name), x, y.value as f32, y.low as f32, y.high as f32)
+            let row = |x: Option<Work>, y: Interval| {
+                let others: Vec<Option<f64>> =
+                    (1..=totals).map(|axis| Some((x?.0[axis] * 1e3).round() / 1e3)).collect();
+                (
+                    as_text(&series.name),
+                    x.map(|x| x.on(XAxis::Seconds)),
+                    y.value as f32,
+                    y.low as f32,
+                    y.high as f32,
+                    others,
+                )
             };
             match series.shape {
                 Shape::Level(level) => vec![row(None, level)],
                 _ => series.points().iter().map(|&(x, y)| row(Some(x), y)).collect(),
             }
         });
-        let x = self.x_label.map_or(String::from("seconds"), |label| label.replace(' ', "_"));
-        [format!("series,{x},value,low,high\n").into_bytes(), to_csv(rows, false)].concat()
+        let header = match self.x_label {
+            Some(label) => format!("series,{},value,low,high\n", label.replace(' ', "_")),
+            None => String::from(
+                "series,seconds,value,low,high,cpu_seconds,iterations,games,simulations\n",
+            ),
+        };
+        [header.into_bytes(), to_csv(rows, false)].concat()
     }
 
-    pub fn draw<DB: DrawingBackend>(&self, canvas: &Canvas<DB>) -> Drawn<DB> {
-        let (plot, legend) = canvas.split(PLOT_HEIGHT);
+    /// The horizontal axis, in multiples of `unit`, and the vertical one.
+    fn scales(&self, unit: f64) -> (Scale, Scale) {
         let points = || self.series.iter().flat_map(Series::points);
-        let (unit, unit_name) = match points().map(|point| point.0).fold(0.0, f64::max) {
-            _ if self.x_label.is_some() => (1.0, ""),
-            ..150.0 => (1.0, "seconds"),
-            ..9000.0 => (60.0, "minutes"),
-            _ => (3600.0, "hours"),
-        };
-        let xs = axis(points().map(|point| point.0 / unit).chain([0.0]), 0.0);
-        let xs = xs.start..xs.end * 1.02;
-        let levels = self.series.iter().filter_map(|s| {
-            if let Shape::Level(level) = s.shape { Some(level.value) } else { None }
+        let xs = points().map(|(x, _)| x.on(self.x) / unit);
+        let levels = self.series.iter().filter_map(|series| match series.shape {
+            Shape::Level(level) => Some(level.value),
+            _ => None,
         });
         let ys = points()
             .flat_map(|(_, y)| [y.low, y.high])
             .chain(levels)
             .chain(self.y_includes.iter().copied());
+        if self.is_logarithmic {
+            return (Scale::logarithmic(xs), Scale::logarithmic(ys));
+        }
+        let xs = axis(xs.chain([0.0]), 0.0);
+        (Scale::linear(xs.start..xs.end * 1.02), Scale::linear(axis(ys, 0.03)))
+    }
+
+    pub fn draw<DB: DrawingBackend>(&self, canvas: &Canvas<DB>) -> Drawn<DB> {
+        let (plot, legend) = canvas.split(PLOT_HEIGHT);
+        let points = self.series.iter().flat_map(Series::points);
+        let greatest = points.map(|(x, _)| x.on(self.x)).fold(0.0, f64::max);
+        let (unit, x_label) =
+            self.x_label.map_or_else(|| self.x.unit(greatest), |label| (1.0, label.to_owned()));
+        let (x_scale, y_scale) = self.scales(unit);
+        let xs = x_scale.range();
         let mut chart = ChartBuilder::on(&plot.area)
             .margin_top(canvas.px(MARGIN))
             .margin_left(canvas.px(MARGIN))
             .margin_right(canvas.px(2 * MARGIN))
             .x_label_area_size(canvas.px(44))
             .y_label_area_size(canvas.px(62))
-            .build_cartesian_2d(xs.clone(), axis(ys, 0.03))?;
+            .build_cartesian_2d(x_scale, y_scale)?;
         chart
             .configure_mesh()
-            .x_desc(self.x_label.map_or(format!("training time ({unit_name})"), String::from))
+            .x_desc(x_label)
             .y_desc(fitted(&self.y_label, TEXT_SIZE, PLOT_HEIGHT - 50))
             .x_labels(10)
             .y_labels(9)
@@ -168,19 +214,24 @@ impl Lines {
         for series in
             self.series.iter().filter(|series| series.points().iter().any(|(_, y)| y.low < y.high))
         {
-            let upper = series.points().iter().map(|(x, y)| (x / unit, y.high));
-            let outline: Vec<(f64, f64)> =
-                upper.chain(series.points().iter().rev().map(|(x, y)| (x / unit, y.low))).collect();
+            let upper = series.points().iter().map(|(x, y)| (x.on(self.x) / unit, y.high));
+            let outline: Vec<(f64, f64)> = upper
+                .chain(series.points().iter().rev().map(|(x, y)| (x.on(self.x) / unit, y.low)))
+                .collect();
             chart.draw_series([Polygon::new(outline, series.rgb().mix(0.15))])?;
         }
         for series in self.series.iter().rev() {
             let (line, width): (Vec<(f64, f64)>, i32) = match &series.shape {
                 Shape::Curve(points) => {
-                    (points.iter().map(|(x, y)| (x / unit, y.value)).collect(), 2)
+                    (points.iter().map(|(x, y)| (x.on(self.x) / unit, y.value)).collect(), 2)
                 }
                 Shape::Marks(points) => {
                     let mark = |(x, y): &Point| {
-                        Circle::new((x / unit, y.value), canvas.px(MARK), series.rgb().filled())
+                        Circle::new(
+                            (x.on(self.x) / unit, y.value),
+                            canvas.px(MARK),
+                            series.rgb().filled(),
+                        )
                     };
                     chart.draw_series(points.iter().map(mark))?;
                     continue;

@@ -12,6 +12,7 @@ use crate::figure::Figure;
 use crate::lines::{Lines, Point, Series};
 use crate::page::{Section, Table};
 use crate::publish::publish;
+use crate::work::Work;
 
 /// Writes `charts/` and the page for games with their titles, and returns the page's path.
 pub fn write_reviews(games: &[(String, Review)], player: &str, out: &Path) -> Result<PathBuf> {
@@ -35,7 +36,7 @@ fn figures(review: &Review, player: &str) -> [Option<Figure>; 2] {
     let curve = |measure: &dyn Fn(&Assessment) -> Option<f64>| -> Vec<Point> {
         let point = |(ply, assessment): (usize, &Assessment)| -> Option<Point> {
             let value = Seat::First.sees(assessment.mover, measure(assessment)?);
-            Some((ply as f64, Interval::exactly(value)))
+            Some((Work([ply as f64; 5]), Interval::exactly(value)))
         };
         review.assessments.iter().enumerate().filter_map(point).collect()
     };

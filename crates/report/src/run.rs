@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use cairn_core::Result;
 use cairn_run::{AccuracyRow, ArenaRow, CONFIG, Config, Log, MetricsRow, Overrides};
 
+use crate::work::Work;
+
 pub struct Run {
     pub name: String,
     pub folder: PathBuf,
@@ -14,7 +16,7 @@ pub struct Run {
     pub metrics: Vec<MetricsRow>,
     pub arena: Vec<ArenaRow>,
     pub accuracy: Vec<AccuracyRow>,
-    seconds: BTreeMap<u64, f64>,
+    work: BTreeMap<u64, Work>,
 }
 
 impl Run {
@@ -22,20 +24,30 @@ impl Run {
         let config = Config::from_stored(&Overrides::from_file(&folder.join(CONFIG))?)?;
         let mut metrics = MetricsRow::read(folder)?;
         metrics.sort_by_key(Log::iteration);
-        let seconds: BTreeMap<u64, f64> =
-            metrics.iter().map(|row| (row.iteration, row.seconds)).collect();
-        let (arena, accuracy) = (timed_rows(folder, &seconds)?, timed_rows(folder, &seconds)?);
-        Ok(Self { name, folder: folder.to_owned(), config, metrics, arena, accuracy, seconds })
+        let mut total = Work::default();
+        let mut work = BTreeMap::new();
+        for row in &metrics {
+            total = total.after(row);
+            work.insert(row.iteration, total);
+        }
+        let arena = timed_rows(folder, &work)?;
+        let accuracy = timed_rows(folder, &work)?;
+        Ok(Self { name, folder: folder.to_owned(), config, metrics, arena, accuracy, work })
     }
 
-    /// The training time up to an iteration that is in one of the logs.
-    pub fn seconds(&self, iteration: u64) -> f64 {
-        self.seconds[&iteration]
+    /// The work up to an iteration.
+    pub fn work(&self, iteration: u64) -> Work {
+        self.work.range(..=iteration).next_back().map_or_else(Work::default, |(_, work)| *work)
     }
 
     /// The baselines, in the order in which they were first played.
     pub fn opponents(&self) -> Vec<&str> {
-        distinct(self.arena.iter().map(|row| row.opponent.as_str()))
+        distinct(
+            self.arena
+                .iter()
+                .filter(|row| row.earlier_iteration().is_none())
+                .map(|row| row.opponent.as_str()),
+        )
     }
 
     /// The last evaluation's matches.
@@ -46,9 +58,9 @@ impl Run {
 }
 
 /// A log's rows, but for those that were written after the metrics were read.
-fn timed_rows<T: Log>(folder: &Path, seconds: &BTreeMap<u64, f64>) -> Result<Vec<T>> {
+fn timed_rows<T: Log>(folder: &Path, work: &BTreeMap<u64, Work>) -> Result<Vec<T>> {
     let mut rows = T::read(folder)?;
-    rows.retain(|row| seconds.contains_key(&row.iteration()));
+    rows.retain(|row| work.contains_key(&row.iteration()));
     rows.sort_by_key(Log::iteration);
     Ok(rows)
 }

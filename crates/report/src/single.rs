@@ -7,7 +7,7 @@ use cairn_run::{AccuracyRow, ArenaRow, ChangeRow, FAILURE, Log, MetricsRow};
 use cairn_stats::Interval;
 
 use crate::canvas::BLACK;
-use crate::curves::{accuracy, chart, score};
+use crate::curves::{accuracy, chart, error_rate, score};
 use crate::elo::Elo;
 use crate::figure::Figure;
 use crate::insight;
@@ -25,6 +25,7 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
     }
     let [accuracy, distance @ ..] = optimum_figures(run);
     section.figures.extend(accuracy);
+    section.figures.extend(error_figures(run).into_iter().flatten());
     match Elo::fit(runs, anchor) {
         Ok(elo) => {
             let curve = &elo.curves[0];
@@ -172,6 +173,55 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
                 "Against the exact result, from -1 to 1, with wins, draws and losses weighted equally.",
             ),
             Lines::new("mean absolute error", &[0.0], errors),
+        ),
+    ]
+}
+
+fn error_figures(run: &Run) -> [Option<Figure>; 3] {
+    let searching =
+        format!("with {} simulations", run.last_measure(true).map_or(0, |row| row.simulations));
+    let mut overall = vec![
+        Series::curve("network alone", 0, run.measured(AccuracyRow::ALL, false, error_rate)),
+        Series::curve(&searching, 1, run.measured(AccuracyRow::ALL, true, error_rate)),
+    ];
+    overall.extend(run.chance_error_level());
+    let last = run.accuracy.last().map(Log::iteration);
+    let stages = run
+        .accuracy
+        .iter()
+        .filter(|row| Some(row.iteration) == last && row.group.ends_with("stones"));
+    let stages = distinct(stages.map(|row| row.group.as_str()));
+    let by_stage = |search: bool| -> Vec<Series> {
+        let curve = |(colour, stage): (usize, &&str)| {
+            Series::curve(
+                *stage,
+                colour,
+                run.measured(stage, search, |row| Some(Interval::exactly(error_rate(row)?.value))),
+            )
+        };
+        stages.iter().enumerate().map(curve).collect()
+    };
+    let lines =
+        |series: Vec<Series>| Lines::new("error rate (%)", &[], series).and_then(Lines::log_log);
+    let note = format!("{} No error at all is drawn at the foot.", run.positions_note());
+    [
+        chart(
+            "errors",
+            "Moves that give the result away",
+            format!("{note} Bands are 95% intervals."),
+            lines(overall),
+        ),
+        chart(
+            "errors-by-stage",
+            "Errors by stage, network alone",
+            note.clone(),
+            lines(by_stage(false)),
+        ),
+        chart(
+            "errors-by-stage-search",
+            &format!("Errors by stage, {searching}"),
+            note,
+            lines(by_stage(true)),
         ),
     ]
 }

@@ -9,9 +9,10 @@ use crate::curves::merged;
 use crate::figure::{Figure, Plot, Rendered};
 use crate::lines::{self, Lines, Series};
 use crate::report::Report;
+use crate::work::{Work, XAxis};
 
 fn curve(points: &[(f64, f64)]) -> Vec<lines::Point> {
-    points.iter().map(|&(x, y)| (x, Interval::exactly(y))).collect()
+    points.iter().map(|&(x, y)| (Work([x; 5]), Interval::exactly(y))).collect()
 }
 
 fn chart(name: &str, points: &[(f64, f64)]) -> Option<Rendered> {
@@ -85,8 +86,28 @@ fn seeds_merge_into_their_mean_and_range() {
         curve(&[(0.0, 0.0), (10.0, 10.0)]),
         curve(&[(0.0, 2.0), (4.0, 8.0), (20.0, 8.0)]),
     ]);
-    let expected = [(0.0, 1.0, 0.0, 2.0), (4.0, 6.0, 4.0, 8.0), (10.0, 9.0, 8.0, 10.0)];
-    assert_eq!(band, expected.map(|(x, value, low, high)| (x, Interval { value, low, high })));
+    let expected = [
+        (0.0, 1.0, 0.0, 2.0),
+        (4.0, 6.0, 4.0, 8.0),
+        (10.0, 9.0, 8.0, 10.0),
+        (15.0, 9.0, 8.0, 10.0),
+    ];
+    let band: Vec<_> =
+        band.into_iter().map(|(x, y)| (x.on(XAxis::Seconds), y.value, y.low, y.high)).collect();
+    assert_eq!(band, expected);
+}
+
+#[test]
+fn a_band_ends_at_the_seeds_results_however_fast_each_ran() {
+    let seed = |pace: f64, last: f64| -> Vec<lines::Point> {
+        [(0.0, 0.0), (10.0, last)]
+            .map(|(iteration, y)| {
+                (Work([pace * iteration, 0.0, iteration, 0.0, 0.0]), Interval::exactly(y))
+            })
+            .into()
+    };
+    let (x, y) = *merged(vec![seed(1.0, 32.0), seed(2.0, 33.0), seed(3.0, 37.0)]).last().unwrap();
+    assert_eq!((x.on(XAxis::Seconds), y), (20.0, Interval { value: 34.0, low: 32.0, high: 37.0 }));
 }
 
 #[test]

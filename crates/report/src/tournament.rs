@@ -20,6 +20,11 @@ pub fn section(name: &str, tournament: &Tournament) -> Section {
         (String::from("Elo of the first seat"), seat.text()),
     ];
     section.remarks.extend(tournament.sequential_verdict());
+    section.remarks.extend(
+        tournament
+            .interrupted
+            .then(|| String::from("It was stopped early; the same command resumes it.")),
+    );
     let forfeited = tournament.matches.iter().filter(|m| m.forfeits > 0);
     section.remarks.extend(forfeited.map(|m| {
         format!("{} v {}: {} games were forfeited; games.csv says why.", m.a, m.b, m.forfeits)

@@ -8,7 +8,7 @@ use cairn_search::SearchConfig;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use crate::sections::{EvaluationConfig, SelfPlayConfig, TrainConfig};
+use crate::sections::{EvaluationConfig, GrowthConfig, SelfPlayConfig, TrainConfig};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -24,6 +24,7 @@ pub struct Config {
     pub search: SearchConfig,
     pub selfplay: SelfPlayConfig,
     pub train: TrainConfig,
+    pub growth: GrowthConfig,
     pub evaluation: EvaluationConfig,
 }
 
@@ -42,12 +43,13 @@ const TOP_LEVEL: &[Setting] = &[
     },
 ];
 
-const SECTIONS: [(&str, &[Setting]); 6] = [
+const SECTIONS: [(&str, &[Setting]); 7] = [
     ("", TOP_LEVEL),
     ("net.", NetConfig::SETTINGS),
     ("search.", SearchConfig::SETTINGS),
     ("selfplay.", SelfPlayConfig::SETTINGS),
     ("train.", TrainConfig::SETTINGS),
+    ("growth.", GrowthConfig::SETTINGS),
     ("evaluation.", EvaluationConfig::SETTINGS),
 ];
 
@@ -85,6 +87,7 @@ impl Config {
             search: SearchConfig::default(),
             selfplay: SelfPlayConfig::default(),
             train: TrainConfig::default(),
+            growth: GrowthConfig::default(),
             evaluation: EvaluationConfig::default(),
         }
     }

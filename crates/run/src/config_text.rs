@@ -4,7 +4,7 @@ use cairn_core::{Error, Result, excerpt};
 use cairn_io::is_grouped;
 use toml::Value;
 
-use crate::config::{Config, flatten};
+use crate::config::flatten;
 
 /// Each dotted key with its value.
 pub fn read_entries(text: &str) -> Result<Vec<(String, Value)>> {
@@ -38,7 +38,7 @@ pub fn read_entries(text: &str) -> Result<Vec<(String, Value)>> {
                 [(format!("{section}{}", key.trim()), read_value(&value))].into_iter().collect(),
             ));
         } else if !(entries.is_empty() && section.is_empty() && is_title(line)) {
-            return Err(malformed("is not TOML: a line is KEY = VALUE, or [SECTION]"));
+            return Err(malformed("is not TOML: a line is KEY = VALUE, [SECTION] or a # comment"));
         }
     }
     Ok(entries)
@@ -62,15 +62,9 @@ fn content(line: &str) -> &str {
     if line.starts_with(';') { "" } else { line.trim_end_matches(is_padding) }
 }
 
-/// Prose, and not a setting whose `=` was forgotten.
+/// Words alone. With a digit or a colon, or with only two, it may be a setting that lacks its `=`.
 fn is_title(line: &str) -> bool {
-    let first = line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    let keys = Config::general(String::new()).flat().into_keys().collect::<Vec<String>>();
-    let is_key = keys
-        .iter()
-        .flat_map(|key| key.split(['.', '_']))
-        .any(|part| part.eq_ignore_ascii_case(first));
-    let has_value = line.contains(|c: char| c.is_ascii_digit() || c == ':')
-        || line.split_whitespace().count() <= 2;
-    line.starts_with(char::is_alphabetic) && !(is_key && has_value)
+    let is_prose = |c: char| c.is_alphabetic() || " ,'’-!?()".contains(c);
+    let words = line.trim_end_matches('.');
+    words.chars().all(is_prose) && words.split_whitespace().count() > 2
 }

@@ -2,6 +2,8 @@
 
 mod config;
 mod config_text;
+mod growth;
+mod inert;
 mod logs;
 mod observer;
 mod overrides;
@@ -11,8 +13,7 @@ mod size;
 
 pub use self::config::{Config, settings};
 pub use self::logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
-pub use self::observer::{Observation, Observer};
+pub use self::observer::{Observation, Observer, is_milestone};
 pub use self::overrides::Overrides;
 pub use self::paths::{CONFIG, FAILURE, Numbered, saved_models};
-pub use self::sections::{EvaluationConfig, SelfPlayConfig, TrainConfig};
-
+pub use self::sections::{EvaluationConfig, GrowthConfig, SelfPlayConfig, TrainConfig};

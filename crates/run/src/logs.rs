@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use cairn_core::Result;
-use cairn_io::{CsvTable, files, to_csv};
+use cairn_io::{CsvTable, files, read_as_written, to_csv};
 use cairn_stats::Pairs;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -25,6 +25,9 @@ pub trait Log: Serialize + DeserializeOwned + Default {
         let path = folder.join(Self::FILE);
         if !path.exists() {
             return Ok(Vec::new());
+        }
+        if let Some(rows) = read_as_written(&path, &Self::header()) {
+            return Ok(rows);
         }
         Self::parse(&files::read_text(&path)?).map_err(|error| error.within(path.display()))
     }
@@ -62,8 +65,8 @@ fn lower_case<'de, D: Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
 fn player<'de, D: Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
     let text = String::deserialize(cell)?;
     let lower = text.to_lowercase();
-    let is_built_in = ["random", "perfect", "minimax", "mcts"]
-        .contains(&lower.split(':').next().unwrap_or_default());
+    let is_built_in = ["random", "perfect", "minimax", "mcts", "iteration"]
+        .contains(&lower.split([':', ' ']).next().unwrap_or_default());
     Ok(if is_built_in { lower } else { text })
 }
 
@@ -96,6 +99,9 @@ pub struct MetricsRow {
     pub evaluation_seconds: f64,
     pub memory_mb: Option<f64>,
     pub cpu_seconds: Option<f64>,
+    pub parameters: Option<u64>,
+    pub simulations_per_move: Option<u32>,
+    pub batch: Option<u64>,
 }
 
 /// A row of `arena.csv`: one match of a checkpoint, counted for the checkpoint.
@@ -117,6 +123,15 @@ pub struct ArenaRow {
 }
 
 impl ArenaRow {
+    /// How `opponent` names the run's own model of an earlier iteration: this, and its number.
+    #[doc(hidden)]
+    pub const EARLIER: &str = "iteration ";
+
+    /// The iteration of the opponent, if that is an earlier model of the same run.
+    pub fn earlier_iteration(&self) -> Option<u64> {
+        self.opponent.strip_prefix(Self::EARLIER)?.parse().ok()
+    }
+
     /// The share of the points.
     pub fn score(&self) -> f64 {
         let [wins, draws, losses] = [self.wins, self.draws, self.losses].map(|count| count as f64);

@@ -21,3 +21,8 @@ pub trait Observer {
     /// What it returns after a stop in `limits` is dropped.
     fn observe(&mut self, model: &Model, limits: &Limits) -> Result<Observation>;
 }
+
+/// Whether later models are rated against this iteration's, which is kept until they have been.
+pub fn is_milestone(iteration: u64) -> bool {
+    iteration == 0 || iteration.is_power_of_two()
+}

@@ -10,6 +10,43 @@ use crate::config::{Config, settings};
 use crate::config_text::{read_entries, read_value};
 
 const MAX_BYTES: usize = 1 << 20;
+/// Settings that an earlier release had. They are named, and passed over.
+const RETIRED: &[&str] = &["search.cache"];
+/// The field's words for some settings, which spelling alone would not lead to.
+const OTHER_NAMES: &[(&str, &[&str])] = &[
+    (
+        "search.simulations",
+        &[
+            "simulations",
+            "num_simulations",
+            "n_simulations",
+            "num_mcts_sims",
+            "nummctssims",
+            "max_simulations",
+            "sims",
+            "playouts",
+            "visits",
+        ],
+    ),
+    ("search.exploration", &["cpuct", "c_puct", "uct_c", "pb_c_init"]),
+    (
+        "search.noise",
+        &["dirichlet", "dirichlet_epsilon", "dirichlet_fraction", "root_exploration_fraction"],
+    ),
+    ("search.considered", &["max_num_considered_actions"]),
+    ("search.temperature", &["tau", "temp"]),
+    ("selfplay.sampled_plies", &["num_sampling_moves", "temperature_drop", "temp_threshold"]),
+    ("selfplay.games", &["episodes", "num_episodes", "num_games", "numeps"]),
+    ("train.learning_rate", &["lr", "lr_init", "step_size"]),
+    ("train.batch", &["batch_size", "train_batch_size", "minibatch"]),
+    (
+        "train.buffer",
+        &["buffer_size", "replay_buffer", "replay_buffer_size", "window", "window_size"],
+    ),
+    ("train.weight_decay", &["wd", "l2"]),
+    ("net.width", &["hidden", "hidden_size", "units", "channels", "num_channels", "nn_width"]),
+    ("net.neck_depth", &["blocks", "num_blocks", "num_layers", "nn_depth"]),
+];
 
 /// Values for some settings, not yet checked. Later ones win.
 #[derive(Clone, Debug, Default)]
@@ -74,12 +111,22 @@ impl Overrides {
         Some(given.as_str().map_or_else(|| given.to_string(), str::to_owned))
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|(key, ..)| key.as_str())
+    }
+
+    pub fn retired(&self) -> impl Iterator<Item = &str> {
+        self.keys().filter(|key| RETIRED.contains(key))
+    }
+
     pub fn apply(&self, base: &Config) -> Result<Config> {
         let mut flat = base.flat();
-        for (key, value, origin) in &self.entries {
+        for (key, value, origin) in
+            self.entries.iter().filter(|entry| !RETIRED.contains(&entry.0.as_str()))
+        {
             let checked = match flat.get(key) {
                 Some(current) => check(key, value, current),
-                None => Err(Error::unknown("setting", key, &flat.keys().collect::<Vec<_>>())),
+                None => Err(unknown(key)),
             };
             flat.insert(key.clone(), checked.map_err(|error| error.within(origin))?);
         }
@@ -88,11 +135,25 @@ impl Overrides {
 }
 
 impl Config {
-    /// Reads settings that Cairn stored. Any that a later version adds take the general defaults.
+    /// Reads settings that Cairn stored. Methods that are newer than they are stay off.
     pub fn from_stored(overrides: &Overrides) -> Result<Self> {
-        let config = overrides.apply(&Self::general(String::new()))?;
+        let mut base = Self::general(String::new());
+        base.growth.start = 0;
+        base.selfplay.restarts = 0.0;
+        base.selfplay.surprise_weight = 0.0;
+        let config = overrides.apply(&base)?;
         require!(!config.game.is_empty(), "the run's settings name no game");
         Ok(config)
+    }
+}
+
+fn unknown(key: &str) -> Error {
+    let word = key.rsplit('.').next().unwrap_or(key);
+    match OTHER_NAMES.iter().find(|(_, names)| names.contains(&word)) {
+        Some((known, _)) => Error::unknown("setting", key, &[known]),
+        None => {
+            Error::unknown("setting", key, &settings().map(|(key, _)| key).collect::<Vec<String>>())
+        }
     }
 }
 

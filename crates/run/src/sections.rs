@@ -16,6 +16,14 @@ config! {
         opening_plies: usize = 8, Between(0.0, 1000.0);
         /// The share of later moves that are random. They are still searched
         random_moves: f32 = 0.25, Between(0.0, 1.0);
+        /// PUCT: a game's moves are drawn by `search.temperature` for this many plies, and are then
+        /// the best
+        sampled_plies: usize = 10_000, Between(0.0, 1e6);
+        /// The share of games that begin where the last iteration's searches found the network most
+        /// wrong
+        restarts: f32 = 0.0, Between(0.0, 0.9);
+        /// The share of a game's samples that is dealt out by how wrong the network was, and not evenly
+        surprise_weight: f32 = 0.0, Between(0.0, 1.0);
         /// Value targets: 0 is the search's estimate, and 1 the game's result
         lambda: f32 = 0.5, Between(0.0, 1.0);
     }
@@ -39,15 +47,41 @@ config! {
         weight_decay: f32 = 0.01, Between(0.0, 1.0);
         /// What the loss charges for each unit of activation in an `mlp`'s first layer
         sparsity: f32 = 0.001, Between(0.0, 1.0);
+        /// The margin's share of the loss, beside 1 for the policy and 1 for the result
+        margin_loss: f32 = 1.0, Between(0.0, 100.0);
         /// The model is a running average over about this share of all steps so far
         averaging: f32 = 0.02, Between(0.0, 1.0);
-        /// The most samples that the buffer holds, to a whole iteration and within 4 GB
+        /// The most samples that the buffer holds, to a whole iteration and within 2 GB
         buffer: usize = 2_000_000, Between(1.0, 1e8);
         /// Below that, it holds this share of all samples so far
         buffer_share: f32 = 0.25, Between(0.0, 1.0);
         /// 1 trains on one iteration's games while the next one's are played. 0 plays first and then
         /// trains, which leaves workers idle
         lag: u8 = 1, Between(0.0, 1.0);
+    }
+}
+
+config! {
+    /// How a run grows with the samples that it has made. Each step multiplies the settings that
+    /// the run began with.
+    #[derive(Copy)]
+    pub struct GrowthConfig {
+        /// The samples at the first step. Another follows whenever they have doubled; 0 is off
+        start: u64 = 0, Between(0.0, 1e15);
+        /// The most steps
+        steps: u32 = 8, Between(0.0, 40.0);
+        /// What a step multiplies `net.width` by
+        width: f32 = 1.0, Between(1.0, 4.0);
+        /// What a step multiplies `net.neck` by
+        neck: f32 = 1.0, Between(1.0, 4.0);
+        /// The layers that a step adds before the output
+        layers: f32 = 0.0, Between(0.0, 4.0);
+        /// What a step multiplies `search.simulations` by
+        simulations: f32 = 1.0, Between(1.0, 4.0);
+        /// What a step multiplies `train.batch` by
+        batch: f32 = 1.0, Between(1.0, 4.0);
+        /// Samples that count as made already. A run that begins from a model takes that model's
+        head_start: u64 = 0, Between(0.0, 1e15);
     }
 }
 
@@ -60,7 +94,8 @@ config! {
         pairs: usize = 50, Between(0.0, 1e5);
         /// The checkpoint's search in matches and in accuracy
         simulations: u32 = 32, Between(0.0, MAX_SIMULATIONS as f64);
-        /// Test positions; 0 is off. The network alone is tested on all of a small game's
+        /// Test positions at first; 0 is off. The network alone is tested on all of a small game's, and
+        /// on all of a shipped set
         positions: usize = 1000, Between(0.0, 1e6);
         /// Test positions have at most this many stones in play; 0 leaves it to the oracle. Any other
         /// value also makes a game with no dependable oracle try

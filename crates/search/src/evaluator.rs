@@ -95,6 +95,18 @@ pub struct Inference<'a> {
     pub estimate: Estimate,
 }
 
+impl Inference<'_> {
+    /// The chance of each move, with the logits divided by `softening`.
+    pub fn policy(&self, softening: f32) -> Vec<f32> {
+        let greatest = self.logits.iter().copied().fold(f32::MIN, f32::max);
+        let mut policy: Vec<f32> =
+            self.logits.iter().map(|logit| ((logit - greatest) / softening).exp()).collect();
+        let total: f32 = policy.iter().sum();
+        policy.iter_mut().for_each(|chance| *chance /= total);
+        policy
+    }
+}
+
 /// Positions on their way through an evaluator.
 pub struct Batch {
     inputs: Inputs,

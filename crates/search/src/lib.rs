@@ -1,21 +1,26 @@
 //! Monte Carlo tree search, alpha-beta, and the agents that play by them.
 
 mod agents;
-mod cache;
+
+mod alpha_beta;
 mod config;
 mod evaluator;
 mod exp;
+mod graph;
 mod inputs;
 mod mcts;
 mod minimax;
+mod play_config;
 
 pub use self::agents::{
-    Agent, Choice, MAX_SIMULATIONS, MctsAgent, MinimaxAgent, RandomAgent, Rollouts, Unbatched,
+    Agent, AlphaBetaAgent, Candidate, Choice, MAX_SIMULATIONS, MctsAgent, MinimaxAgent,
+    RandomAgent, Rollouts, TimedAgent, Unbatched, choose_after,
 };
-pub use self::cache::Cached;
-pub use self::config::{PlayConfig, SearchConfig, SearchKind};
+
+pub use self::config::{SearchConfig, SearchKind};
 pub use self::evaluator::{Batch, Estimate, Evaluator, Inference, Inferences};
 pub use self::exp::exp;
 pub use self::inputs::Inputs;
 pub use self::mcts::Mcts;
 pub use self::minimax::{MAX_PLIES, Minimax, push_children};
+pub use self::play_config::PlayConfig;

@@ -4,6 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cairn_core::{Game, Limits, Meter, Position};
 
+use crate::guide::Guide;
 use crate::oracle::{Bounds, Oracle, Question};
 use crate::prover::Prover;
 
@@ -18,11 +19,12 @@ const ENDGAME_STONES: u32 = 12;
 pub struct Provers<G: Game> {
     idle: Mutex<Vec<Prover<G>>>,
     memory_bytes: u64,
+    guide: Option<Guide>,
 }
 
 impl<G: Game> Provers<G> {
-    pub fn new(memory_bytes: u64) -> Self {
-        Self { idle: Mutex::default(), memory_bytes }
+    pub fn new(memory_bytes: u64, guide: Option<Guide>) -> Self {
+        Self { idle: Mutex::default(), memory_bytes, guide }
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&mut Prover<G>) -> T) -> T {
@@ -30,7 +32,8 @@ impl<G: Game> Provers<G> {
         // A hash table that is growing holds up to four slots for each entry.
         let entry_bytes = 4 * Prover::<G>::ENTRY_BYTES;
         let entries = self.memory_bytes as usize / rayon::current_num_threads() / entry_bytes;
-        let mut prover = idle().pop().unwrap_or_else(|| Prover::new(entries.max(1000)));
+        let mut prover =
+            idle().pop().unwrap_or_else(|| Prover::new(entries.max(1000), self.guide.clone()));
         let result = work(&mut prover);
         idle().push(prover);
         result
@@ -45,8 +48,8 @@ pub struct SearchOracle<G: Game> {
 }
 
 impl<G: Game> SearchOracle<G> {
-    pub fn new(game: G, memory_bytes: u64) -> Self {
-        Self { game, provers: Provers::new(memory_bytes), is_small: OnceLock::new() }
+    pub fn new(game: G, provers: Provers<G>) -> Self {
+        Self { game, provers, is_small: OnceLock::new() }
     }
 }
 
@@ -62,7 +65,7 @@ impl<G: Game> Oracle<G> for SearchOracle<G> {
     fn is_dependable(&self) -> bool {
         let start = Position::start(&self.game);
         let is_solved = || -> bool {
-            let mut prover = Prover::new(usize::MAX);
+            let mut prover = Prover::new(usize::MAX, None);
             let bounds = prover.bounds(
                 &start,
                 Question::Margin,
@@ -93,7 +96,7 @@ mod tests {
     }
 
     fn equals_brute_force<G: Game>(game: G) {
-        let oracle = SearchOracle::new(game.clone(), 1 << 20);
+        let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 20, None));
         assert!(oracle.is_dependable());
         for (state, margin) in
             brute_force(&game).into_iter().filter(|(s, _)| game.ending(s).is_none())
@@ -116,7 +119,7 @@ mod tests {
         for id in ["oware:2x2", "wari:2x3", "oware:3x1", "awari:2x2", "oware:2x3"] {
             let game = mancala(id);
             // One table throughout, so that a proof used with the wrong history would show.
-            let oracle = SearchOracle::new(game, 1 << 26);
+            let oracle = SearchOracle::new(game, Provers::new(1 << 26, None));
             let mut compared = 0;
             for position in (0..12).flat_map(|plies| Openings::new(&game, plies, 1).take(10)) {
                 for position in [Position::new(&game, *position.state()), position] {
@@ -133,7 +136,7 @@ mod tests {
     #[test]
     fn what_is_too_large_is_unknown() {
         let game = mancala("oware");
-        let oracle = SearchOracle::new(game, 1 << 20);
+        let oracle = SearchOracle::new(game, Provers::new(1 << 20, None));
         assert_eq!(prove(&oracle, &Position::start(&game), 50_000).outcome(), None);
         assert!(!oracle.is_dependable());
     }
@@ -142,7 +145,7 @@ mod tests {
     fn a_loop_ends_by_repetition_or_at_the_cap() {
         for ends_on_repetition in [true, false] {
             let game = Loop { ends_on_repetition, ply_cap: 9 };
-            let oracle = SearchOracle::new(game.clone(), 1 << 20);
+            let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 20, None));
             assert_eq!(prove(&oracle, &Position::start(&game), 100_000).margin(), Some(0));
         }
     }

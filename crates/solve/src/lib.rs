@@ -3,12 +3,14 @@
 mod awari;
 mod config;
 mod general;
+mod guide;
 mod kalah;
 mod layer_cache;
 mod nim;
 mod oracle;
 mod pages;
 mod perfect;
+mod proof;
 mod prover;
 mod solution;
 mod solver;
@@ -16,5 +18,8 @@ mod solver;
 pub use self::config::SolverConfig;
 pub use self::oracle::{Bounds, Oracle, OracleExt, Question};
 pub use self::perfect::PerfectAgent;
+pub use self::proof::{
+    Defence, ProofResult, ProofSearch, ProofVerdict, Verification, certified_game, verify,
+};
 pub use self::solution::{ExactValue, MoveValue, Solution};
 pub use self::solver::Solver;

@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use cairn_core::{Game, Limits, Position, Result, downcast, on_pool};
 use cairn_games::{Kalah, Mancala, Nim};
+use cairn_net::Model;
 
 use crate::awari::AwariOracle;
 use crate::config::SolverConfig;
-use crate::general::SearchOracle;
+use crate::general::{Provers, SearchOracle};
+use crate::guide::Guide;
 use crate::kalah::kalah_oracle;
 use crate::nim::NimOracle;
 use crate::oracle::{Oracle, OracleExt, Question};
@@ -36,9 +38,16 @@ impl<G: Game> Solver<G> {
 
     /// A solver with other memory, a cache or a progress display.
     pub fn with_config(game: &G, config: SolverConfig) -> Self {
-        let general = || Arc::new(SearchOracle::new(game.clone(), config.memory_bytes)) as _;
-        let oracle = special_oracle(game, &config).unwrap_or_else(general);
-        Self { game: game.clone(), oracle, config }
+        Self { game: game.clone(), oracle: oracle(game, &config, None), config }
+    }
+
+    /// A solver with tables of its own, which tries first the moves that `model` expects to be
+    /// best. That changes the work that an answer takes, and never the answer.
+    ///
+    /// A model of the same game with other options or more stones will do.
+    pub fn guided(&self, model: &Model) -> Result<Self> {
+        let guide = Guide::new(model, &self.game)?;
+        Ok(Self { oracle: oracle(&self.game, &self.config, Some(guide)), ..self.clone() })
     }
 
     /// The game that it solves.
@@ -101,14 +110,24 @@ impl<G: Game> Solver<G> {
     }
 }
 
-fn special_oracle<G: Game>(game: &G, config: &SolverConfig) -> Option<Arc<dyn Oracle<G>>> {
+fn oracle<G: Game>(game: &G, config: &SolverConfig, guide: Option<Guide>) -> Arc<dyn Oracle<G>> {
+    special_oracle(game, config, guide.clone()).unwrap_or_else(|| {
+        Arc::new(SearchOracle::new(game.clone(), Provers::new(config.memory_bytes, guide)))
+    })
+}
+
+fn special_oracle<G: Game>(
+    game: &G,
+    config: &SolverConfig,
+    guide: Option<Guide>,
+) -> Option<Arc<dyn Oracle<G>>> {
     let game: &dyn Any = game;
     if let Some(nim) = game.downcast_ref::<Nim>() {
         return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::new(nim.clone())));
     }
     if let Some(kalah) = game.downcast_ref::<Kalah>() {
-        return downcast(kalah_oracle(kalah, config));
+        return downcast(kalah_oracle(kalah, config, guide));
     }
     let awari = game.downcast_ref::<Mancala>().filter(|game| game.name() == "awari")?;
-    downcast::<Arc<dyn Oracle<Mancala>>, _>(Arc::new(AwariOracle::new(*awari, config)))
+    downcast::<Arc<dyn Oracle<Mancala>>, _>(Arc::new(AwariOracle::new(*awari, config, guide)))
 }

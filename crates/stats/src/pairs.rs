@@ -35,13 +35,21 @@ impl Pairs {
         })
     }
 
+    /// The pairs that took no point, half a point, and so on up to both.
+    pub(super) fn by_points(&self) -> [f64; 5] {
+        let mut counts = [0.0; 5];
+        self.observed()
+            .for_each(|([first, second], n)| counts[(2.0 * (first + second)) as usize] += n);
+        counts
+    }
+
     /// The pairs, with a `share` of the imagined ones.
     pub(super) fn regularised(&self, share: f64) -> impl Iterator<Item = ([f64; 2], f64)> {
         self.observed().chain([([0.0; 2], share * IMAGINED), ([1.0; 2], share * IMAGINED)])
     }
 
     /// The weight, mean and variance of a pair's share of its points.
-    pub(super) fn moments(&self) -> (f64, f64, f64) {
+    fn moments(&self) -> (f64, f64, f64) {
         let shares =
             || self.regularised(1.0).map(|([first, second], n)| ((first + second) / 2.0, n));
         let weight: f64 = shares().map(|(_, n)| n).sum();

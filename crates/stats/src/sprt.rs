@@ -1,4 +1,6 @@
-//! The sequential probability ratio test on pairs of games, in its normal approximation.
+//! The generalised sequential probability ratio test on pairs of games, as fishtest computes it.
+//!
+//! A normal approximation divides by the variance, which is near 0 where most pairs are level.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,8 +9,10 @@ use crate::pairs::Pairs;
 
 /// The chance of each kind of wrong decision.
 const ERROR_RATE: f64 = 0.05;
-/// The approximation needs a variance, which fewer pairs than this cannot give.
+/// Fewer pairs than this say too little of how the results are spread.
 const FEWEST_PAIRS: u64 = 16;
+/// What a result that has not been seen counts for, so that a hypothesis can still need it.
+const UNSEEN: f64 = 1e-3;
 
 /// Tests "A is no stronger than B" against "A is stronger by `elo`".
 #[derive(Clone, Copy, Debug)]
@@ -36,9 +40,8 @@ impl Sprt {
     }
 
     pub fn log_likelihood_ratio(self, pairs: &Pairs) -> f64 {
-        let (weight, mean, variance) = pairs.moments();
-        let (level, stronger) = (0.5, logistic(self.elo / ELO));
-        weight * (stronger - level) * (2.0 * mean - level - stronger) / (2.0 * variance)
+        let counts = pairs.by_points().map(|count| count.max(UNSEEN));
+        log_likelihood(counts, logistic(self.elo / ELO)) - log_likelihood(counts, 0.5)
     }
 
     pub fn decide(self, pairs: &Pairs) -> Decision {
@@ -49,4 +52,18 @@ impl Sprt {
             _ => Decision::Undecided,
         }
     }
+}
+
+/// The greatest log-likelihood, less a constant, of a distribution with this mean share of points.
+/// It gives a share `a` its frequency over `1 + t (a - mean)`, for the `t` that has that mean.
+fn log_likelihood(counts: [f64; 5], mean: f64) -> f64 {
+    let gaps = || (0..5).map(|quarters| f64::from(quarters) / 4.0 - mean).zip(counts);
+    let mut bracket = [-1.0 / (1.0 - mean), 1.0 / mean];
+    let mut t = 0.0;
+    for _ in 0..45 {
+        t = f64::midpoint(bracket[0], bracket[1]);
+        let excess: f64 = gaps().map(|(gap, count)| count * gap / (1.0 + t * gap)).sum();
+        bracket[usize::from(excess < 0.0)] = t;
+    }
+    -gaps().map(|(gap, count)| count * (t * gap).ln_1p()).sum::<f64>()
 }

@@ -154,3 +154,40 @@ fn wilsons_interval_matches_a_worked_example() {
     let Interval { low, high, .. } = Interval::of_share(81.0, 263.0);
     assert!((low - 0.2553).abs() < 1e-4 && (high - 0.3662).abs() < 1e-4);
 }
+
+#[test]
+fn the_sequential_test_keeps_both_error_rates_however_many_pairs_are_level() {
+    const TESTS: usize = 2000;
+    let test = Sprt { elo: 20.0 };
+    let mut random = Stream::new(5, Purpose::Players, &[]);
+    for level in [0.5, 0.85, 0.95] {
+        for (elo, wrong) in [(0.0, Decision::Stronger), (20.0, Decision::NotStronger)] {
+            // Of the other pairs, half are a win and a draw or a loss and a draw where that can
+            // give the score, and the rest go to one player.
+            let gain = logistic(elo / ELO) - 0.5;
+            let split = if level > 0.9 { 0.0 } else { 0.5 };
+            let won = 0.5 + gain / (1.0 - level) / (1.0 - split / 2.0);
+            let won = won.min(1.0);
+            let mut run = || {
+                let mut pairs = Pairs::default();
+                while test.decide(&pairs) == Decision::Undecided {
+                    let result = if f64::from(random.unit()) < won { Win } else { Loss };
+                    let other = if f64::from(random.unit()) < split { Draw } else { result };
+                    let is_level = f64::from(random.unit()) < level;
+                    pairs.record(if is_level { [Win, Loss] } else { [result, other] });
+                }
+                test.decide(&pairs)
+            };
+            let rate = (0..TESTS).filter(|_| run() == wrong).count() as f64 / TESTS as f64;
+            println!("{level} level, {elo} Elo: {rate}");
+            assert!((0.02..0.075).contains(&rate), "{rate} at {elo} Elo with {level} level");
+        }
+    }
+}
+
+#[test]
+fn a_whitewash_does_not_measure_the_first_seat() {
+    let meeting = Meeting { a: 0, b: 1, pairs: "WW:20".parse().unwrap() };
+    let seat = Ratings::fit(&names(2), &[meeting], 1).unwrap().first_player;
+    assert!(seat.low < -200.0 && seat.high > 200.0, "{seat:?}");
+}

@@ -1,6 +1,7 @@
 //! The replay buffer: the samples of the latest iterations.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use cairn_core::{Purpose, Stream};
 
@@ -8,12 +9,12 @@ use crate::learner::{Learner, Losses};
 use crate::samples::Samples;
 
 /// The oldest samples go once the buffer takes this much memory, whatever its window.
-const MAX_BYTES: usize = 4 << 30;
+const MAX_BYTES: usize = 2 << 30;
 
 /// One chunk of samples for each of a run of consecutive iterations.
 #[derive(Default)]
 pub struct ReplayBuffer {
-    chunks: VecDeque<Samples>,
+    chunks: VecDeque<Arc<Samples>>,
     /// The number of samples up to the end of each chunk.
     ends: Vec<usize>,
 }
@@ -34,14 +35,15 @@ impl ReplayBuffer {
 
     /// The number of samples from the latest iteration.
     pub fn newest(&self) -> usize {
-        self.chunks.back().map_or(0, Samples::len)
+        self.chunks.back().map_or(0, |chunk| chunk.len())
     }
 
     /// Adds an iteration's samples, and drops the oldest iterations that `window` samples can spare.
-    pub fn push(&mut self, samples: Samples, window: usize) {
+    pub fn push(&mut self, samples: impl Into<Arc<Samples>>, window: usize) {
+        let samples = samples.into();
         let mut held = self.len() + samples.len();
         self.chunks.push_back(samples);
-        let mut bytes: usize = self.chunks.iter().map(Samples::bytes).sum();
+        let mut bytes: usize = self.chunks.iter().map(|chunk| chunk.bytes()).sum();
         while let Some(oldest) = self.chunks.front().filter(|_| self.chunks.len() > 1)
             && (held - oldest.len() >= window || bytes > MAX_BYTES || oldest.is_empty())
         {

@@ -1,11 +1,12 @@
-//! Checkpoints. Each iteration's samples are written once, and a small state file commits them.
+//! Checkpoints. Each iteration's samples are written once, and a state file commits them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use cairn_core::{Error, Layout, Result, argmax, require};
 use cairn_io::{Format, files};
-use cairn_run::{Config, Numbered, Overrides};
+use cairn_net::NetConfig;
+use cairn_run::{Config, Numbered, Overrides, is_milestone};
 use serde::{Deserialize, Serialize};
 
 use crate::journal::Extent;
@@ -27,10 +28,22 @@ pub struct Checkpoint {
     pub config: String,
     pub logs: [Extent; 4],
     pub learner: LearnerState,
+    /// The network's size, once it may have grown from the settings'.
+    pub net: Option<NetConfig>,
+    /// Where the next iteration's first games begin.
+    pub restarts: Vec<String>,
 }
 
 impl Checkpoint {
-    pub const FORMAT: Format = Format { magic: b"cairnrun", version: 1 };
+    pub const FORMAT: Format = Format { magic: b"cairnrun", version: 2 };
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        match (Format { version: 1, ..Self::FORMAT }).content(bytes) {
+            // Version 1 lacks the last two fields, each of which is one zero when it is empty.
+            Ok(content) => Self::FORMAT.open(&Self::FORMAT.envelop(&[content, &[0, 0]].concat())),
+            Err(_) => Self::FORMAT.open(bytes),
+        }
+    }
 
     pub fn stored_config(&self) -> Result<Config> {
         Config::from_stored(&Overrides::from_toml(&self.config, "the checkpoint")?)
@@ -59,19 +72,15 @@ impl Checkpoints {
         Self { folder: run.join("checkpoints") }
     }
 
-    fn read<T: serde::de::DeserializeOwned>(
+    fn read<T>(
         &self,
         kind: Numbered,
-        format: &Format,
         iteration: u64,
-        check: impl FnOnce(&T) -> Result<()>,
+        decode: impl FnOnce(&[u8]) -> Result<T>,
     ) -> Result<T> {
         let path = kind.path(&self.folder, iteration);
         let bytes = fs::read(&path).map_err(|cause| Error::reading(&path, &cause))?;
-        format
-            .open(&bytes)
-            .and_then(|content| check(&content).map(|()| content))
-            .map_err(|error| error.within(format_args!("{} is unusable", path.display())))
+        decode(&bytes).map_err(|error| error.within(format_args!("{} is unusable", path.display())))
     }
 
     pub fn write_samples(&self, iteration: u64, samples: &Samples) -> Result<()> {
@@ -82,15 +91,17 @@ impl Checkpoints {
     }
 
     pub fn read_samples(&self, iteration: u64, layout: &Layout) -> Result<Samples> {
-        self.read(Numbered::SAMPLES, &SAMPLES_FORMAT, iteration, |samples: &Samples| {
-            samples.check(layout)
+        self.read(Numbered::SAMPLES, iteration, |bytes| {
+            let samples: Samples = SAMPLES_FORMAT.open(bytes)?;
+            samples.check(layout).map(|()| samples)
         })
     }
 
     fn read_state(&self, iteration: u64) -> Result<Checkpoint> {
-        self.read(Numbered::STATE, &Checkpoint::FORMAT, iteration, |state: &Checkpoint| {
+        self.read(Numbered::STATE, iteration, |bytes| {
+            let state = Checkpoint::from_bytes(bytes)?;
             require!(state.iteration == iteration, "it holds iteration {}", state.iteration);
-            state.check()
+            state.check().map(|()| state)
         })
     }
 
@@ -167,7 +178,10 @@ impl Checkpoints {
     pub fn tidy(&self, previous: u64, previous_buffer_from: u64, models: usize) {
         self.remove(Numbered::STATE, |iteration| iteration < previous);
         self.remove(Numbered::SAMPLES, |iteration| iteration < previous_buffer_from);
-        let kept = spread(Numbered::MODEL.iterations(&self.folder), models);
+        let saved = Numbered::MODEL.iterations(&self.folder);
+        let milestones = saved.iter().copied().filter(|&iteration| is_milestone(iteration));
+        let rivals: Vec<u64> = milestones.filter(|&iteration| iteration > previous / 4).collect();
+        let kept = [spread(saved, &rivals, models), rivals].concat();
         self.remove(Numbered::MODEL, |iteration| !kept.contains(&iteration));
     }
 
@@ -181,12 +195,13 @@ impl Checkpoints {
     }
 }
 
-/// Thins sorted iterations to `count`, keeping both ends. Spacing is even in the square root,
-/// since strength changes fastest early on.
-fn spread(mut iterations: Vec<u64>, count: usize) -> Vec<u64> {
+/// Thins sorted iterations to `count`, keeping both ends and as far as it can the `wanted`. Spacing
+/// is even in the square root, since strength changes fastest early on.
+fn spread(mut iterations: Vec<u64>, wanted: &[u64], count: usize) -> Vec<u64> {
     while iterations.len() > count.max(2) {
-        let gaps =
-            iterations.windows(3).map(|three| (three[0] as f64).sqrt() - (three[2] as f64).sqrt());
+        let gaps = iterations.windows(3).map(|three| {
+            (!wanted.contains(&three[1]), (three[0] as f64).sqrt() - (three[2] as f64).sqrt())
+        });
         iterations.remove(1 + argmax(gaps));
     }
     iterations
@@ -201,7 +216,7 @@ mod tests {
         let mut kept = Vec::new();
         for iteration in (0..=20_000).step_by(100) {
             kept.push(iteration);
-            kept = spread(kept, 20);
+            kept = spread(kept, &[], 20);
         }
         assert_eq!((kept.len(), kept[0], kept[19]), (20, 0, 20_000));
         assert!(kept.windows(2).all(|pair| pair[1] - pair[0] <= 4000), "{kept:?}");

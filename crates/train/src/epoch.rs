@@ -1,8 +1,6 @@
 //! One iteration's training steps.
 
-use std::time::Instant;
-
-use cairn_core::Limits;
+use cairn_core::{Limits, Stopwatch};
 use cairn_run::{Config, TrainConfig};
 
 use crate::buffer::ReplayBuffer;
@@ -22,7 +20,7 @@ impl Epoch {
         config: &Config,
         limits: &Limits,
     ) -> Option<Self> {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let TrainConfig { batch, reuse, .. } = config.train;
         let steps = (buffer.newest() as f64 * f64::from(reuse) / batch as f64).ceil() as usize;
         let mut losses: Vec<Losses> = Vec::new();

@@ -2,11 +2,14 @@
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::Duration;
 
 use cairn_core::{Error, Result, require};
 use cairn_io::files;
 use cairn_run::{CONFIG, Config, FAILURE, Overrides};
+
+use same_file::Handle;
 
 use crate::checkpoint::Checkpoints;
 
@@ -16,15 +19,14 @@ const LOCK: &str = ".lock";
 pub struct RunFolder {
     path: PathBuf,
     /// The system releases it when the process ends, however that happens.
-    _lock: File,
+    lock: Handle,
 }
 
 impl RunFolder {
     /// The settings of the run in `path`, or `None` if a new run may start there.
     pub fn config_in(path: &Path) -> Result<Option<Config>> {
         let (config, shown) = (path.join(CONFIG), path.display());
-        // The lock file tells a run from a folder where someone keeps a config.toml of their own.
-        let is_run = [LOCK, "metrics.csv"].iter().any(|name| path.join(name).exists());
+        let is_run = Self::is_run(path);
         let spare = || is_run.then(|| Checkpoints::open(path).config()).flatten();
         // Nothing but zeros is what a crash of the file system leaves.
         if is_run && std::fs::read(&config).is_ok_and(|bytes| bytes.iter().any(|&byte| byte != 0)) {
@@ -65,16 +67,38 @@ impl RunFolder {
         files::create_folder(path)?;
         let lock_path = path.join(LOCK);
         let lock = File::create(&lock_path).map_err(|cause| Error::writing(&lock_path, cause))?;
-        // Some network file systems have no locks, which is no reason to refuse to train.
-        require!(
-            !matches!(lock.try_lock(), Err(TryLockError::WouldBlock)),
+        // `is_locked` holds the lock for a moment. Some network file systems have none, which is no
+        // reason to refuse to train.
+        let is_taken = |pause: Duration| {
+            thread::sleep(pause);
+            matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
+        };
+        require!(![Duration::ZERO, Duration::from_millis(50)].into_iter().all(is_taken),
             FolderTaken: "another cairn is training in {}",
             path.display()
         );
         for folder in [path.to_owned(), path.join("checkpoints"), path.join("charts")] {
             files::remove_partials(&folder, Duration::ZERO);
         }
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        let lock = Handle::from_file(lock).map_err(|cause| Error::writing(&lock_path, cause))?;
+        Ok(Self { path: path.to_owned(), lock })
+    }
+
+    /// Whether a folder holds a run, and not someone's own `config.toml`.
+    pub fn is_run(path: &Path) -> bool {
+        [LOCK, "metrics.csv"].iter().any(|name| path.join(name).exists())
+    }
+
+    /// Whether a trainer is at work in a folder.
+    pub fn is_locked(path: &Path) -> bool {
+        File::open(path.join(LOCK))
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Fails if the name no longer leads to the folder that was locked.
+    pub fn check_held(&self) -> Result<()> {
+        require!(Handle::from_path(self.path.join(LOCK)).is_ok_and(|lock| lock == self.lock), Moved: "{} was moved or replaced while it was being trained; the run resumes from wherever it is now", self.path.display());
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
@@ -85,6 +109,7 @@ impl RunFolder {
     pub fn record(&self, failure: Option<&Error>) {
         let path = self.path.join(FAILURE);
         match failure {
+            _ if self.check_held().is_err() => {}
             Some(error) => _ = files::write_durably(&path, format!("{error}\n").as_bytes()),
             None => _ = std::fs::remove_file(path),
         }

@@ -59,6 +59,13 @@ impl Journals {
         })
     }
 
+    /// Returns once the copies are on the disk.
+    pub fn sync(&self) -> Result<()> {
+        [&self.metrics.kept, &self.arena.kept, &self.accuracy.kept, &self.changes.kept]
+            .into_iter()
+            .try_for_each(|path| files::sync(path))
+    }
+
     pub fn extents(&self) -> [Extent; 4] {
         [self.metrics.extent, self.arena.extent, self.accuracy.extent, self.changes.extent]
     }
@@ -116,30 +123,40 @@ impl<T: Log> Journal<T> {
         // Rows that were never committed, or the lack of the last ones, are a crash's doing.
         let [old, copy] = [&self.shown, &self.kept].map(|path| fs::read(path).unwrap_or_default());
         let written = &old[..old.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-        if !content.starts_with(written) && !copy.starts_with(written) {
+        let is_open_elsewhere = self.is_open_elsewhere();
+        if !content.starts_with(written) && !copy.starts_with(written) && !is_open_elsewhere {
             let mut names =
                 (1..).map(|number: u32| self.shown.with_extension(format!("edited-{number}.csv")));
             let aside = names.find(|name| !name.exists()).unwrap_or_default();
             files::write_durably(&aside, &old)?;
             notify(format!("{shown} had been edited; that version is now {}", aside.display()));
         }
-        files::write_durably(&self.shown, &content)?;
+        if !is_open_elsewhere {
+            files::write_durably(&self.shown, &content)?;
+        }
         files::write_durably(&self.kept, &content)?;
         self.extent = Extent::default().plus(&content);
         Ok(())
     }
 
-    /// Adds rows, and returns once they are on the disk.
     pub fn append(&mut self, rows: &[T]) -> Result<()> {
         let Some(first) = rows.first() else { return Ok(()) };
-        if !self.looks_untouched() {
+        let is_open_elsewhere = self.is_open_elsewhere();
+        if !is_open_elsewhere && !self.looks_untouched() {
             self.restore(Some((first.iteration(), self.extent)), &mut |_| {})?;
         }
         let bytes = to_csv(rows, false);
-        files::append(&self.kept, |_| bytes.clone())?;
-        files::append(&self.shown, |_| bytes.clone())?;
+        files::append_lazily(&self.kept, |_| bytes.clone())?;
+        if !is_open_elsewhere {
+            files::append_lazily(&self.shown, |_| bytes.clone())?;
+        }
         self.extent = self.extent.plus(&bytes);
         Ok(())
+    }
+
+    /// On Windows, a spreadsheet keeps others from writing to its file, which catches up later.
+    fn is_open_elsewhere(&self) -> bool {
+        self.shown.exists() && File::options().append(true).open(&self.shown).is_err()
     }
 
     /// A spreadsheet may save the file in its own form while the run goes on.

@@ -3,6 +3,7 @@
 //! It must never depend on `cairn-solve`, directly or not, so that no oracle can reach a model.
 //! `.ci/run` checks that.
 
+mod archive;
 mod buffer;
 mod checkpoint;
 mod epoch;
@@ -10,12 +11,14 @@ mod event;
 mod executor;
 mod folder;
 mod journal;
+mod lane;
 mod learner;
 mod resume;
 mod samples;
 mod selfplay;
 mod setup;
 mod state;
+mod status;
 #[cfg(test)]
 mod tests;
 mod training;
@@ -24,8 +27,10 @@ pub use self::buffer::ReplayBuffer;
 pub use self::checkpoint::{Checkpoint, Checkpoints};
 pub use self::event::{Event, Iteration};
 pub use self::executor::{Executor, Local};
+pub use self::folder::RunFolder;
 pub use self::learner::{Device, Learner, LearnerState};
 pub use self::samples::Samples;
-pub use self::selfplay::{GROUP_GAMES, SelfPlay, SelfPlayStats, groups, merge};
+pub use self::selfplay::{GROUP_GAMES, Games, Restart, Round, SelfPlay, SelfPlayStats, groups};
 pub use self::setup::Setup;
+pub use self::status::Status;
 pub use self::training::Training;

@@ -10,7 +10,6 @@ use crate::folder::RunFolder;
 use crate::journal::Journals;
 
 pub struct Restored {
-    pub checkpoints: Checkpoints,
     /// `None` for a new run.
     pub checkpoint: Option<Checkpoint>,
     pub buffer: ReplayBuffer,
@@ -66,7 +65,7 @@ pub fn restore(
         }
     }
     lost.inspect(|error| notify(format!("{error}; going on with the samples after it")));
-    Ok(Restored { checkpoints, checkpoint, buffer, logs })
+    Ok(Restored { checkpoint, buffer, logs })
 }
 
 /// How `config` differs from the checkpoint's. Refuses to change what a run is stuck with.

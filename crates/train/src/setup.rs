@@ -5,19 +5,74 @@ use std::path::{Path, PathBuf};
 use cairn_core::{Game, Result};
 use cairn_io::files;
 use cairn_net::{Model, NEWEST_MODEL};
-use cairn_run::{Config, Overrides};
+use cairn_run::{CONFIG, Config, Overrides};
 
 use crate::checkpoint::Checkpoints;
 use crate::folder::RunFolder;
+
+/// Finds the model that `initial_model` names.
+type Loader<'a> = &'a dyn Fn(&str) -> Result<Model>;
 
 pub struct Setup {
     pub folder: PathBuf,
     pub config: Config,
     /// What a run that has not begun starts from, if not random weights.
     pub parent: Option<Model>,
+    /// Settings that will do nothing.
+    pub notices: Vec<String>,
 }
 
 impl Setup {
+    /// Takes the stored settings or the defaults, then the user's. Without `out`, the folder is
+    /// named after the game and the seed. Nothing is written.
+    pub fn new<G: Game>(
+        game: &G,
+        defaults: &Config,
+        out: Option<PathBuf>,
+        overrides: &Overrides,
+        load: Loader<'_>,
+    ) -> Result<Self> {
+        let fresh = overrides.apply(defaults)?;
+        let folder = out.unwrap_or_else(|| usual_folder(&fresh, defaults.seed));
+        let parent = |config: &Config| {
+            Some(config.initial_model.as_str())
+                .filter(|name| !name.is_empty())
+                .map(load)
+                .transpose()
+        };
+        let (config, parent) = match resumed(&folder, &fresh, overrides)? {
+            Some(config) if Checkpoints::open(&folder).last().is_some() => (config, None),
+            Some(config) => {
+                let parent = parent(&config)?;
+                (config, parent)
+            }
+            None => {
+                let parent = parent(&fresh)?;
+                let mut defaults = defaults.clone();
+                if let Some(model) = &parent {
+                    defaults.net = model.architecture.net.clone();
+                    defaults.growth.head_start = model.samples;
+                }
+                (overrides.apply(&defaults)?, parent)
+            }
+        };
+        let mut given = Overrides::from_file(&folder.join(CONFIG)).unwrap_or_default();
+        given.extend(overrides);
+        let retired =
+            given.retired().map(|key| format!("{key} is retired, and the run goes on without it."));
+        let mut notices: Vec<String> = retired.collect();
+        notices.dedup();
+        // A file with every setting in it means only those that it changes.
+        for (key, ..) in config.differences(defaults) {
+            if let Some(reason) = config.why_inert(game, &key)
+                && overrides.keys().any(|given| given == key)
+            {
+                notices.push(format!("Warning: {key} has no effect, since {reason}."));
+            }
+        }
+        Ok(Self { folder, config, parent, notices })
+    }
+
     /// The weights of iteration 0. It also refuses settings that are too large together.
     pub fn first_model<G: Game>(&self, game: &G) -> Result<Model> {
         let config = &self.config;
@@ -28,34 +83,20 @@ impl Setup {
         }
         Ok(model)
     }
-
-    /// Takes the stored settings or the defaults, then the user's. Without `out`, the folder is
-    /// named after the game and the seed. Nothing is written.
-    pub fn new(mut defaults: Config, out: Option<PathBuf>, overrides: &Overrides) -> Result<Self> {
-        let fresh = overrides.apply(&defaults)?;
-        let folder = out.unwrap_or_else(|| usual_folder(&fresh, defaults.seed));
-        if let Some(stored) = RunFolder::config_in(&folder)? {
-            let config = Config { game: fresh.game.clone(), ..overrides.apply(&stored)? };
-            let has_begun = Checkpoints::open(&folder).last().is_some();
-            match stored.check_can_become(&config) {
-                Ok(()) => {
-                    let parent = if has_begun { None } else { parent(&config)? };
-                    return Ok(Self { folder, config, parent });
-                }
-                // A run that never reached a checkpoint is stuck with nothing.
-                Err(_) if !has_begun && !folder.join(NEWEST_MODEL).exists() => {}
-                Err(error) => return Err(error.within(folder.display())),
-            }
-        }
-        let parent = parent(&fresh)?;
-        defaults.net = parent.as_ref().map_or(defaults.net, |model| model.architecture.net.clone());
-        Ok(Self { folder, config: overrides.apply(&defaults)?, parent })
-    }
 }
 
-fn parent(config: &Config) -> Result<Option<Model>> {
-    let path = Some(config.initial_model.as_str()).filter(|path| !path.is_empty());
-    path.map(Model::load).transpose()
+/// The settings with which the run in `folder` goes on, if there is one.
+fn resumed(folder: &Path, fresh: &Config, overrides: &Overrides) -> Result<Option<Config>> {
+    let Some(stored) = RunFolder::config_in(folder)? else { return Ok(None) };
+    let config = Config { game: fresh.game.clone(), ..overrides.apply(&stored)? };
+    let has_begun =
+        Checkpoints::open(folder).last().is_some() || folder.join(NEWEST_MODEL).exists();
+    match stored.check_can_become(&config) {
+        Ok(()) => Ok(Some(config)),
+        // A run that never reached a checkpoint is stuck with nothing.
+        Err(_) if !has_begun => Ok(None),
+        Err(error) => Err(error.within(folder.display())),
+    }
 }
 
 fn usual_folder(config: &Config, usual_seed: u64) -> PathBuf {

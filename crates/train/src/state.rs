@@ -1,25 +1,25 @@
-//! A run in memory, and the steps of an iteration from self-play to its commit.
+//! A run in memory, and the steps of an iteration from self-play to its checkpoint.
 
+use std::sync::Arc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use cairn_core::{Game, Limits, Result, require};
-use cairn_io::files;
-use cairn_net::{Model, NEWEST_MODEL};
+use cairn_core::{Game, Limits, Result, Stopwatch, require};
+use cairn_net::{Architecture, Model, NEWEST_MODEL, NetConfig};
 use cairn_run::{Config, MetricsRow, Observation, Observer};
 use cpu_time::ProcessTime;
 
+use crate::archive::Archive;
 use crate::buffer::ReplayBuffer;
-use crate::checkpoint::{Checkpoint, Checkpoints};
+use crate::checkpoint::Checkpoint;
 use crate::epoch::Epoch;
 use crate::event::Iteration;
 use crate::executor::Executor;
 use crate::folder::RunFolder;
-use crate::journal::Journals;
-use crate::learner::{Device, Learner};
+use crate::learner::{Device, Learner, LearnerState};
 use crate::resume::{Restored, restore};
 use crate::samples::Samples;
-use crate::selfplay::SelfPlayStats;
+use crate::selfplay::{Games, Round};
 
 /// The buffer holds at least this many iterations' worth, however young the run.
 const SHORTEST_WINDOW: usize = 2;
@@ -30,23 +30,26 @@ pub struct Parts<'a, G: Game> {
     pub config: &'a Config,
     pub executor: &'a dyn Executor<G>,
     pub folder: &'a RunFolder,
+    pub device: Device,
     pub limits: Limits,
 }
 
 pub struct RunState<'a, G: Game> {
     parts: Parts<'a, G>,
-    checkpoints: Checkpoints,
-    logs: Journals,
+    pub archive: Archive<'a>,
+    /// The settings as they have grown.
+    grown: Config,
     learner: Learner,
     buffer: ReplayBuffer,
     /// The averaged weights, which play and are exported.
     model: Model,
-    /// The last committed iteration, and the first iteration in its buffer.
-    committed: Option<(u64, u64)>,
+    restarts: Vec<String>,
+    /// The samples of the iteration under way, and the number made by the whole run.
+    newest: Option<Arc<Samples>>,
     samples: u64,
     seconds_before: f64,
-    started: Instant,
-    /// The process's time at the last commit.
+    started: Stopwatch,
+    /// The process's time when the last iteration ended.
     cpu: ProcessTime,
 }
 
@@ -54,19 +57,25 @@ impl<'a, G: Game> RunState<'a, G> {
     pub fn open(
         parts: Parts<'a, G>,
         mut model: Model,
-        device: Device,
         notify: &mut dyn FnMut(String),
     ) -> Result<Self> {
-        let Parts { game, config, folder, .. } = parts;
+        let Parts { game, config, folder, device, .. } = parts;
         let layout = game.layout();
-        let Restored { checkpoints, checkpoint, buffer, logs } =
-            restore(folder, config, &layout, notify)?;
-        let committed = checkpoint.as_ref().map(|last| (last.iteration, last.buffer_from));
+        let Restored { checkpoint, buffer, logs } = restore(folder, config, &layout, notify)?;
+        let archive = Archive::new(folder, logs, checkpoint.as_ref(), config.evaluation.models);
         let samples = checkpoint.as_ref().map_or(0, |last| last.samples);
         let seconds_before = checkpoint.as_ref().map_or(0.0, |last| last.seconds);
-        let state = checkpoint.map_or_else(|| model.weights.clone().into(), |last| last.learner);
-        let learner = Learner::new(&model.architecture, &layout, config.train, state, device)?;
-        if let Some((iteration, _)) = committed {
+        if let Some(net) = checkpoint.as_ref().and_then(|last| last.net.as_ref()) {
+            model.architecture = Architecture::new(game, net)?;
+        }
+        let (state, restarts) = match checkpoint {
+            Some(last) => (last.learner, last.restarts),
+            None => (model.weights.clone().into(), Vec::new()),
+        };
+        let grown = Config { net: model.architecture.net.clone(), ..config.grown(game, samples)? };
+        let learner = Learner::new(&model.architecture, &layout, &grown, state, device)?;
+        model.samples = config.growth.head_start + samples;
+        if let Some(iteration) = archive.committed() {
             model.iteration = iteration;
             model.weights = learner.averaged_weights();
             // A crash can come between a commit and the export that follows it.
@@ -74,21 +83,18 @@ impl<'a, G: Game> RunState<'a, G> {
         }
         Ok(Self {
             parts,
-            checkpoints,
-            logs,
+            archive,
+            grown,
             learner,
             buffer,
             model,
-            committed,
+            restarts,
+            newest: None,
             samples,
             seconds_before,
-            started: Instant::now(),
+            started: Stopwatch::start(),
             cpu: ProcessTime::now(),
         })
-    }
-
-    pub fn committed(&self) -> Option<u64> {
-        self.committed.map(|(iteration, _)| iteration)
     }
 
     /// Plays and learns, unless it is stopped. Iteration 0 is the model as it begins.
@@ -100,6 +106,9 @@ impl<'a, G: Game> RunState<'a, G> {
         {
             return Ok(None);
         }
+        metrics.parameters = Some(self.model.architecture.parameter_count() as u64);
+        metrics.simulations_per_move = Some(self.grown.search.simulations);
+        metrics.batch = Some(self.grown.train.batch as u64);
         Ok(Some(Iteration { metrics, arena: Vec::new(), accuracy: Vec::new() }))
     }
 
@@ -109,7 +118,7 @@ impl<'a, G: Game> RunState<'a, G> {
         observer: &mut dyn Observer,
         log: &mut Iteration,
     ) -> Result<Option<Duration>> {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let observation = observer.observe(&self.model, &self.parts.limits.stops());
         if self.parts.limits.is_stopped() {
             return Ok(None);
@@ -119,15 +128,46 @@ impl<'a, G: Game> RunState<'a, G> {
         Ok(Some(began.elapsed()))
     }
 
+    /// Takes up the settings that the samples so far call for. A network never shrinks.
+    fn grow(&mut self) -> Result<()> {
+        let Parts { game, config, device, .. } = self.parts;
+        let mut grown = config.grown(game, self.samples)?;
+        let [now, due] = [&self.grown.net, &grown.net];
+        grown.net = NetConfig {
+            width: now.width.max(due.width),
+            depth: now.depth.max(due.depth),
+            neck: now.neck.max(due.neck),
+            neck_depth: now.neck_depth.max(due.neck_depth),
+            ..now.clone()
+        };
+        if grown != self.grown {
+            let larger = Architecture::new(game, &grown.net)?;
+            let seed = config.seed ^ self.samples;
+            let state = self.learner.state().grown(&self.model.architecture, &larger, seed)?;
+            self.learner = Learner::new(&larger, &game.layout(), &grown, state, device)?;
+            self.model.architecture = larger;
+            self.model.weights = self.learner.averaged_weights();
+            self.grown = grown;
+        }
+        Ok(())
+    }
+
     /// Returns false if it is stopped. With a lag, it learns from the last games during the next.
     fn play_and_learn(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
-        let Parts { game, config, executor, .. } = self.parts;
+        self.grow()?;
+        let Parts { game, executor, .. } = self.parts;
+        let config = &self.grown;
         let mut limits = self.parts.limits.clone();
         limits.time = limits.time.map(|time| time.saturating_sub(self.started.elapsed()));
+        let round = Round {
+            model: &self.model,
+            config,
+            iteration: metrics.iteration,
+            restarts: &self.restarts,
+        };
         let play = || {
-            let began = Instant::now();
-            let games = executor.self_play(game, &self.model, config, metrics.iteration, &limits);
-            (games, began.elapsed())
+            let began = Stopwatch::start();
+            (executor.self_play(game, round, &limits), began.elapsed())
         };
         let learn = || Epoch::run(&mut self.learner, &self.buffer, config, &limits);
         let (epoch, (games, time)) = if config.train.lag == 0 || self.buffer.is_empty() {
@@ -137,89 +177,89 @@ impl<'a, G: Game> RunState<'a, G> {
         } else {
             rayon::join(learn, play)
         };
-        let Some((samples, stats)) = games? else { return Ok(false) };
-        self.store(samples, stats, time.as_secs_f64(), metrics)?;
-        let epoch = epoch.or_else(|| Epoch::run(&mut self.learner, &self.buffer, config, &limits));
-        epoch.map_or(Ok(false), |epoch| self.adopt(epoch, metrics).map(|()| true))
+        let Some(games) = games? else { return Ok(false) };
+        self.store(games, time.as_secs_f64(), metrics);
+        let epoch =
+            epoch.or_else(|| Epoch::run(&mut self.learner, &self.buffer, &self.grown, &limits));
+        let Some(epoch) = epoch else { return Ok(false) };
+        self.adopt(epoch, metrics);
+        Ok(true)
     }
 
     /// Adds an iteration's games to the buffer.
-    fn store(
-        &mut self,
-        samples: Samples,
-        stats: SelfPlayStats,
-        seconds: f64,
-        metrics: &mut MetricsRow,
-    ) -> Result<()> {
-        let config = self.parts.config;
-        self.checkpoints.write_samples(metrics.iteration, &samples)?;
+    fn store(&mut self, mut games: Games, seconds: f64, metrics: &mut MetricsRow) {
+        let Config { selfplay, train, .. } = self.grown;
+        self.restarts = games.best_restarts((selfplay.restarts * selfplay.games as f32) as usize);
+        let Games { samples, stats, .. } = games;
         self.samples += samples.len() as u64;
-        (metrics.games, metrics.draws, metrics.capped_games) =
-            (stats.games, stats.draws, stats.capped);
-        (metrics.plies, metrics.simulations) = (stats.plies, stats.simulations);
+        metrics.games = stats.games;
+        metrics.draws = stats.draws;
+        metrics.capped_games = stats.capped;
+        metrics.plies = stats.plies;
+        metrics.simulations = stats.simulations;
         metrics.samples = samples.len() as u64;
-        metrics.simulations_per_second = Some((stats.simulations as f64 / seconds).round());
+        metrics.simulations_per_second =
+            Some((stats.simulations as f64 / seconds.max(1e-6)).round());
         metrics.selfplay_seconds = rounded(seconds);
-
         // The window grows with the run, since old samples go stale ever more slowly.
-        let share = (self.samples as f64 * f64::from(config.train.buffer_share)) as usize;
-        let window = share.max(SHORTEST_WINDOW * samples.len()).min(config.train.buffer);
-        self.buffer.push(samples, window);
+        let share = (self.samples as f64 * f64::from(train.buffer_share)) as usize;
+        let window = share.max(SHORTEST_WINDOW * samples.len()).min(train.buffer);
+        self.buffer.push(Arc::clone(self.newest.insert(Arc::new(samples))), window);
         metrics.buffer = self.buffer.len() as u64;
-        Ok(())
     }
 
     /// Makes the learner's weights the model.
-    fn adopt(&mut self, epoch: Epoch, metrics: &mut MetricsRow) -> Result<()> {
-        let Epoch { losses, samples, seconds } = epoch;
-        (self.model.iteration, self.model.weights) =
-            (metrics.iteration, self.learner.averaged_weights());
+    fn adopt(&mut self, Epoch { losses, samples, seconds }: Epoch, metrics: &mut MetricsRow) {
+        self.model.iteration = metrics.iteration;
+        self.model.samples = self.grown.growth.head_start + self.samples;
+        self.model.weights = self.learner.averaged_weights();
+        metrics.steps = self.learner.steps();
+        metrics.learning_rate = Some(self.learner.learning_rate() as f32);
+        metrics.loss = Some(losses.total());
+        metrics.policy_loss = Some(losses.policy);
+        metrics.value_loss = Some(losses.value);
+        metrics.margin_loss = (self.model.architecture.margin_scale > 0.0).then_some(losses.margin);
+        metrics.samples_per_second = Some((samples as f64 / seconds.max(1e-6)).round());
+        metrics.training_seconds = rounded(seconds);
+    }
+
+    /// The learner's state, unless training has diverged.
+    pub fn sound_state(&self, metrics: &MetricsRow) -> Result<LearnerState> {
+        let state = self.learner.state();
         require!(
-            losses.total().is_finite() && self.learner.state().is_finite(),
+            metrics.loss.is_none_or(f32::is_finite) && state.is_finite(),
             Diverged: "the loss stopped being finite in iteration {}. The iteration before it is kept; \
              resume with a lower train.learning_rate",
             metrics.iteration
         );
-        metrics.steps = self.learner.steps();
-        metrics.learning_rate = Some(self.learner.learning_rate() as f32);
-        (metrics.loss, metrics.policy_loss) = (Some(losses.total()), Some(losses.policy));
-        metrics.value_loss = Some(losses.value);
-        metrics.margin_loss = (self.model.architecture.margin_scale > 0.0).then_some(losses.margin);
-        metrics.samples_per_second = Some((samples as f64 / seconds).round());
-        metrics.training_seconds = rounded(seconds);
-        Ok(())
+        Ok(state)
     }
 
-    /// Logs first and the state last: a resumed run drops the rows that no state vouches for.
-    pub fn commit(&mut self, log: &mut Iteration, keep_model: bool) -> Result<()> {
-        let Parts { config, folder, .. } = self.parts;
-        let iteration = log.metrics.iteration;
-        log.metrics.seconds = rounded(self.seconds_before + self.started.elapsed().as_secs_f64());
-        log.metrics.memory_mb =
+    /// Ends an iteration. From now on a stop or a failure keeps it.
+    pub fn record(
+        &mut self,
+        log: &mut Iteration,
+        learner: LearnerState,
+        is_observed: bool,
+    ) -> Result<()> {
+        let metrics = &mut log.metrics;
+        metrics.seconds = rounded(self.seconds_before + self.started.elapsed().as_secs_f64());
+        metrics.memory_mb =
             memory_stats::memory_stats().map(|memory| (memory.physical_mem >> 20) as f64);
         let cpu = std::mem::replace(&mut self.cpu, ProcessTime::now());
-        log.metrics.cpu_seconds = Some(rounded(self.cpu.duration_since(cpu).as_secs_f64()));
-        self.logs.metrics.append(std::slice::from_ref(&log.metrics))?;
-        self.logs.arena.append(&log.arena)?;
-        self.logs.accuracy.append(&log.accuracy)?;
-        let model = self.model.to_bytes();
-        if keep_model {
-            self.checkpoints.write_model(iteration, &model)?;
-        }
-        let buffer_from = iteration + 1 - self.buffer.iterations() as u64;
-        self.checkpoints.commit(&Checkpoint {
-            iteration,
+        metrics.cpu_seconds = Some(rounded(self.cpu.duration_since(cpu).as_secs_f64()));
+        let checkpoint = Checkpoint {
+            iteration: log.metrics.iteration,
             seconds: log.metrics.seconds,
             samples: self.samples,
-            buffer_from,
-            config: config.to_toml(),
-            logs: self.logs.extents(),
-            learner: self.learner.state(),
-        })?;
-        if let Some((previous, previous_from)) = self.committed.replace((iteration, buffer_from)) {
-            self.checkpoints.tidy(previous, previous_from, config.evaluation.models);
-        }
-        files::write_durably(&folder.path().join(NEWEST_MODEL), &model)
+            buffer_from: log.metrics.iteration + 1 - self.buffer.iterations() as u64,
+            config: self.parts.config.to_toml(),
+            logs: self.archive.log(log, is_observed.then_some(&self.model))?,
+            learner,
+            net: Some(self.grown.net.clone()),
+            restarts: self.restarts.clone(),
+        };
+        self.archive.offer(checkpoint, self.model.clone(), self.newest.take())
     }
 }
 

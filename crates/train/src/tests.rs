@@ -43,7 +43,7 @@ fn setup(folder: &Path) -> Setup {
         .unwrap()
         .apply(&Config::general("kalah:2x2".into()))
         .unwrap();
-    Setup { folder: folder.to_owned(), config, parent: None }
+    Setup { folder: folder.to_owned(), config, parent: None, notices: Vec::new() }
 }
 
 fn training<'a, G: Game>(game: &'a G, setup: &'a Setup, iterations: u64) -> Training<'a, G> {

@@ -14,7 +14,7 @@ use crate::spec::USUAL_SIMULATIONS;
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// The size of a seeded set.
 const USUAL_COUNT: usize = 2000;
-const MAX_COUNT: usize = 1_000_000;
+pub const MAX_COUNT: usize = 1_000_000;
 /// The part of a larger set that a search is added for.
 const COMPANION_COUNT: usize = 10_000;
 /// A search that may never settle shares this many positions' budgets among them all.
@@ -22,7 +22,8 @@ const DOUBTFUL_BUDGETS: u64 = 2;
 
 /// Compares a player's moves with perfect play.
 ///
-/// By default it uses all of a small game's positions, and else 2,000 from seeded games.
+/// By default it uses all of a small game's positions, the solved set that comes with Cairn for
+/// `kalah:6x4`, and else 2,000 from seeded games.
 #[must_use]
 pub struct AccuracyTest<G: Game> {
     solver: Solver<G>,
@@ -71,6 +72,19 @@ impl<G: Game> AccuracyTest<G> {
         Self { limits, ..self }
     }
 
+    /// As many decisive positions as were asked for, each with the margin of every move, as CSV.
+    #[doc(hidden)]
+    pub fn decisive_csv(&self) -> Result<Vec<u8>> {
+        let stones = self.stones.unwrap_or(self.solver.oracle().reach());
+        let sampling =
+            Sampling { count: self.count.unwrap_or(USUAL_COUNT), stones, seed: self.seed };
+        let limits =
+            self.limits.or_usual(Duration::from_secs(3600), self.solver.oracle().usual_nodes());
+        on_pool(|| {
+            Ok(TestSet::decisive(&self.solver, sampling, &limits)?.to_csv(self.solver.game()))
+        })
+    }
+
     /// Solves the positions, and asks `player` about each.
     pub fn run(&self, player: &Player<G>) -> Result<Evaluation> {
         player.check_game(self.solver.game())?;
@@ -109,6 +123,12 @@ impl<G: Game> AccuracyTest<G> {
             let states: Vec<G::State> =
                 states.filter(|state| game.ending(state).is_none()).collect();
             return Ok(TestSet::solve(solver, &states, &self.limits_among(states.len())));
+        }
+        if self.count.is_none()
+            && self.stones.is_none()
+            && let Some(set) = TestSet::shipped(game)
+        {
+            return Ok(set);
         }
         if self.count.is_none()
             && solver.oracle().is_dependable()

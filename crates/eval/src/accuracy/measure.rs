@@ -10,7 +10,8 @@ use super::results::{Bin, Evaluation, Group, Mistake, Summary};
 use super::test_set::{Case, TestSet};
 use crate::player::Player;
 
-const STAGES: u32 = 3;
+/// Games are cut into three stages, or into five if each then spans this many stones.
+const STAGE_STONES: u32 = 7;
 const CALIBRATION_BINS: usize = 10;
 const WORST_LISTED: usize = 5;
 
@@ -47,8 +48,9 @@ impl Evaluation {
         };
         let stones = || set.cases.iter().map(|case| game.stones_in_play(&case.state));
         let (fewest, most) = (stones().min().unwrap_or(0), stones().max().unwrap_or(0));
-        let edge = |stage: u32| -> u32 { fewest + (most + 1 - fewest) * stage / STAGES };
-        let stages = (0..STAGES).rev().filter_map(|stage| {
+        let count = if game.keeps_score() && most + 1 - fewest >= 5 * STAGE_STONES { 5 } else { 3 };
+        let edge = |stage: u32| -> u32 { fewest + (most + 1 - fewest) * stage / count };
+        let stages = (0..count).rev().filter_map(|stage| {
             let range = edge(stage)..edge(stage + 1);
             let name = format!("{} to {} stones", range.start, range.end.saturating_sub(1));
             group(name, &|state| range.contains(&game.stones_in_play(state)))
@@ -57,6 +59,7 @@ impl Evaluation {
             group(format!("{} player", seat.name()), &|state| game.mover(state) == seat)
         });
         let all: Vec<&Answer> = answers.iter().collect();
+        let mistakes = mistakes(game, set, &answers);
         Ok(Self {
             game: game.id(),
             player: player.name().into(),
@@ -68,7 +71,8 @@ impl Evaluation {
             // Nim's notation names no mover, so all its positions have one seat.
             seats: seats.into_iter().collect::<Option<_>>().unwrap_or_default(),
             calibration: calibration(&all),
-            worst: worst(game, set, &answers),
+            worst: mistakes.iter().take(WORST_LISTED).cloned().collect(),
+            mistakes,
         })
     }
 }
@@ -178,7 +182,7 @@ fn calibration(answers: &[&Answer]) -> Vec<Bin> {
 }
 
 /// By the result given away, then by stones, then the simplest position first.
-fn worst<G: Game>(game: &G, set: &TestSet<G>, answers: &[Answer]) -> Vec<Mistake> {
+fn mistakes<G: Game>(game: &G, set: &TestSet<G>, answers: &[Answer]) -> Vec<Mistake> {
     let mut mistakes: Vec<_> =
         set.cases.iter().zip(answers).filter(|(_, answer)| answer.stones_lost > 0).collect();
     mistakes.sort_by_cached_key(|(case, answer)| {
@@ -199,5 +203,5 @@ fn worst<G: Game>(game: &G, set: &TestSet<G>, answers: &[Answer]) -> Vec<Mistake
             stones_lost: game.keeps_score().then_some(answer.stones_lost),
         }
     };
-    mistakes.into_iter().take(WORST_LISTED).map(describe).collect()
+    mistakes.into_iter().map(describe).collect()
 }

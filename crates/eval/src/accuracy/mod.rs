@@ -4,9 +4,10 @@ mod builder;
 mod measure;
 mod results;
 mod sampling;
+mod shipped;
 mod test_set;
 
-pub use self::builder::AccuracyTest;
+pub use self::builder::{AccuracyTest, MAX_COUNT};
 pub use self::results::{Bin, Companion, Evaluation, Group, Mistake, Summary};
 pub use self::sampling::{Sampling, every_position};
-pub use self::test_set::TestSet;
+pub use self::test_set::{Case, TestSet};

@@ -26,6 +26,9 @@ pub struct Evaluation {
     pub calibration: Vec<Bin>,
     /// A few mistakes, the worst first.
     pub worst: Vec<Mistake>,
+    /// Every mistake, in the same order. It is not serialised.
+    #[serde(skip)]
+    pub mistakes: Vec<Mistake>,
     /// A model is shown both alone and with search; this is whichever was not asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub companion: Option<Companion>,

@@ -52,12 +52,21 @@ pub struct Sampling {
 impl Sampling {
     /// Gives fewer than `count` if no more turn up, or if `meter` is stopped.
     pub fn draw<G: Game>(self, solver: &Solver<G>, meter: &Meter) -> Vec<G::State> {
+        self.positions(solver, meter).take(self.count).collect()
+    }
+
+    /// Distinct positions, whatever the count.
+    pub fn positions<G: Game>(
+        self,
+        solver: &Solver<G>,
+        meter: &Meter,
+    ) -> impl Iterator<Item = G::State> {
         let game = solver.game();
         let most = self.stones.min(game.stones_in_play(&game.start()));
         let mut random = Stream::new(self.seed, Purpose::TestPositions, &[]);
         let mut minimax = Minimax::new(DEPTH);
-        let (mut found, mut seen, mut failures) = (Vec::new(), FxHashSet::default(), 0);
-        while found.len() < self.count && failures < PATIENCE && !meter.is_late() {
+        let mut seen = FxHashSet::default();
+        let mut attempt = move || -> Option<G::State> {
             let uniform = solver.oracle().any_position(&mut random);
             let mut candidates = uniform
                 .map_or_else(|| noisy_game(game, &mut minimax, &mut random), |state| vec![state]);
@@ -69,16 +78,14 @@ impl Sampling {
                     && game.moves(state).len() > 1
                     && !seen.contains(state)
             });
-            failures += 1;
             // One position from each game, so that they are independent and the interval holds.
-            if !candidates.is_empty() {
-                let state = random.pick(&candidates);
-                seen.insert(state);
-                found.push(state);
-                failures = 0;
-            }
-        }
-        found
+            let state = (!candidates.is_empty()).then(|| random.pick(&candidates))?;
+            seen.insert(state);
+            Some(state)
+        };
+        std::iter::from_fn(move || {
+            (0..PATIENCE).take_while(|_| !meter.is_late()).find_map(|_| attempt())
+        })
     }
 }
 

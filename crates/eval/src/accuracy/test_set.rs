@@ -46,7 +46,11 @@ fn fingerprint<G: Game>(game: &G) -> u32 {
     hasher.finalize()
 }
 
-fn margins<G: Game>(solver: &Solver<G>, state: G::State, limits: &Limits) -> Option<Box<[i16]>> {
+pub(super) fn margins<G: Game>(
+    solver: &Solver<G>,
+    state: G::State,
+    limits: &Limits,
+) -> Option<Box<[i16]>> {
     let mut position = Position::new(solver.game(), state);
     let mut meter = limits.start();
     let moves = position.legal_moves().into_iter();

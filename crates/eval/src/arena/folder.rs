@@ -1,9 +1,9 @@
-//! A tournament's games, kept match by match so that an interruption loses few.
+//! A tournament's games, as rows and as records.
 
 use std::path::Path;
 
-use cairn_core::{Game, Position, Result, Seat, require};
-use cairn_games::records;
+use cairn_core::{Game, Outcome, Position, Result, Seat};
+use cairn_games::records::{self, Header};
 use cairn_io::{as_text, files, to_csv};
 use serde::Serialize;
 
@@ -11,23 +11,21 @@ use super::matches::{Match, MatchResult, Pair, Played};
 
 /// One line of `games.csv`.
 #[derive(Serialize)]
-struct GameRow<'a> {
+struct GameRow {
     first: String,
     second: String,
     opening: usize,
     winner: &'static str,
-    forfeit: Option<&'a str>,
+    forfeit: Option<String>,
     moves: String,
 }
 
-/// Makes the folder before any game is played, and refuses one that has anything in it.
-pub fn reserve(folder: &Path) -> Result<()> {
-    require!(
-        !folder.is_file() && files::names_in(folder).is_empty(),
-        FolderTaken: "{} is not an empty folder, and Cairn will not overwrite it",
-        folder.display()
-    );
-    files::create_folder(folder)
+/// Removes what [`add_match`] wrote, which a resumed tournament writes again.
+pub fn clear(folder: &Path) {
+    for name in ["games.csv", "games.txt", "games.ogn", "games.pgn", "matches.csv"] {
+        let _ = std::fs::remove_file(folder.join(name));
+    }
+    let _ = std::fs::remove_dir_all(folder.join("games-ogn"));
 }
 
 /// Adds a match, with its games as rows and as records.
@@ -39,7 +37,7 @@ pub fn add_match<G: Game>(
 ) -> Result<()> {
     let game = contest.openings[0].game();
     let mut rows = Vec::new();
-    let mut text = String::new();
+    let mut texts = Vec::new();
     for (number, pair) in played.iter().enumerate() {
         for (seat_of_a, Played { moves, outcome, forfeit, .. }) in Seat::BOTH.into_iter().zip(pair)
         {
@@ -48,19 +46,26 @@ pub fn add_match<G: Game>(
             let names =
                 Seat::BOTH.map(|seat| contest.players[usize::from(seat != seat_of_a)].name());
             let winner = [seat_of_a.other().name(), "draw", seat_of_a.name()][*outcome as usize];
-            let remark = forfeit.as_ref().map(|reason| format!("{winner} by forfeit: {reason}"));
-            text += &records::write_game(&position, names, remark.as_deref());
+            let cause = forfeit.as_ref().map(|reason| format!("forfeit: {reason}"));
+            let victor = if *outcome == Outcome::Win { seat_of_a } else { seat_of_a.other() };
+            let early_end = cause.as_deref().map(|cause| (victor, cause));
+            texts.push(records::write_game(
+                &position,
+                &Header { players: names, early_end, ..Header::default() },
+            ));
             rows.push(GameRow {
                 first: as_text(names[0]),
                 second: as_text(names[1]),
                 opening: number % contest.openings.len() + 1,
                 winner,
-                forfeit: forfeit.as_deref(),
+                forfeit: forfeit.as_deref().map(as_text),
                 moves: position.line(),
             });
         }
     }
-    files::append(&folder.join("games").with_extension(records::extension(game)), |_| text.into())?;
+    let shared = folder.join("games").with_extension(records::extension(game));
+    files::append(&shared, |_| texts.concat().into())?;
+    records::write_singly(&shared, &texts)?;
     files::append(&folder.join("games.csv"), |is_new| to_csv(rows, is_new))?;
     let row = MatchResult { a: as_text(&result.a), b: as_text(&result.b), ..result.clone() };
     files::append(&folder.join("matches.csv"), |is_new| to_csv([row], is_new))

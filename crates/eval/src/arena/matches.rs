@@ -101,15 +101,20 @@ impl<G: Game> Match<'_, G> {
     /// Plays the pairs with these numbers on the thread pool.
     pub fn play(&self, pairs: Range<usize>) -> Result<Vec<Pair>> {
         let agents = || self.players.map(Player::agent);
-        let pair = |agents: &mut [Box<dyn Agent<G> + '_>; 2], number: usize| -> Result<Pair> {
-            let pair = [
-                self.play_game(agents, number, Seat::First)?,
-                self.play_game(agents, number, Seat::Second)?,
-            ];
-            (self.on_pair)(number, &pair);
-            Ok(pair)
-        };
-        pairs.into_par_iter().map_init(agents, pair).collect()
+        let pair =
+            |agents: &mut [Box<dyn Agent<G> + '_>; 2], number: usize| -> Result<(usize, Pair)> {
+                let pair = [
+                    self.play_game(agents, number, Seat::First)?,
+                    self.play_game(agents, number, Seat::Second)?,
+                ];
+                (self.on_pair)(number, &pair);
+                Ok((number, pair))
+            };
+        // In order, so that a stop leaves the first pairs played.
+        let mut played: Vec<(usize, Pair)> =
+            pairs.par_bridge().map_init(agents, pair).collect::<Result<_>>()?;
+        played.sort_by_key(|(number, _)| *number);
+        Ok(played.into_iter().map(|(_, pair)| pair).collect())
     }
 
     /// Plays until `test` decides, `cap` pairs are played, or further pairs could only repeat.
@@ -154,10 +159,11 @@ impl<G: Game> Match<'_, G> {
         agents.iter_mut().for_each(|agent| agent.new_game());
         let mut cut_short = 0;
         let (outcome, forfeit) = loop {
+            // A stop may have cut the last search short.
+            require!(!self.limits.is_stopped(), Stopped: "the match was stopped");
             if let Some(ending) = position.ending() {
                 break (ending.outcome(seat_of_a), None);
             }
-            require!(!self.limits.is_stopped(), Stopped: "the match was stopped");
             let is_b = position.mover() != seat_of_a;
             match agents[usize::from(is_b)].choose(&position, &mut random, &self.limits) {
                 Ok(choice) => {

@@ -2,6 +2,7 @@
 
 mod balanced;
 mod folder;
+mod journal;
 mod matches;
 mod round_robin;
 #[cfg(test)]

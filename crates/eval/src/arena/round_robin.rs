@@ -1,19 +1,23 @@
 //! Setting up a round robin, and playing it.
 
+use std::collections::BTreeMap;
 use std::iter;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use cairn_core::{
-    Error, Game, Limits, Openings, Outcome, Position, Result, Stop, on_pool, require,
+    Error, ErrorKind, Game, Limits, Openings, Outcome, Position, Result, Stop, on_pool, require,
 };
 use cairn_solve::Solver;
 use cairn_stats::Sprt;
+use serde_json::json;
 
 use super::balanced::balanced;
-use super::folder::{add_match, reserve};
+use super::folder::add_match;
+use super::journal::Journal;
 use super::matches::{Match, MatchExecutor, MatchResult, OPENING_PLIES, Pair};
 use super::tournament::{SequentialResult, Tournament};
 use crate::player::Player;
@@ -102,12 +106,13 @@ impl<G: Game> Arena<G> {
         Self { test: Some(Sprt { elo }), ..self }
     }
 
-    /// Saves the games and the results in a new folder, which a report can be drawn from.
+    /// Saves the games and the results in a new folder, which a report can be drawn from. If the
+    /// tournament is stopped, the same arena resumes it there.
     pub fn dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..self }
     }
 
-    /// Gives up as soon as `stop` is raised.
+    /// Ends with the results so far as soon as `stop` is raised. It fails if there are none.
     pub fn until(self, stop: &Stop) -> Self {
         Self { limits: self.limits.until(stop), ..self }
     }
@@ -129,7 +134,8 @@ impl<G: Game> Arena<G> {
     #[doc(hidden)]
     pub fn play(&self) -> Result<Tournament> {
         self.check()?;
-        let names: Vec<String> = self.players.iter().map(|player| player.name().into()).collect();
+        let mut names: Vec<String> =
+            self.players.iter().map(|player| player.name().into()).collect();
         let anchor = self.anchor_among(&names)?;
         for engine in
             self.players.iter().filter(|player| self.executor.is_some() && player.is_engine())
@@ -139,13 +145,30 @@ impl<G: Game> Arena<G> {
                 engine.name()
             ));
         }
-        self.folder.as_deref().map(reserve).transpose()?;
-        let matches = on_pool(|| self.play_matches())?;
+        let journal = self
+            .folder
+            .as_deref()
+            .map(|folder| Journal::open(folder, &self.terms()))
+            .transpose()?;
+        let (matches, interrupted) = on_pool(|| self.play_matches(journal.as_ref()))?;
+        journal.map(|journal| journal.close(!interrupted)).transpose()?;
+        require!(!matches.is_empty(), Stopped: "the tournament was stopped before its first result");
+        // The first player meets the others in turn.
+        names.truncate(matches.len() + 1);
+        let anchor = anchor.min(names.len() - 1);
         let mut tournament =
             Tournament::new(self.solver.game().id(), self.seed, &names, anchor, matches)?;
+        tournament.interrupted = interrupted;
         tournament.sprt =
             self.test.map(|test| SequentialResult::new(test, &tournament.matches[0].pairs));
         Ok(tournament)
+    }
+
+    /// All that decides the games.
+    fn terms(&self) -> serde_json::Value {
+        let players: Vec<_> =
+            self.players.iter().map(|player| (player.name(), player.terms())).collect();
+        json!({ "game": self.solver.game().id(), "players": players, "seed": self.seed, "pairs": self.pair_count(), "opening_plies": self.opening_plies, "balanced": self.is_balanced, "sprt": self.test.map(|test| test.elo) })
     }
 
     fn check(&self) -> Result<()> {
@@ -197,47 +220,76 @@ impl<G: Game> Arena<G> {
         Ok(openings)
     }
 
-    fn play_matches(&self) -> Result<Vec<MatchResult>> {
+    /// The results, and whether a stop cut them short.
+    fn play_matches(&self, journal: Option<&Journal>) -> Result<(Vec<MatchResult>, bool)> {
         let openings = self.openings()?;
         let progress = &self.solver.config().progress;
         let count = self.players.len();
         let total = (count * (count - 1) / 2 * self.pair_count()) as u64;
         let done = AtomicU64::new(0);
         let mut results = Vec::new();
-        for (index, a) in self.players.iter().enumerate() {
-            for b in &self.players[index + 1..] {
-                let on_pair = &|number: usize, pair: &Pair| {
-                    self.notice_forfeits([a, b], number, pair);
-                    progress.task("playing", done.fetch_add(1, Relaxed), total);
-                };
-                let limits = self.limits.clone();
-                results.push(self.play_match(&Match {
-                    players: [a, b],
-                    openings: &openings,
-                    seed: self.seed,
-                    limits,
-                    on_pair,
-                })?);
+        let mut is_stopped = false;
+        let schedule = (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
+        for (index, players) in schedule.enumerate() {
+            let players = players.map(|player| &self.players[player]);
+            let earlier = journal.map(|journal| journal.played(index)).unwrap_or_default();
+            done.fetch_add(earlier.len() as u64, Relaxed);
+            let ended = Mutex::new(BTreeMap::new());
+            let on_pair = &|number: usize, pair: &Pair| {
+                self.notice_forfeits(players, number, pair);
+                journal.inspect(|journal| journal.add((index, number), pair));
+                ended.lock().unwrap_or_else(PoisonError::into_inner).insert(number, pair.clone());
+                progress.task("playing", done.fetch_add(1, Relaxed), total);
+            };
+            let contest = Match {
+                players,
+                openings: &openings,
+                seed: self.seed,
+                limits: self.limits.clone(),
+                on_pair,
+            };
+            let played = match self.play_match(&contest, &earlier) {
+                Err(error) if error.kind() == ErrorKind::Stopped || self.limits.is_stopped() => {
+                    is_stopped = true;
+                    let mut ended = ended.lock().unwrap_or_else(PoisonError::into_inner);
+                    let later: Vec<Pair> =
+                        (earlier.len()..).map_while(|number| ended.remove(&number)).collect();
+                    [earlier, later].concat()
+                }
+                played => played?,
+            };
+            if !played.is_empty() {
+                results.push(self.conclude(&contest, &played)?);
+            }
+            if is_stopped {
+                break;
             }
         }
         progress.task("playing", total, total);
-        Ok(results)
+        Ok((results, is_stopped))
     }
 
-    fn play_match(&self, contest: &Match<'_, G>) -> Result<MatchResult> {
+    /// `earlier` are its first pairs, which need no playing.
+    fn play_match(&self, contest: &Match<'_, G>, earlier: &[Pair]) -> Result<Vec<Pair>> {
         let has_engine = contest.players.iter().any(|player| player.is_engine());
         let executor = self.executor.as_ref().filter(|_| !has_engine);
-        let play = |pairs: Range<usize>| match executor {
-            Some(executor) => executor.play(contest, pairs),
-            None => contest.play(pairs),
+        let play = |pairs: Range<usize>| -> Result<Vec<Pair>> {
+            let first = earlier.len().clamp(pairs.start, pairs.end);
+            let later = match executor {
+                Some(executor) => executor.play(contest, first..pairs.end)?,
+                None => contest.play(first..pairs.end)?,
+            };
+            Ok([earlier.get(pairs.start..first).unwrap_or_default(), &later].concat())
         };
         let batch = if executor.is_some() { REMOTE_BATCH } else { LOCAL_BATCH };
-        let played = match self.test {
-            Some(test) => contest.play_sequentially(test, self.pair_count(), batch, play)?,
-            None => play(0..self.pair_count())?,
-        };
+        match self.test {
+            Some(test) => contest.play_sequentially(test, self.pair_count(), batch, play),
+            None => play(0..self.pair_count()),
+        }
+    }
 
-        let result = contest.result(self.solver.oracle(), &played);
+    fn conclude(&self, contest: &Match<'_, G>, played: &[Pair]) -> Result<MatchResult> {
+        let result = contest.result(self.solver.oracle(), played);
         let cut_short: u32 = played.iter().flatten().map(|game| game.cut_short).sum();
         if cut_short > 0 {
             let MatchResult { a, b, .. } = &result;
@@ -246,7 +298,7 @@ impl<G: Game> Arena<G> {
             ));
         }
         if let Some(folder) = &self.folder {
-            add_match(folder, contest, &played, &result)?;
+            add_match(folder, contest, played, &result)?;
         }
         Ok(result)
     }

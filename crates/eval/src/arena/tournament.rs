@@ -32,6 +32,9 @@ pub struct Tournament {
     /// The sequential test, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SequentialResult>,
+    /// Whether a stop ended it early. It then has only the players who had played.
+    #[serde(default)]
+    pub interrupted: bool,
 }
 
 /// A player's rating.
@@ -108,6 +111,7 @@ impl Tournament {
             players: names.iter().zip(ratings.elo).map(standing).collect(),
             matches,
             sprt: None,
+            interrupted: false,
         })
     }
 

@@ -2,8 +2,12 @@
 
 mod client;
 mod process;
+mod replies;
 mod requests;
+mod session;
 
-pub use self::client::{Engine, position_command, read_reply, read_score};
+pub use self::client::{Engine, position_command};
 pub use self::process::kill_all_engines;
-pub use self::requests::{read_limits, read_position};
+pub use self::replies::{read_reply, read_score};
+pub use self::requests::Go;
+pub use self::session::EngineSession;

@@ -5,12 +5,17 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use cairn_core::{Limits, Meter};
 
 /// Longer lines are split, so that a babbling engine cannot fill memory.
 const MAX_LINE_BYTES: u64 = 1 << 16;
 /// How long a process gets to leave by itself.
 const FAREWELL: Duration = Duration::from_millis(200);
+
+/// How often a wait looks at its limits.
+const GLANCE: Duration = Duration::from_millis(20);
 
 /// The ids of the processes that are running.
 fn running() -> MutexGuard<'static, Vec<u32>> {
@@ -101,20 +106,23 @@ impl Process {
         let _ = self.requests.send(format!("{line}\n"));
     }
 
-    pub fn receive(&self, deadline: Instant) -> Result<String, Silence> {
-        let wait = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
-        self.replies.recv_timeout(wait).map_err(|error| match error {
-            RecvTimeoutError::Timeout => Silence::TimedOut,
-            RecvTimeoutError::Disconnected => Silence::Ended,
-        })
+    pub fn receive(&self, meter: &Meter) -> Result<String, Silence> {
+        while !meter.is_late() {
+            match self.replies.recv_timeout(GLANCE) {
+                Ok(line) => return Ok(line),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(Silence::Ended),
+            }
+        }
+        Err(Silence::TimedOut)
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
         self.send("quit");
-        let deadline = Instant::now() + FAREWELL;
-        while self.receive(deadline).is_ok() {}
+        let meter = Limits::time(FAREWELL).start();
+        while self.receive(&meter).is_ok() {}
         // Killed before it is reaped, while its id cannot belong to anything else.
         kill_group(self.child.id());
         let _ = self.child.kill();

@@ -120,6 +120,25 @@ impl Game for Mancala {
         Size::letter(board.mover, mv.index())
     }
 
+    fn ending_cause(&self, board: &Board, mv: Move) -> Option<String> {
+        let mut board = *board;
+        self.rules.sow(self.size, &mut board, mv);
+        let [mover, other] = [board.mover, board.mover.other()];
+        let name = |seat: Seat| ["South", "North"][seat.index()];
+        let [south, north] = self.size.score(&board);
+        Some(if self.size.is_bare(&board, mover) {
+            format!("{} has no stones to sow", name(mover))
+        } else if self.size.is_bare(&board, other) && !self.size.can_feed(&board) {
+            format!("{} cannot feed {}", name(mover), name(other))
+        } else {
+            format!(
+                "{} has a majority, with {} stones",
+                name(Seat::BOTH[usize::from(north > south)]),
+                south.max(north)
+            )
+        })
+    }
+
     fn diagram(&self, board: &Board) -> String {
         self.rules.diagram(self.size, board)
     }

@@ -6,7 +6,7 @@ pub mod awari;
 mod congkak;
 mod game;
 mod halusa;
-mod oware;
+pub mod oware;
 mod pallanguzhi;
 mod rules;
 #[cfg(test)]

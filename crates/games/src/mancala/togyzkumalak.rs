@@ -27,6 +27,7 @@ impl Togyzkumalak {
 pub struct Sown {
     /// The number of the last pit, in whichever row it is.
     pub landing: usize,
+    pub last_hole: usize,
     pub captured: u8,
     pub made_tuzdyk: bool,
 }
@@ -56,7 +57,7 @@ pub fn sow(size: Size, board: &mut Board, mv: Move) -> Sown {
     let captures = made_tuzdyk || (prey > 0 && prey.is_multiple_of(2));
     let captured = if captures { size.bank(board, last, mover) } else { 0 };
     board.mover = mover.other();
-    Sown { landing, captured, made_tuzdyk }
+    Sown { landing, last_hole: last, captured, made_tuzdyk }
 }
 
 /// Whether the mover has yet to move in a game that opens from the first pit.

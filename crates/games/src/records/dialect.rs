@@ -1,6 +1,6 @@
 //! How a game's players record it, where they have a form with tags, like chess's PGN.
 
-use cairn_core::{Ending, Game, Move, Result};
+use cairn_core::{Ending, Game, Move, Position, Result};
 
 pub trait Dialect<G: Game>: Send + Sync {
     /// The ending of its files' names.
@@ -19,7 +19,7 @@ pub trait Dialect<G: Game>: Send + Sync {
     fn write_move(&self, game: &G, state: &G::State, mv: Move) -> String;
 
     /// Reads a move of an unfinished position, and checks all that the word says about it.
-    fn read_move(&self, game: &G, state: &G::State, word: &str) -> Result<Move>;
+    fn read_move(&self, position: &Position<G>, word: &str) -> Result<Move>;
 }
 
 /// The tag that holds a game's id, in the records that Cairn writes.

@@ -1,6 +1,6 @@
 //! Moves as engines write them: without spaces.
 
-use cairn_core::{Error, Game, Move, Position, Result, excerpt, require};
+use cairn_core::{Error, Game, Move, Position, Result, excerpt};
 
 /// Moves played from `state`.
 pub fn joined_moves<G: Game>(game: &G, mut state: G::State, moves: &[Move]) -> String {
@@ -16,7 +16,7 @@ pub fn joined_moves<G: Game>(game: &G, mut state: G::State, moves: &[Move]) -> S
 pub fn play_joined_moves<G: Game>(position: &mut Position<G>, text: &str) -> Result<()> {
     let mut rest = text.trim_start();
     while !rest.is_empty() {
-        require!(position.ending().is_none(), "`{}` follows the end of the game", excerpt(rest));
+        position.check_goes_on(rest)?;
         let (game, state) = (position.game(), position.state());
         let names = position.legal_moves().into_iter().map(|mv| (game.engine_move(state, mv), mv));
         // The longest match, since `h1-1` begins `h1-12`.

@@ -1,11 +1,12 @@
 //! OGN, the records of the Aalina engine: `D+3` is South's fourth pit, capturing three.
 
-use cairn_core::{Ending, Game, GameExt, Move, Result, excerpt, require};
+use cairn_core::{Ending, Game, GameExt, Move, Position, Result, excerpt, require};
 
 use super::dialect::Dialect;
+use super::squares::read_squares;
 use crate::board::Board;
 use crate::id::number;
-use crate::mancala::Mancala;
+use crate::mancala::{Mancala, oware};
 
 pub struct Ogn {
     pub variant: &'static str,
@@ -36,17 +37,28 @@ impl Dialect<Mancala> for Ogn {
         }
     }
 
-    fn read_move(&self, game: &Mancala, board: &Board, word: &str) -> Result<Move> {
+    fn read_move(&self, position: &Position<Mancala>, word: &str) -> Result<Move> {
+        let game = position.game();
+        let board = position.state();
+        if let Some(mv) =
+            read_squares(game, board, word, |mv| oware::sow(game.size, &mut { *board }, mv))
+        {
+            return mv;
+        }
         let Some((pit, claimed)) = word.split_once('+') else {
             return game.parse_move(board, word);
         };
         let (mv, claimed) = (game.parse_move(board, pit)?, number(claimed, "capture")?);
         let captured = game.captures(board, mv);
-        // Some programs count the stones that a last move gathers as captured.
-        let store = |board_then: &Board| game.size.score(board_then)[board.mover.index()];
-        let gathered = u32::from(store(&game.play(board, mv)) - store(board));
+        // Aualé counts the stones that a last move gathers as captured, after a repetition too.
+        let gathered = || -> Option<f32> {
+            let mut after = position.clone();
+            after.push(mv);
+            let seat = board.mover.index();
+            Some(after.ending()?.score()?[seat] - f32::from(game.size.score(board)[seat]))
+        };
         require!(
-            claimed == captured || claimed == gathered,
+            claimed == captured || gathered() == Some(claimed as f32),
             "`{}` captures {captured}, not {claimed}",
             excerpt(word)
         );

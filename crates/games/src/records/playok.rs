@@ -1,9 +1,11 @@
 //! Togyzkumalak's PGN, as PlayOK exports it: `87(10)` is pit 8, ending in a pit 7 and making the
 //! kazan 10, and `68X` makes a tuzdyk.
 
-use cairn_core::{Ending, Error, GameExt, Move, Result, Seat, excerpt, require};
+use cairn_core::{Ending, Error, GameExt, Move, Position, Result, excerpt, require};
 
 use super::dialect::Dialect;
+use super::squares::read_squares;
+use super::write::points;
 use crate::board::Board;
 use crate::id::number;
 use crate::mancala::{Mancala, Sown, togyzkumalak};
@@ -30,15 +32,11 @@ impl Dialect<Mancala> for PlayOk {
     }
 
     fn write_result(&self, ending: &Ending) -> String {
-        String::from(match ending.winner() {
-            Some(Seat::First) => "1-0",
-            Some(Seat::Second) => "0-1",
-            None => "1/2-1/2",
-        })
+        points(ending)
     }
 
     fn write_move(&self, game: &Mancala, board: &Board, mv: Move) -> String {
-        let (Sown { landing, captured, made_tuzdyk }, kazan) = outcome(game, board, mv);
+        let (Sown { landing, captured, made_tuzdyk, .. }, kazan) = outcome(game, board, mv);
         let mark = match (made_tuzdyk, captured) {
             (true, _) => String::from("X"),
             (false, 0) => String::new(),
@@ -47,7 +45,13 @@ impl Dialect<Mancala> for PlayOk {
         format!("{}{landing}{mark}", mv.index() + 1)
     }
 
-    fn read_move(&self, game: &Mancala, board: &Board, word: &str) -> Result<Move> {
+    fn read_move(&self, position: &Position<Mancala>, word: &str) -> Result<Move> {
+        let game = position.game();
+        let board = position.state();
+        if let Some(mv) = read_squares(game, board, word, |mv| outcome(game, board, mv).0.last_hole)
+        {
+            return mv;
+        }
         let (shown, is_marked) = (excerpt(word), word.contains(TUZDYK_MARKS));
         let unmarked = word.replacen(TUZDYK_MARKS, "", 1);
         let (pits, total) = match unmarked.strip_suffix(')').and_then(|rest| rest.split_once('(')) {
@@ -65,10 +69,7 @@ impl Dialect<Mancala> for PlayOk {
         let (Sown { landing, made_tuzdyk, .. }, kazan) = outcome(game, board, mv);
         require!(claimed.is_none_or(|pit| pit == landing), "`{shown}` ends in pit {landing}");
         require!(made_tuzdyk || !is_marked, "`{shown}` makes no tuzdyk");
-        require!(
-            is_marked || !made_tuzdyk || claimed.is_none(),
-            "`{shown}` makes a tuzdyk, but has no X"
-        );
+
         require!(total.is_none_or(|total| total == kazan), "`{shown}` makes the kazan {kazan}");
         Ok(mv)
     }

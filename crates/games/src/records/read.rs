@@ -1,13 +1,14 @@
 //! Playing recorded games through, and checking all that their records claim.
 
-use cairn_core::{Ending, Error, Game, GameExt, Move, Position, Result, Seat, excerpt, require};
+use cairn_core::{Error, Game, GameExt, Move, Position, Result, excerpt};
 use cairn_io::CsvTable;
-use rustc_hash::FxHashMap;
 
 use super::dialect::ID_TAG;
 use super::dialects::dialect;
 use super::joined::play_joined_moves;
-use super::scan::{Written, points, scan};
+use super::result::{check_end, is_possible, plain, points};
+use super::scan::{Written, scan};
+use super::table::rows;
 
 const TITLE_LINES: usize = 20;
 
@@ -20,6 +21,7 @@ pub struct Record<G: Game> {
     pub players: Option<[String; 2]>,
     /// The result as the record has it, which tells of resignations too.
     pub result: Option<String>,
+    pub tags: Vec<(String, String)>,
 }
 
 /// Reads PGN, OGN, one game a line, or the `moves` column of a CSV file. Games that name no
@@ -39,23 +41,7 @@ pub fn read_games<'g, G: Game>(
         .any(is_movetext);
     let mut games: Box<dyn Iterator<Item = Written>> =
         match if is_tagged { None } else { CsvTable::find(text, &["moves"])? } {
-            Some(table) => {
-                let has_starts = table.header.iter().any(|name| name == "position");
-                let starts: FxHashMap<u64, String> = if has_starts {
-                    table.column("position")?.into_iter().collect()
-                } else {
-                    FxHashMap::default()
-                };
-                let cell = move |(line, cell): (u64, String)| -> Vec<Written> {
-                    let mut games: Vec<Written> =
-                        scan([(line, if cell.is_empty() { "*" } else { cell.as_str() })]).collect();
-                    games.iter_mut().for_each(|game| {
-                        game.start = game.start.take().or(starts.get(&line).cloned())
-                    });
-                    games
-                };
-                Box::new(table.column("moves")?.into_iter().flat_map(cell))
-            }
+            Some(table) => Box::new(rows(&table)?.into_iter()),
             None => Box::new(scan((1..).zip(text.lines()))),
         };
     // Prose above the first tags is a title.
@@ -87,17 +73,39 @@ fn read_game<G: Game>(game: &G, start: G::State, written: &Written) -> Result<Re
         ))));
     }
     let text = written.start.as_deref().or(written.tag("FEN")).filter(|text| !text.is_empty());
+    // In a test suite, a line may be a position with no moves after it.
+    if let ([(_, word)], None) = (&written.words[..], text)
+        && word.matches('-').count() > 1
+    {
+        let position = Position::parse(game, word).map_err(at_start)?;
+        return Ok(Record { line, position, players: None, result: None, tags: Vec::new() });
+    }
     let start = text.map_or(Ok(start), |text| game.parse_position(text)).map_err(at_start)?;
 
     let mut position = Position::new(game, start);
     let mut results = Vec::from_iter(written.tag("Result"));
+    let is_recorded = |position: &Position<G>| position.plies() > 0 || !written.tags.is_empty();
     for (index, (line, word)) in written.words.iter().enumerate() {
-        let number = position.plies() + 1;
         let is_last = index + 1 == written.words.len();
         match play_word(&mut position, word) {
-            Err(_) if is_last && (word == "*" || points(word).is_some()) => results.push(word),
-            played => {
-                played.map_err(|error| error.within(format_args!("line {line}, move {number}")))?
+            Ok(()) => {}
+            Err(_)
+                if is_last
+                    && (word == "*"
+                        || (is_recorded(&position) && is_possible(&position, word))) =>
+            {
+                results.push(word)
+            }
+            Err(error) => {
+                let advice = if points(word).is_some() {
+                    "; nor is it a result that this game can have, so put spaces between moves"
+                } else {
+                    ""
+                };
+                return Err(Error::input(format!(
+                    "line {line}, move {}: {error}{advice}",
+                    position.plies() + 1
+                )));
             }
         }
     }
@@ -109,68 +117,33 @@ fn read_game<G: Game>(game: &G, start: G::State, written: &Written) -> Result<Re
     let named = |tags: [&str; 2]| -> Option<[String; 2]> {
         Some([written.tag(tags[0])?.to_owned(), written.tag(tags[1])?.to_owned()])
     };
-    let players = named(["South", "North"]).or_else(|| named(["White", "Black"]));
-    let result = results.into_iter().find(|result| points(result).is_some()).map(str::to_owned);
-    Ok(Record { line, position, players, result })
+    let players =
+        [["South", "North"], ["White", "Black"], ["P1", "P2"]].into_iter().find_map(named);
+    let result = results.into_iter().find(|result| !["", "*", "?"].contains(result)).map(plain);
+    Ok(Record { line, position, players, result, tags: written.tags.clone() })
 }
 
-/// Plays one move, or several letters that are joined as engines join them.
-fn play_word<G: Game>(position: &mut Position<G>, word: &str) -> Result<()> {
-    require!(position.ending().is_none(), "`{}` follows the end of the game", excerpt(word));
+/// Reads a move as the game's records write it, or in its plain notation.
+pub fn read_move<G: Game>(position: &Position<G>, word: &str) -> Result<Move> {
+    position.check_goes_on(word)?;
     let game = position.game();
-    let read: Result<Move> = match dialect(game) {
-        Some(dialect) => dialect.read_move(game, position.state(), word),
+    match dialect(game) {
+        Some(dialect) => dialect.read_move(position, word),
         None => game.parse_move(position.state(), word),
-    };
-    let plies = position.plies();
-    read.map(|mv| position.push(mv)).or_else(|error| {
-        let is_letters = word.chars().all(|c| c.is_ascii_alphabetic());
-        if is_letters && play_joined_moves(position, word).is_ok() {
+    }
+}
+
+/// Plays one move, or several letters that are joined as engines join them, up to any fault.
+fn play_word<G: Game>(position: &mut Position<G>, word: &str) -> Result<()> {
+    let error = match read_move(position, word) {
+        Ok(mv) => {
+            position.push(mv);
             return Ok(());
         }
-        position.rewind(plies);
-        Err(error)
-    })
-}
-
-/// Checks the results that a record gives against the board, if the game was played out.
-fn check_end<G: Game>(
-    position: &Position<G>,
-    results: &[&str],
-    comment: Option<&str>,
-) -> Result<()> {
-    let Some(ending) = position.ending() else {
-        let mut winners = results
-            .iter()
-            .filter_map(|result| points(result))
-            .map(|[first, second]| first.total_cmp(&second));
-        require!(
-            winners.next().is_none_or(|first| winners.all(|other| other == first)),
-            "the results {} disagree",
-            excerpt(&results.join(" and "))
-        );
-        require!(
-            comment != Some("zero"),
-            "{{zero}} says that the mover has no stones, which is not so"
-        );
-        return Ok(());
+        Err(error) if !word.chars().all(|c| c.is_ascii_alphabetic()) => return Err(error),
+        Err(error) => error,
     };
-    for result in results {
-        let actual = match (ending.score(), ending.winner()) {
-            (Some([first, second]), _) => format!("{first}-{second}"),
-            (None, Some(winner)) => format!("in a win for the {} player", winner.name()),
-            (None, None) => String::from("in a draw"),
-        };
-        let agrees = points(result).is_none_or(|claimed| agrees(claimed, &ending));
-        require!(agrees, "the result is given as {}, but the game ends {actual}", excerpt(result));
-    }
-    Ok(())
-}
-
-/// Points, and scores from before the last stones were gathered, need only name the right winner.
-fn agrees([first, second]: [f32; 2], ending: &Ending) -> bool {
-    match ending.score() {
-        Some(score) if score[0] + score[1] == first + second => score == [first, second],
-        _ => first.total_cmp(&second) == ending.margin(Seat::First).cmp(&0),
-    }
+    let plies = position.plies();
+    play_joined_moves(position, word)
+        .map_err(|later| if position.plies() > plies { later } else { error })
 }

@@ -3,8 +3,17 @@
 //! A game that begins with a tag or a move number runs over lines, as in PGN and OGN. Any other
 //! game is one line.
 
+use cairn_io::is_comment;
+
+use super::positions::split_moves;
+use super::result::{phrase, points};
+
 /// Far more than any game has moves, so one that is cut here fails before the cut.
 const MAX_WORDS: usize = 1_000_000;
+const MAX_TAGS: usize = 200;
+/// The most letters in a tag's value, and bytes in a result with its label.
+const LONGEST_VALUE: usize = 4096;
+const LONGEST_RESULT: usize = 200;
 
 /// One game as it is written.
 #[derive(Debug, Default)]
@@ -31,20 +40,6 @@ impl Written {
     fn has_result(&self) -> bool {
         self.words.last().is_some_and(|(_, word)| word == "*" || points(word).is_some())
     }
-}
-
-/// The two sides of a result such as `1-0`, `1/2-1/2` or `25-23`.
-pub fn points(word: &str) -> Option<[f32; 2]> {
-    let side = |text: &str| -> Option<f32> {
-        match text.trim() {
-            "1/2" | "½" => Some(0.5),
-            number => {
-                number.parse().ok().filter(|_| number.starts_with(|c: char| c.is_ascii_digit()))
-            }
-        }
-    };
-    let (first, second) = word.split_once(['-', '–'])?;
-    Some([side(first)?, side(second)?])
 }
 
 /// The games in numbered lines.
@@ -100,6 +95,19 @@ impl Scanner {
         if tag(rest).is_some() && (self.comment.is_some() || !self.variations.is_empty()) {
             self.finish_game();
         }
+        if self.comment.is_none()
+            && !self.game_is(|game| game.tags.len() > 1)
+            && let Some((start, moves)) = suite_line(rest)
+        {
+            self.finish_game();
+            self.game().start = Some(start.to_owned());
+            rest = moves;
+        } else if self.comment.is_none()
+            && (rest.starts_with('%')
+                || (rest.starts_with(';') && self.game_is(|game| game.spans_lines)))
+        {
+            rest = "";
+        }
         while !rest.is_empty() {
             rest = self.scan_token(rest).trim_start();
         }
@@ -118,7 +126,11 @@ impl Scanner {
         }
         let (line, game) = (self.line, self.game());
         if let Some((name, value, after)) = found {
-            game.tags.push((name.to_owned(), value));
+            if game.tags.len() < MAX_TAGS {
+                game.tags.push((name.to_owned(), value));
+            } else {
+                game.fault.get_or_insert((line, "a game has at most 200 tags"));
+            }
             game.spans_lines = true;
             return after;
         }
@@ -143,9 +155,18 @@ impl Scanner {
             return after;
         }
         let after = &text[text.ceil_char_boundary(1)..];
+        let end =
+            text[..text.floor_char_boundary(LONGEST_RESULT)].find(['#', '{']).unwrap_or(text.len());
+        if end <= LONGEST_RESULT
+            && self.variations.is_empty()
+            && let Some(result) = phrase(&text[..end])
+        {
+            self.add_word(&result);
+            return &text[end..];
+        }
         match text.as_bytes()[0] {
-            b'#' | b'%' => return "",
-            b';' if self.game_is(|game| game.spans_lines) => return "",
+            b'#' if is_comment(text) || self.game_is(|game| !game.words.is_empty()) => return "",
+            b';' if self.game_is(|game| game.spans_lines) && !are_moves(after) => return "",
             b',' | b';' | b'"' => {}
             b'{' => self.comment = Some(self.line),
             b'(' => self.variations.push(self.line),
@@ -203,14 +224,36 @@ impl Scanner {
     }
 }
 
+/// The position and the moves of a line such as `4-4-4-4-0-0-S moves Ab`, from a test suite.
+fn suite_line(line: &str) -> Option<(&str, &str)> {
+    let (start, moves) = split_moves(line)?;
+    let is_position = start.is_empty()
+        || (start.starts_with(|c: char| c.is_ascii_digit()) && !start.contains(['.', '{', '#']));
+    is_position.then_some((start, moves))
+}
+
+/// Whether what follows a `;` goes on with the game, where PGN would have a comment.
+fn are_moves(text: &str) -> bool {
+    let is_move = |word: &str| {
+        let mut rest = word.chars().skip(1);
+        word.contains(|c: char| c.is_ascii_digit() || "{(*".contains(c))
+            || word.len() == 1
+            || rest.any(|c| c.is_ascii_uppercase())
+    };
+    let words = text
+        .split(|c: char| c.is_whitespace() || c == ';' || c == ',')
+        .filter(|word| !word.is_empty());
+    words.take(2).all(is_move)
+}
+
 /// The name and the value of a `[Name "value"]` at the start of `text`, and what follows it.
 fn tag(text: &str) -> Option<(&str, String, &str)> {
-    let (name, rest) = text.strip_prefix('[')?.split_once(['"', '“'])?;
-    let name = name.trim();
-    let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let text = text.strip_prefix('[')?.trim_start();
+    let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_')?);
+    let rest = rest.trim_start().strip_prefix(['"', '“'])?;
     let (mut value, mut letters) = (String::new(), rest.chars());
     loop {
-        match letters.next().filter(|_| is_name)? {
+        match letters.next().filter(|_| !name.is_empty() && value.len() < LONGEST_VALUE)? {
             '\\' => value.push(letters.next()?),
             // People leave quotes inside names unescaped.
             '"' | '”' if letters.as_str().trim_start().starts_with(']') => {

@@ -1,10 +1,10 @@
-use cairn_core::{Game, Openings, Position, Purpose, Result, Stream};
+use cairn_core::{Game, Openings, Position, Purpose, Result, Seat, Stream};
 use cairn_testkit::{cases, parsed};
 use proptest::prelude::*;
 
 use super::positions::read_positions;
 use super::read::read_games;
-use super::write::write_game;
+use super::write::{Header, write_game};
 use crate::kalah::Kalah;
 use crate::mancala::Mancala;
 use crate::nim::Nim;
@@ -29,7 +29,7 @@ fn positions_are_read_as_people_save_them() {
     ];
     for text in files {
         let read: Vec<_> =
-            read_positions(&game, text).unwrap().iter().map(|s| game.format_position(s)).collect();
+            read_positions(&game, text).unwrap().iter().map(Position::to_string).collect();
         assert_eq!(read, ["1,2,3", "0,0,5"], "{text}");
     }
     let error = read_positions(&game, "Title\nposition\n1,2,3\n9,9\n").unwrap_err();
@@ -71,7 +71,6 @@ fn every_claim_of_a_playok_record_is_checked() {
             "line 2, after move 7: the results 0-1 and 1-0 disagree",
         ),
         ("1. 87", "[Event \"a]\n[Round \"1\"]\n1. 87", "line 1: a tag is written"),
-        ("68X", "68", "line 2, move 7: `68` makes a tuzdyk, but has no X"),
         ("23", "23X", "line 1, move 5: `23X` makes no tuzdyk"),
         ("1-0", "1-0 {zero}", "line 2, after move 7: {zero} says"),
     ];
@@ -107,7 +106,15 @@ fn reads_back<G: Game>(game: &G, name: &str, seed: u64) {
             position.push(random.pick(&position.legal_moves()));
         }
     }
-    let text = write_game(&position, [name, "b"], Some(name)).repeat(2);
+    let text = write_game(
+        &position,
+        &Header {
+            players: [name, "b"],
+            early_end: position.ending().is_none().then_some((Seat::First, name)),
+            ..Header::default()
+        },
+    )
+    .repeat(2);
     let games: Vec<_> =
         read_games(game, game.start(), &text).unwrap().map(Result::unwrap).collect();
     assert_eq!(games.len(), 2, "{text}");

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use cairn_core::{Error, Result, require};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::{Encoding, UTF_8};
 
 /// The largest file of any kind that is read whole.
 const MAX_FILE_MIB: u64 = 256;
@@ -31,29 +31,24 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    decode(&read_bytes(path)?).map_err(|error| error.within(path.display()))
+    read_text_in(path, UTF_8)
 }
 
-/// Text in UTF-8 or UTF-16, with its lines ended by `\n`.
-pub fn decode(bytes: &[u8]) -> Result<String> {
+pub fn read_text_in(path: &Path, encoding: &'static Encoding) -> Result<String> {
+    decode(&read_bytes(path)?, encoding).map_err(|error| error.within(path.display()))
+}
+
+/// Text in `encoding`, or in the one that its byte-order mark names, with its lines ended by `\n`.
+pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
     require!(
         !bytes.starts_with(b"PK\x03\x04"),
         "this is a workbook or an archive; save it as CSV or text"
     );
-    // UTF-16 with no byte-order mark shows by the zero half of its first letters.
-    let mark: &[u8] = match bytes {
-        [1..=255, 0, 1..=255, 0, ..] => b"\xff\xfe",
-        [0, 1..=255, 0, 1..=255, ..] => b"\xfe\xff",
-        _ => b"",
-    };
-    let mut decoded = Vec::new();
-    let mut decoder = DecodeReaderBytesBuilder::new().strip_bom(true).build(mark.chain(bytes));
-    decoder.read_to_end(&mut decoded).map_err(|cause| Error::input(cause.to_string()))?;
-    let text = String::from_utf8_lossy(&decoded);
+    let (text, encoding, is_malformed) = encoding.decode(bytes);
     // A power cut can leave zeros where a file was growing.
     let text = text.trim_end_matches('\0').replace("\r\n", "\n").replace('\r', "\n");
-    let is_text = !text.contains('\0') && (bytes.is_empty() || bytes.iter().any(|&byte| byte > 0));
-    require!(is_text, "this is not text; save it as UTF-8");
+    let is_blanked = text.is_empty() && bytes.last() == Some(&0);
+    require!(!is_malformed && !is_blanked && !text.contains('\0'), Encoding: "this is not text in {}, nor in UTF-16 with a byte-order mark; save it as UTF-8", encoding.name());
     let too_long = text.lines().position(|line| line.len() > MAX_LINE_MIB << 20);
     too_long.map_or(Ok(text), |index| Err(long_line().within(format_args!("line {}", index + 1))))
 }
@@ -84,12 +79,16 @@ mod tests {
         let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
             text.encode_utf16().flat_map(bytes).collect()
         };
-        for text in ["68х\r\n1\r\n", "\u{feff}68х\r1\r"] {
+        for text in ["\u{feff}68х\r\n1\r\n", "\u{feff}68х\r1\r"] {
             for bytes in [text.into(), utf16(text, u16::to_le_bytes), utf16(text, u16::to_be_bytes)]
             {
-                assert_eq!(decode(&bytes).unwrap(), "68х\n1\n");
+                assert_eq!(decode(&bytes, UTF_8).unwrap(), "68х\n1\n");
             }
         }
-        assert!(decode(b"\x7fELF\x02\0\0\x01").is_err() && decode(&[0; 9]).is_err());
+        let unmarked = utf16("68", u16::to_be_bytes);
+        for bytes in [b"\x7fELF\x02\0\0\x01".as_slice(), &[0; 9], b"68\xf5", &unmarked] {
+            assert_eq!(decode(bytes, UTF_8).unwrap_err().kind(), cairn_core::ErrorKind::Encoding);
+        }
+        assert_eq!(decode(b"68\xf5", encoding_rs::WINDOWS_1251).unwrap(), "68х");
     }
 }

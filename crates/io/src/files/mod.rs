@@ -4,8 +4,10 @@ pub mod faults;
 mod input;
 mod write;
 
-pub use self::input::{decode, read_bytes, read_line, read_text};
+pub use encoding_rs::{Encoding, UTF_8};
+
+pub use self::input::{decode, read_bytes, read_line, read_text, read_text_in};
 pub use self::write::{
-    append, create_folder, is_partial, names_in, remove_partials, slug, write_atomically,
-    write_durably, write_parts_atomically,
+    append, append_lazily, create_folder, is_partial, names_in, remove_partials, slug, sync,
+    write_atomically, write_durably, write_parts_atomically,
 };

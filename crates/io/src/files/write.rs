@@ -54,14 +54,26 @@ pub fn remove_partials(folder: &Path, idle: Duration) {
 
 /// Adds to a file, and returns once that is on the disk. `bytes` is told whether the file is new.
 pub fn append(path: &Path, bytes: impl FnOnce(bool) -> Vec<u8>) -> Result<()> {
+    append_lazily(path, bytes).and_then(|()| sync(path))
+}
+
+/// Like [`append`], but the system writes it to the disk when it likes, or at [`sync`].
+pub fn append_lazily(path: &Path, bytes: impl FnOnce(bool) -> Vec<u8>) -> Result<()> {
     let append = || -> io::Result<()> {
         let mut file = File::options().append(true).create(true).open(path)?;
-        let metadata = file.metadata()?;
-        write(&mut file, &bytes(metadata.len() == 0))?;
-        faults::step()?;
-        if metadata.is_file() { file.sync_data() } else { Ok(()) }
+        let is_new = file.metadata()?.len() == 0;
+        write(&mut file, &bytes(is_new))
     };
     append().map_err(|cause| Error::writing(path, cause))
+}
+
+/// Returns once what has been added to a file is on the disk.
+pub fn sync(path: &Path) -> Result<()> {
+    let sync = || -> io::Result<()> {
+        faults::step()?;
+        if path.is_file() { File::options().append(true).open(path)?.sync_data() } else { Ok(()) }
+    };
+    sync().map_err(|cause| Error::writing(path, cause))
 }
 
 fn replace(path: &Path, parts: &[&[u8]], durable: bool) -> Result<()> {

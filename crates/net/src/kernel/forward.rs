@@ -33,8 +33,17 @@ enum Stem {
 impl Kernel {
     pub fn new<G: Game>(model: &Model, game: &G) -> Result<Self> {
         model.check_fits(game)?;
+        Ok(Self::pack(model, game))
+    }
+
+    /// For advice alone, which a model of a like game can give too.
+    pub fn advising<G: Game>(model: &Model, game: &G) -> Result<Self> {
+        if model.can_advise(game) { Ok(Self::pack(model, game)) } else { Self::new(model, game) }
+    }
+
+    fn pack<G: Game>(model: &Model, game: &G) -> Self {
         let layers = Layers::of(&model.weights);
-        Ok(Self {
+        Self {
             stem: match model.heap_factors() {
                 Some(factors) => {
                     Stem::Heaps(HeapPool::new(&factors, &layers.stem[1], &game.layout()))
@@ -48,7 +57,7 @@ impl Kernel {
             lead_cell: model.architecture.lead_cell,
             margin_scale: model.architecture.margin_scale,
             level: Level::new(),
-        })
+        }
     }
 
     /// The same weights, run with the instructions that every processor of this family has.

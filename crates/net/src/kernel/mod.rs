@@ -9,5 +9,5 @@ mod lookup;
 mod peak;
 mod units;
 
-pub use self::forward::Kernel;
+pub use self::forward::{Kernel, KernelEvaluator};
 pub use self::peak::peak_multiply_adds;

@@ -1,26 +1,72 @@
-//! Playing by tree search.
+//! Playing by tree search, with a new tree for each move.
 
-use cairn_core::{Game, GameExt, Limits, Move, Position, Result, Stream, argmax};
+use cairn_core::{Game, Limits, Position, Result, Stream, argmax};
 
-use super::agent::{Agent, Choice};
+use super::agent::{Agent, Candidate, Choice, choose_after};
 use super::leaves::LeafEvaluator;
-use crate::config::PlayConfig;
-use crate::evaluator::Estimate;
 use crate::mcts::Mcts;
+use crate::play_config::PlayConfig;
 
 pub const MAX_SIMULATIONS: u32 = 10_000_000;
 /// A tree stops growing at about this size.
 const MAX_TREE_BYTES: usize = 1 << 30;
+/// Simulations between two looks at the clock. Those that end in a known result evaluate nothing.
+const SLICE: u32 = 16;
 
 pub struct MctsAgent<G: Game, E> {
+    game: G,
+    config: PlayConfig,
     mcts: Mcts<G>,
     evaluator: E,
     limits: Limits,
 }
 
-impl<G: Game, E> MctsAgent<G, E> {
+impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
     pub fn new(game: &G, evaluator: E, config: PlayConfig, limits: Limits) -> Self {
-        Self { mcts: Mcts::new(game, config.into()), evaluator, limits }
+        Self { game: game.clone(), config, mcts: Mcts::new(game, config.into()), evaluator, limits }
+    }
+
+    fn search(
+        &mut self,
+        position: &mut Position<G>,
+        random: &mut Stream,
+        limits: &Limits,
+    ) -> Choice {
+        let mut meter = limits.start();
+        let root = self.evaluator.evaluate_leaf(position, random);
+        let most = limits.simulations.unwrap_or(MAX_SIMULATIONS);
+        if most == 0 {
+            let temperature = self.config.temperature;
+            let mut noise = || if temperature > 0.0 { temperature * random.gumbel() } else { 0.0 };
+            let favourite = argmax(root.logits.iter().map(|logit| logit + noise()));
+            return Choice::estimated(&self.game, root.moves[favourite], root.estimate);
+        }
+        self.mcts.begin(None);
+        self.mcts.expand(position, root);
+        'search: while self.mcts.simulations() < most && !self.mcts.is_proven() && !meter.is_late()
+        {
+            self.mcts.set_simulations(most.min(self.mcts.simulations() + SLICE));
+            loop {
+                if self.mcts.bytes() >= MAX_TREE_BYTES || meter.spent() >= meter.limit() {
+                    break 'search;
+                }
+                if !self.mcts.next_leaf(position) {
+                    break;
+                }
+                meter.charge(1);
+                let leaf = self.evaluator.evaluate_leaf(position, random);
+                self.mcts.expand(position, leaf);
+            }
+        }
+        let best = self.mcts.best_move();
+        let mv =
+            if self.config.temperature > 0.0 { self.mcts.sample(best, random) } else { best.mv };
+        Choice {
+            steps: self.mcts.simulations(),
+            cut_short: self.mcts.bytes() >= MAX_TREE_BYTES,
+            line: self.mcts.principal_line(mv),
+            ..Choice::estimated(&self.game, mv, best.estimate)
+        }
     }
 }
 
@@ -31,35 +77,50 @@ impl<G: Game, E: LeafEvaluator<G>> Agent<G> for MctsAgent<G, E> {
         random: &mut Stream,
         limits: &Limits,
     ) -> Result<Choice> {
-        let keeps_score = position.game().keeps_score();
-        let choice = |mv: Move, estimate: Estimate| -> Choice {
-            let margin = keeps_score.then_some(estimate.margin);
-            Choice { value: estimate.value, margin, draw: Some(estimate.draw), ..Choice::plain(mv) }
-        };
-        let limits = self.limits.and(limits);
-        let mut meter = limits.start();
-        let mut position = position.clone();
-        let root = self.evaluator.evaluate_leaf(&mut position, random);
-        if limits.simulations == Some(0) {
-            return Ok(choice(root.moves[argmax(root.logits)], root.estimate));
-        }
+        Ok(self.search(&mut position.clone(), random, &self.limits.and(limits)).or_blunder(
+            self.config.blunders,
+            position,
+            random,
+        ))
+    }
 
-        self.mcts.set_simulations(limits.simulations.unwrap_or(MAX_SIMULATIONS));
-        self.mcts.begin(None);
-        self.mcts.expand(&mut position, root);
-        while self.mcts.bytes() < MAX_TREE_BYTES
-            && meter.spend().is_ok()
-            && self.mcts.next_leaf(&mut position)
-        {
-            let leaf = self.evaluator.evaluate_leaf(&mut position, random);
-            self.mcts.expand(&mut position, leaf);
+    /// A move that no simulation tried gets the evaluator's own opinion of the position after it.
+    fn candidates(
+        &mut self,
+        position: &Position<G>,
+        random: &mut Stream,
+        limits: &Limits,
+    ) -> Result<(Choice, Vec<Candidate>)> {
+        let best = self.choose(position, random, limits)?;
+        let policy = self.evaluator.evaluate_leaf(&mut position.clone(), random).policy(1.0);
+        let searched: Vec<_> =
+            if best.steps > 0 { self.mcts.root_moves().collect() } else { Vec::new() };
+        let mut searched = searched.into_iter();
+        let mut candidates = Vec::new();
+        for (mv, prior) in position.legal_moves().into_iter().zip(policy) {
+            let (visits, estimate) = searched.next().unwrap_or_default();
+            let choice = match estimate {
+                Some(estimate) => Choice {
+                    line: self.mcts.principal_line(mv),
+                    ..Choice::estimated(&self.game, mv, estimate)
+                },
+                None => Choice {
+                    line: vec![mv],
+                    ..choose_after(self, position, mv, random, &Limits::simulations(0))?
+                },
+            };
+            candidates.push(Candidate { choice, prior: Some(prior), visits: Some(visits) });
         }
-        let best = self.mcts.best_move();
-        Ok(Choice {
-            steps: self.mcts.simulations(),
-            cut_short: self.mcts.bytes() >= MAX_TREE_BYTES,
-            line: self.mcts.principal_line(best.mv),
-            ..choice(best.mv, best.estimate)
-        })
+        Ok((best, candidates))
+    }
+
+    fn options(&self) -> Vec<(&'static str, f32)> {
+        self.config.options()
+    }
+
+    fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
+        self.config.set(name, value)?;
+        self.mcts = Mcts::new(&self.game, self.config.into());
+        Ok(())
     }
 }

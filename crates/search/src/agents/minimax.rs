@@ -6,7 +6,7 @@ use super::agent::{Agent, Choice};
 use crate::minimax::{MAX_PLIES, Minimax};
 
 /// The most nodes for a move that has no time, which takes a few seconds.
-const MAX_NODES: u64 = 50_000_000;
+pub(super) const MAX_NODES: u64 = 50_000_000;
 
 pub struct MinimaxAgent<G: Game> {
     minimax: Minimax<G>,

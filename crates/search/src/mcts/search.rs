@@ -132,6 +132,17 @@ impl<G: Game> Mcts<G> {
         BestMove { mv: edge.mv, estimate }
     }
 
+    /// How wrong the search finds the evaluator, in units of a win: about the position's worth,
+    /// and in what its favourite move gives away.
+    pub fn surprise(&self, best_move: BestMove) -> f32 {
+        let root = self.tree.root();
+        let found = root.utility(best_move.estimate);
+        let favourite = root.edge(argmax(root.edges().map(|edge| edge.prior)));
+        let regret =
+            if favourite.visits > 0.0 { found - root.utility(favourite.estimate) } else { 0.0 };
+        (found - root.utility(root.estimate)).abs() + regret.max(0.0)
+    }
+
     /// The move for self-play to make, given the [`best_move`](Self::best_move).
     pub fn sample(&self, best_move: BestMove, random: &mut Stream) -> Move {
         let root = self.tree.root();
@@ -155,6 +166,19 @@ impl<G: Game> Mcts<G> {
         }));
         let total: f32 = policy[start..].iter().sum();
         policy[start..].iter_mut().for_each(|weight| *weight /= total);
+    }
+
+    /// Each of the root's moves in order: its visits, and what it is worth if it has any.
+    pub fn root_moves(&self) -> impl Iterator<Item = (u32, Option<Estimate>)> {
+        self.tree
+            .root()
+            .edges()
+            .map(|edge| (edge.visits as u32, (edge.visits > 0.0).then_some(edge.estimate)))
+    }
+
+    /// Whether the root's result is known, so that no simulation can add to it.
+    pub fn is_proven(&self) -> bool {
+        self.tree.proof().is_some()
     }
 
     /// The line that the search expects, after `first`.

@@ -9,6 +9,7 @@ use super::layer::{Builder, Entry};
 use super::ranking::Ranking;
 use crate::config::SolverConfig;
 use crate::general::{Provers, SEARCH_NODES};
+use crate::guide::Guide;
 use crate::layer_cache::LayerCache;
 use crate::oracle::{Bounds, Oracle, OracleExt, Question};
 use crate::prover::Prover;
@@ -34,7 +35,7 @@ pub struct AwariOracle {
 }
 
 impl AwariOracle {
-    pub fn new(game: Mancala, config: &SolverConfig) -> Self {
+    pub fn new(game: Mancala, config: &SolverConfig, guide: Option<Guide>) -> Self {
         let mut oracle = Self {
             game,
             ranking: Ranking::new(game.size),
@@ -42,7 +43,7 @@ impl AwariOracle {
             deepest: 0,
             cache: LayerCache::new(format!("awari-{}-pits", game.size.pits), config),
             growing: Mutex::new(()),
-            provers: Provers::new(config.memory_bytes / 4),
+            provers: Provers::new(config.memory_bytes / 4, guide),
         };
         let positions = (config.memory_bytes / BYTES_PER_POSITION).min(u32::MAX.into());
         oracle.deepest = oracle.stones_within(positions);
@@ -110,7 +111,7 @@ impl AwariOracle {
         let bounds = match position.ending() {
             Some(ending) => Bounds::exactly(ending.margin(position.mover())),
             // A prover of its own, so that the answer does not depend on earlier questions.
-            None => Prover::new(usize::MAX).bounds(
+            None => Prover::new(usize::MAX, None).bounds(
                 position,
                 Question::Margin,
                 &|later| self.known(later),

@@ -30,6 +30,12 @@ impl Endgames {
         Self { layers, ready: AtomicUsize::new(0), growing: Mutex::new(()), max_bytes, cache }
     }
 
+    /// The fewest stones that no layer has.
+    #[inline]
+    pub fn frontier(&self) -> usize {
+        self.ready.load(Acquire)
+    }
+
     /// The future margin of the position at `index`, if its layer is there.
     #[inline]
     pub fn get<R: Row>(&self, rules: &PackedRules<R>, stones: usize, index: u64) -> Option<i32> {

@@ -1,5 +1,6 @@
 //! Kalah, solved by null-window search down to endgame tables.
 
+mod claims;
 mod endgame;
 mod layer;
 mod null_window;

@@ -2,12 +2,13 @@
 
 use arrayvec::ArrayVec;
 use cairn_core::{Exhausted, Meter, Result, argmax};
-use cairn_games::MAX_PITS;
+use cairn_games::{Kalah, MAX_PITS};
 
-use super::ordering::priority;
+use super::ordering::{advised_priority, knob, priority};
 use super::packed::{Packed, Row, Step};
 use super::tables::Tables;
 use super::transposition::{Entry, TranspositionTable};
+use crate::guide::Adviser;
 use crate::oracle::Bounds;
 
 /// Nodes between two looks at whether a larger endgame table would pay.
@@ -17,10 +18,13 @@ pub struct NullWindowSearch<'a, R> {
     tables: &'a Tables<R>,
     table: &'a TranspositionTable,
     meter: &'a mut Meter,
+    adviser: Option<Adviser<'a, Kalah>>,
     /// Stones in play at the root.
     stones: usize,
     unreported: u64,
 }
+
+type Candidates<R> = ArrayVec<Candidate<R>, MAX_PITS>;
 
 /// A position's stones and index, from `PackedRules::index`.
 type Place = (usize, u64);
@@ -34,6 +38,17 @@ struct Probe<R> {
     entry: Entry,
 }
 
+impl<R> Probe<R> {
+    /// The bound that settles a test, if the entry has one.
+    fn answer(&self, target: i32) -> Option<i32> {
+        match self.entry.bounds {
+            Bounds { lower, .. } if lower >= target => Some(lower),
+            Bounds { upper, .. } if upper < target => Some(upper),
+            _ => None,
+        }
+    }
+}
+
 /// A move that the tables do not settle.
 struct Candidate<R> {
     priority: i32,
@@ -43,20 +58,21 @@ struct Candidate<R> {
 }
 
 impl<'a, R: Row> NullWindowSearch<'a, R> {
-    pub fn new(tables: &'a Tables<R>, stones: usize, meter: &'a mut Meter) -> Self {
+    pub fn new(
+        tables: &'a Tables<R>,
+        adviser: Option<Adviser<'a, Kalah>>,
+        stones: usize,
+        meter: &'a mut Meter,
+    ) -> Self {
         tables.account(0, stones, meter);
-        Self { tables, table: tables.table(), meter, stones, unreported: 0 }
+        Self { tables, table: tables.table(), meter, adviser, stones, unreported: 0 }
     }
 
     /// Whether the future margin reaches `target`: a lower bound that does, or an upper bound that
     /// does not.
     pub fn test(&mut self, packed: Packed<R>, target: i32) -> Result<i32, Exhausted> {
         let probe = self.probe(packed, self.tables.rules.index(packed));
-        match probe.entry.bounds {
-            Bounds { lower, .. } if lower >= target => Ok(lower),
-            Bounds { upper, .. } if upper < target => Ok(upper),
-            _ => self.search(&probe, target),
-        }
+        probe.answer(target).map_or_else(|| self.search(&probe, target), Ok)
     }
 
     #[inline(always)]
@@ -103,7 +119,7 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
     /// A lower bound with the pit that reaches the target, or an upper bound over all the pits.
     #[inline(always)]
     fn try_moves(&mut self, node: &Probe<R>, target: i32) -> Result<(i32, Option<u8>), Exhausted> {
-        let Tables { rules, endgames, .. } = self.tables;
+        let Tables { rules, endgames, claims, .. } = self.tables;
         let mut steps = ArrayVec::<(u8, Step<R>, Place), MAX_PITS>::new();
         for pit in (0..rules.pits).rev() {
             if let Some(step) = rules.play(node.packed, pit) {
@@ -120,7 +136,7 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
 
         // Every move is looked up before any is searched: a lookup may already pass the test.
         let mut upper = i32::MIN;
-        let mut candidates = ArrayVec::<Candidate<R>, MAX_PITS>::new();
+        let mut candidates = Candidates::new();
         for &(pit, step, place) in &steps {
             let next = step.next.map(|packed| self.probe(packed, place));
             let bounds = next.map_or(Bounds::exactly(0), |next| next.entry.bounds);
@@ -140,17 +156,56 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
                 _ => upper = upper.max(step.gain + bounds.upper),
             }
         }
+        let stones = node.packed.own.stones() + node.packed.other.stones();
+        let height = stones - endgames.frontier() as i32;
+        if height >= knob(0) && candidates.len() > 1 && node.entry.pit.is_none() {
+            self.advise(&mut candidates, target);
+        }
+        let is_shared = height >= knob(3);
+        let mut is_eldest = true;
         while !candidates.is_empty() {
-            let first = argmax(candidates.iter().map(|candidate| candidate.priority));
+            // The eldest move usually decides, so every thread joins its search.
+            let avoids_claims = is_shared && !std::mem::take(&mut is_eldest);
+            let is_free = |next: &Probe<R>| {
+                !avoids_claims || next.index.is_none_or(|index| !claims.is_claimed(index))
+            };
+            let first = argmax(
+                candidates.iter().map(|candidate| (is_free(&candidate.next), candidate.priority)),
+            );
             let Candidate { pit, step, next, .. } = candidates.swap_remove(first);
             let needed = if step.again { target - step.gain } else { step.gain - target + 1 };
-            let bound = step.worth(self.search(&next, needed)?);
+            let reply = if is_shared {
+                self.test_claimed(&next, needed)
+            } else {
+                self.search(&next, needed)
+            };
+            let bound = step.worth(reply?);
             if bound >= target {
                 return Ok((bound, Some(pit)));
             }
             upper = upper.max(bound);
         }
         Ok((upper, None))
+    }
+
+    /// Looks the position up again, since another thread may have settled it by now.
+    fn test_claimed(&mut self, next: &Probe<R>, target: i32) -> Result<i32, Exhausted> {
+        let claims = &self.tables.claims;
+        next.index.inspect(|&index| claims.claim(index));
+        let bound = self.test(next.packed, target);
+        next.index.inspect(|&index| claims.release(index));
+        bound
+    }
+
+    fn advise(&mut self, candidates: &mut Candidates<R>, target: i32) {
+        let Some(adviser) = &mut self.adviser else { return };
+        let game = adviser.game;
+        adviser.evaluate(candidates.iter().map(|candidate| candidate.next.packed.board(game)));
+        for (index, Candidate { priority, step, .. }) in candidates.iter_mut().enumerate() {
+            let margin = adviser.estimate(index).margin;
+            let worth = step.gain as f32 + if step.again { margin } else { -margin };
+            *priority = advised_priority(*priority, worth - target as f32);
+        }
     }
 }
 

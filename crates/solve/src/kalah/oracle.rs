@@ -1,51 +1,102 @@
 //! Exact Kalah: MTD(f) with a transposition table, down to the endgame tables.
 
-use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
-use cairn_core::{Game, GameExt, Meter, Position};
+use cairn_core::{Game, GameExt, Meter, Position, on_idle_threads};
 use cairn_games::Kalah;
 
 use super::null_window::NullWindowSearch;
 use super::packed::{Packed, Row};
 use super::tables::Tables;
 use crate::config::SolverConfig;
+use crate::guide::Guide;
 use crate::oracle::{Bounds, Oracle, Question};
 
-/// A stage is within reach if it has at most this many positions: 32 stones on six pits a side.
-const POSITIONS_IN_REACH: u64 = 22_000_000_000;
+/// A stage is within reach if it has at most this many positions: 36 stones on six pits a side.
+const POSITIONS_IN_REACH: u64 = 70_000_000_000;
+/// A board that is not within reach as a whole gets a smaller part: 32 stones on six pits a side.
+const POSITIONS_IN_PART: u64 = 22_000_000_000;
 /// Narrow boards have few positions, but with more stones than this their games are too long.
 const STONES_IN_REACH: usize = 40;
+/// A test that takes more nodes than this is worth sharing with idle threads.
+const SOLO_NODES: u64 = 20_000;
 
-pub fn kalah_oracle(game: &Kalah, config: &SolverConfig) -> Arc<dyn Oracle<Kalah>> {
+pub fn kalah_oracle(
+    game: &Kalah,
+    config: &SolverConfig,
+    guide: Option<Guide>,
+) -> Arc<dyn Oracle<Kalah>> {
     if game.size.pits <= u64::PITS {
-        Arc::new(KalahOracle { game: *game, tables: Tables::<u64>::new(game, config) })
+        Arc::new(KalahOracle { game: *game, tables: Tables::<u64>::new(game, config), guide })
     } else {
-        Arc::new(KalahOracle { game: *game, tables: Tables::<u128>::new(game, config) })
+        Arc::new(KalahOracle { game: *game, tables: Tables::<u128>::new(game, config), guide })
     }
 }
 
 struct KalahOracle<R> {
     game: Kalah,
     tables: Tables<R>,
+    guide: Option<Guide>,
+}
+
+impl<R: Row> KalahOracle<R> {
+    /// A lower bound on the future margin that reaches `target`, or an upper bound that does not.
+    fn test(&self, packed: Packed<R>, target: i32, meter: &mut Meter) -> Option<i32> {
+        // What a budget of nodes settles must not depend on the threads.
+        if !meter.is_unlimited() || rayon::current_num_threads() == 1 {
+            return self.test_alone(packed, target, meter);
+        }
+        let mut trial = meter.share(SOLO_NODES);
+        let bound = self.test_alone(packed, target, &mut trial);
+        meter.charge(trial.spent());
+        bound.or_else(|| self.test_together(packed, target, meter))
+    }
+
+    fn test_alone(&self, packed: Packed<R>, target: i32, meter: &mut Meter) -> Option<i32> {
+        let adviser = self.guide.as_ref().map(|guide| guide.adviser(&self.game));
+        let stones = (packed.own.stones() + packed.other.stones()) as usize;
+        NullWindowSearch::new(&self.tables, adviser, stones, meter).test(packed, target).ok()
+    }
+
+    /// Every thread of the pool that has nothing else to do makes the same test, until one ends.
+    fn test_together(&self, packed: Packed<R>, target: i32, meter: &mut Meter) -> Option<i32> {
+        let answer = OnceLock::new();
+
+        let nodes = AtomicU64::new(0);
+        on_idle_threads(usize::MAX, |_, ended| {
+            let mut own = meter.share(u64::MAX).until(ended);
+            if let Some(bound) = self.test_alone(packed, target, &mut own) {
+                answer.get_or_init(|| bound);
+            }
+            nodes.fetch_add(own.spent(), Relaxed);
+        });
+        meter.charge(nodes.into_inner());
+        answer.into_inner()
+    }
 }
 
 impl<R: Row> Oracle<Kalah> for KalahOracle<R> {
     fn bounds(&self, position: &Position<Kalah>, question: Question, meter: &mut Meter) -> Bounds {
-        let (board, size) = (position.state(), self.game.size);
-        let [own, other] =
-            [board.mover, board.mover.other()].map(|seat| R::pack(size.row(board, seat)));
-        let (lead, stones) = (self.game.lead(board), self.game.stones_in_play(board) as i32);
-        let (packed, mut search) =
-            (Packed { own, other }, NullWindowSearch::new(&self.tables, stones as usize, meter));
-        let mut guess = match question {
-            Question::AtLeast(margin) => margin,
-            Question::Margin => lead,
+        let board = position.state();
+        let packed = Packed::new(&self.game, board);
+        let lead = self.game.lead(board);
+        let stones = self.game.stones_in_play(board) as i32;
+        let mut guess = match (question, &self.guide) {
+            (Question::AtLeast(margin), _) => margin,
+            (Question::Margin, None) => lead,
+            (Question::Margin, Some(guide)) => {
+                let mut adviser = guide.adviser(&self.game);
+                adviser.evaluate([*board]);
+                adviser.estimate(0).margin.round() as i32
+            }
         };
         // Each test moves one bound, and the next starts from its result.
         let mut bounds = Bounds { lower: lead - stones, upper: lead + stones };
         while !question.is_settled_by(bounds) {
             let target = guess.clamp(bounds.lower + 1, bounds.upper);
-            let Ok(future) = search.test(packed, target - lead) else { break };
+            let Some(future) = self.test(packed, target - lead, meter) else { break };
             guess = lead + future;
             *(if guess >= target { &mut bounds.lower } else { &mut bounds.upper }) = guess;
         }
@@ -53,8 +104,14 @@ impl<R: Row> Oracle<Kalah> for KalahOracle<R> {
     }
 
     fn reach(&self) -> u32 {
-        let is_in_reach =
-            |&stones: &usize| -> bool { self.tables.rules.layer(stones).end <= POSITIONS_IN_REACH };
-        (0..=self.game.size.stones().min(STONES_IN_REACH)).rfind(is_in_reach).unwrap_or(0) as u32
+        let positions = |stones: usize| self.tables.rules.layer(stones).end;
+        let all = self.game.size.stones();
+        let most = if positions(all) <= POSITIONS_IN_REACH {
+            POSITIONS_IN_REACH
+        } else {
+            POSITIONS_IN_PART
+        };
+        (0..=all.min(STONES_IN_REACH)).rfind(|&stones| positions(stones) <= most).unwrap_or(0)
+            as u32
     }
 }

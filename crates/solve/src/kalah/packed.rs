@@ -3,7 +3,8 @@
 
 use std::ops::{Add, BitAnd, BitOr, Shl, Shr, Sub};
 
-use cairn_games::{Kalah, MAX_PITS, MAX_STONES};
+use cairn_core::Seat;
+use cairn_games::{Board, Kalah, MAX_PITS, MAX_STONES};
 
 /// An integer wide enough for a row.
 pub trait Row:
@@ -80,6 +81,25 @@ impl_row!(u64, u128);
 pub struct Packed<R> {
     pub own: R,
     pub other: R,
+}
+
+impl<R: Row> Packed<R> {
+    pub fn new(game: &Kalah, board: &Board) -> Self {
+        let [own, other] =
+            [board.mover, board.mover.other()].map(|seat| R::pack(game.size.row(board, seat)));
+        Self { own, other }
+    }
+
+    /// With South to move, and empty stores.
+    pub fn board(self, game: &Kalah) -> Board {
+        let mut board = Board::EMPTY;
+        for (seat, row) in Seat::BOTH.into_iter().zip([self.own, self.other]) {
+            for (pit, hole) in board.holes[game.size.pits_of(seat)].iter_mut().enumerate() {
+                *hole = row.pit(pit);
+            }
+        }
+        board
+    }
 }
 
 /// What a move leads to.

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use cairn_core::Meter;
 use cairn_games::Kalah;
 
+use super::claims::Claims;
 use super::endgame::Endgames;
 use super::packed::{PackedRules, Row};
 use super::transposition::TranspositionTable;
@@ -16,6 +17,7 @@ use crate::layer_cache::LayerCache;
 pub struct Tables<R> {
     pub rules: PackedRules<R>,
     pub endgames: Endgames,
+    pub claims: Claims,
     table: OnceLock<TranspositionTable>,
     table_bytes: u64,
     /// All the nodes searched so far, which is what earns larger tables.
@@ -29,9 +31,19 @@ impl<R: Row> Tables<R> {
         let cache = LayerCache::new(format!("kalah-{}-pits-{capture}", game.size.pits), config);
         // Proofs visit about the square root of the positions, times a factor found by trial.
         let useful = rules.layer(game.size.stones()).end.isqrt().saturating_mul(256).max(1 << 20);
-        let table_bytes = useful.min(config.memory_bytes / 3);
+        // Whoever gives more than the usual memory has more than one proof in mind.
+        let generosity = (config.memory_bytes / SolverConfig::default().memory_bytes).max(1);
+        let table_bytes =
+            useful.saturating_mul(generosity * generosity).min(config.memory_bytes / 3);
         let endgames = Endgames::new(config.memory_bytes - table_bytes, cache);
-        Self { rules, endgames, table: OnceLock::new(), table_bytes, nodes: AtomicU64::new(0) }
+        Self {
+            rules,
+            endgames,
+            claims: Claims::default(),
+            table: OnceLock::new(),
+            table_bytes,
+            nodes: AtomicU64::new(0),
+        }
     }
 
     pub fn table(&self) -> &TranspositionTable {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::Tensor;
 use cairn_core::{Layout, Result, require};
-use cairn_net::{Architecture, Matrix};
-use cairn_run::TrainConfig;
+use cairn_net::{Architecture, Embedding, Matrix};
+use cairn_run::{Config, TrainConfig};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,22 @@ impl From<Vec<Matrix>> for LearnerState {
 }
 
 impl LearnerState {
+    /// The same function in a larger network. `seed` draws the new units.
+    pub fn grown(self, from: &Architecture, to: &Architecture, seed: u64) -> Result<Self> {
+        let embedding = Embedding::new(from, to)?;
+        let mut grown = Self { steps: self.steps, ..to.initial_weights(seed).into() };
+        for part in 0..4 {
+            let pick = |state: &Self| -> Vec<Matrix> {
+                state.matrices.iter().map(|set| set[part].clone()).collect()
+            };
+            let matrices = embedding.apply(&pick(&self), &pick(&grown));
+            for (set, matrix) in grown.matrices.iter_mut().zip(matrices) {
+                set[part] = matrix;
+            }
+        }
+        Ok(grown)
+    }
+
     /// An infinite moment would stop its weight from ever changing again, and show nowhere else.
     pub fn is_finite(&self) -> bool {
         self.matrices.as_flattened().iter().all(Matrix::is_finite)
@@ -72,16 +88,20 @@ pub struct Learner {
     /// A GPU wants few, large operations: whole matrices, whole batches, and zeros multiplied.
     is_on_gpu: bool,
     steps: u64,
+    /// The steps that the model which the run began from stands for.
+    inherited_steps: f64,
 }
 
 impl Learner {
     pub fn new(
         architecture: &Architecture,
         layout: &Layout,
-        config: TrainConfig,
+        config: &Config,
         state: LearnerState,
         device: Device,
     ) -> Result<Self> {
+        let head_start = config.growth.head_start as f64;
+        let config = config.train;
         let shapes = architecture.parameters().into_iter().map(|parameter| [parameter.shape; 4]);
         require!(
             shapes.eq(state.matrices.iter().map(|set| set.each_ref().map(|matrix| matrix.shape))),
@@ -110,12 +130,13 @@ impl Learner {
         }
         let optimizer = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
         Ok(Self {
-            graph: Graph::new(architecture, layout),
+            graph: Graph::new(architecture, layout, config.margin_loss),
             config,
             optimizer: optimizer.with_weight_decay(config.weight_decay).build(),
             bands,
             is_on_gpu,
             steps: state.steps,
+            inherited_steps: head_start * f64::from(config.reuse) / config.batch as f64,
         })
     }
 
@@ -147,7 +168,7 @@ impl Learner {
     /// Decays like one over the square root of the steps, since a run has no known end.
     pub fn learning_rate(&self) -> f64 {
         let steps = (self.steps + 1) as f64;
-        let decay = (1.0 + steps / self.config.decay_steps as f64).sqrt();
+        let decay = (1.0 + (self.inherited_steps + steps) / self.config.decay_steps as f64).sqrt();
         f64::from(self.config.learning_rate) * (steps / WARMUP_STEPS).min(1.0) / decay
     }
 

@@ -13,8 +13,6 @@ use crate::samples::Samples;
 
 /// Added to the logits of illegal moves. Minus infinity would make the loss NaN.
 const ILLEGAL: f32 = -1e4;
-/// The margin's share of the loss, beside 1 for the policy and 1 for the result.
-const MARGIN_LOSS_WEIGHT: f32 = 1.0;
 
 pub fn tensor(matrix: Matrix, device: &Device) -> Tensor<2> {
     Tensor::from_data(TensorData::new(matrix.values, matrix.shape), device)
@@ -37,6 +35,7 @@ pub struct Graph {
     /// Heap sizes from 0 to the largest.
     sizes: usize,
     margin_scale: f32,
+    margin_loss: f32,
     lead_cell: Option<usize>,
 }
 
@@ -53,7 +52,7 @@ pub struct Outputs {
 }
 
 impl Graph {
-    pub fn new(architecture: &Architecture, layout: &Layout) -> Self {
+    pub fn new(architecture: &Architecture, layout: &Layout, margin_loss: f32) -> Self {
         Self {
             kind: architecture.net.kind,
             input: architecture.features(),
@@ -61,6 +60,7 @@ impl Graph {
             heap_moves: layout.heap_moves(),
             sizes: architecture.largest_heap() + 1,
             margin_scale: architecture.margin_scale,
+            margin_loss,
             lead_cell: architecture.lead_cell,
         }
     }
@@ -152,7 +152,7 @@ impl Graph {
         let chances = table(estimates().flat_map(|estimate| estimate.chances()).collect());
         let scale = if self.margin_scale > 0.0 { self.margin_scale.recip() } else { 0.0 };
         let margins = table(estimates().map(|estimate| estimate.margin * scale).collect());
-        let margin_weight = if self.margin_scale > 0.0 { MARGIN_LOSS_WEIGHT } else { 0.0 };
+        let margin_weight = if self.margin_scale > 0.0 { self.margin_loss } else { 0.0 };
         [
             -(log_softmax(logits + table(mask), 1) * table(policy)).sum(),
             -(log_softmax(result, 1) * chances).sum(),

@@ -1,7 +1,7 @@
 use cairn_core::{Game, GameExt, Openings, Purpose, Stream};
 use cairn_games::Nim;
 use cairn_net::{InputCode, Kernel, Lead, Model, NetConfig, NetKind};
-use cairn_run::TrainConfig;
+use cairn_run::{Config, TrainConfig};
 use cairn_search::{Estimate, Evaluator, Inferences, Inputs};
 use cairn_testkit::{cases, kalah, nim};
 use proptest::prelude::*;
@@ -42,7 +42,7 @@ fn predict(kernel: &Kernel, inputs: &Inputs) -> Inferences {
 
 fn kernel_equals_burn<G: Game>(game: &G, net: &NetConfig, count: usize) {
     let (model, inputs) = (jittered(game, net), inputs(game, count));
-    let graph = Graph::new(&model.architecture, &game.layout());
+    let graph = Graph::new(&model.architecture, &game.layout(), 1.0);
     let weights: Vec<_> = model
         .weights
         .iter()
@@ -106,7 +106,7 @@ proptest! {
     fn skipping_zeros_gives_burns_gradients(net in any_mlp(), count in 1..20usize) {
         let game = kalah("kalah:6x4");
         let model = jittered(&game, &net);
-        let graph = Graph::new(&model.architecture, &game.layout());
+        let graph = Graph::new(&model.architecture, &game.layout(), 1.0);
         let matrices: Vec<_> = model.weights.iter().map(|weight| vec![tensor(weight.clone(), &Device::Cpu.open().unwrap())]).collect();
         let [fast, slow] = [true, false].map(|skip_zeros| {
             let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count, 0.1);
@@ -162,7 +162,7 @@ fn the_learner_gives_back_the_state_that_it_was_given() {
     let learner = Learner::new(
         &model.architecture,
         &game.layout(),
-        TrainConfig::default(),
+        &Config::general(String::new()),
         state.clone(),
         Device::Cpu,
     );
@@ -234,7 +234,7 @@ fn the_learner_fits_its_targets() {
     let mut learner = Learner::new(
         &model.architecture,
         &game.layout(),
-        config,
+        &Config { train: config, ..Config::general(String::new()) },
         model.weights.clone().into(),
         Device::Cpu,
     )

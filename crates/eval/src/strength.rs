@@ -1,0 +1,57 @@
+//! How hard a model tries, and the levels at which it plays people.
+
+use std::time::Duration;
+
+use cairn_core::{Error, Limits, Result, excerpt};
+use cairn_search::PlayConfig;
+use serde::{Deserialize, Serialize};
+
+/// Each level but the last: simulations, temperature, and the share of random moves.
+const LEVELS: [(u32, f32, f32); 7] = [
+    (0, 4.0, 0.6),
+    (0, 3.0, 0.3),
+    (0, 2.0, 0.12),
+    (0, 1.4, 0.03),
+    (0, 0.6, 0.0),
+    (24, 0.3, 0.0),
+    (400, 0.15, 0.0),
+];
+/// The last level is full strength, for this long.
+const FULL_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Strength {
+    /// For each move.
+    pub limits: Limits,
+    pub config: PlayConfig,
+}
+
+impl From<Limits> for Strength {
+    fn from(limits: Limits) -> Self {
+        let is_timed = limits.simulations.is_none() && limits.time.is_some();
+        Self { limits, config: if is_timed { PlayConfig::TIMED } else { PlayConfig::MODEL } }
+    }
+}
+
+impl Strength {
+    pub const LEVELS: usize = LEVELS.len() + 1;
+
+    pub fn level(text: &str) -> Result<Self> {
+        let level = text
+            .trim_start_matches([':', ' '])
+            .trim()
+            .parse()
+            .ok()
+            .filter(|level| (1..=Self::LEVELS).contains(level));
+        let level = level.ok_or_else(|| {
+            Error::input(format!("the levels are 1 to {}, not `{}`", Self::LEVELS, excerpt(text)))
+        })?;
+        Ok(match LEVELS.get(level - 1) {
+            Some(&(simulations, temperature, blunders)) => Self {
+                limits: Limits::simulations(simulations),
+                config: PlayConfig { temperature, blunders, ..PlayConfig::MODEL },
+            },
+            None => Limits::time(FULL_TIME).into(),
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! One game of self-play, from its first position to its samples.
+
+use std::ops::Range;
+
+use cairn_core::{Ending, Game, Move, Position, Purpose, Stream};
+use cairn_run::{Config, SelfPlayConfig};
+use cairn_search::{Estimate, Inference, Mcts};
+
+use crate::selfplay::{Games, Restart, SelfPlayStats};
+
+/// A restart lies up to this many plies before the surprise, so that it meets its like too.
+const RUN_UP: usize = 2;
+/// Added to every surprise, so that a game with none has even weights.
+const LEAST_SURPRISE: f32 = 1e-3;
+
+/// What the search made of one position of a game.
+struct Step {
+    ply: usize,
+    policy: Range<usize>,
+    estimate: Estimate,
+    surprise: f32,
+    /// Whether the game went on with the search's best move.
+    followed: bool,
+}
+
+/// One game in flight.
+pub struct Lane<G: Game> {
+    config: SelfPlayConfig,
+    position: Position<G>,
+    search: Mcts<G>,
+    random: Stream,
+    searching: bool,
+    steps: Vec<Step>,
+    policies: Vec<f32>,
+}
+
+impl<G: Game> Lane<G> {
+    /// `path` is the iteration and the game's number.
+    pub fn new(game: &G, config: &Config, path: [u64; 2], restart: Option<G::State>) -> Self {
+        let mut random = Stream::new(config.seed, Purpose::SelfPlay, &path);
+        let position = match restart {
+            Some(state) => Position::new(game, state),
+            None => opening(game, &config.selfplay, &mut random),
+        };
+        Self {
+            config: config.selfplay,
+            position,
+            search: Mcts::new(game, config.search),
+            random,
+            searching: false,
+            steps: Vec::new(),
+            policies: Vec::new(),
+        }
+    }
+
+    /// Plays on until it stands at a [`leaf`](Self::leaf) that needs evaluating, or the game ends.
+    pub fn advance(&mut self, stats: &mut SelfPlayStats) -> Option<Ending> {
+        loop {
+            if !self.searching {
+                if let Some(ending) = self.position.ending() {
+                    return Some(ending);
+                }
+                let noise = Some(self.random.fork());
+                match self.steps.last() {
+                    Some(step) => self.search.begin_after(self.position.played()[step.ply], noise),
+                    None => self.search.begin(noise),
+                }
+                self.searching = true;
+            }
+            if self.search.next_leaf(&mut self.position) {
+                return None;
+            }
+            stats.simulations += u64::from(self.search.simulations());
+            self.searching = false;
+            let mv = self.conclude_search();
+            self.position.push(mv);
+        }
+    }
+
+    pub fn leaf(&self) -> &G::State {
+        self.position.state()
+    }
+
+    pub fn expand(&mut self, inference: Inference<'_>) {
+        self.search.expand(&mut self.position, inference);
+    }
+
+    fn conclude_search(&mut self) -> Move {
+        let best_move = self.search.best_move();
+        let mv = if self.random.unit() < self.config.random_moves {
+            self.random.pick(&self.position.legal_moves())
+        } else if self.position.plies() < self.config.sampled_plies {
+            self.search.sample(best_move, &mut self.random)
+        } else {
+            best_move.mv
+        };
+        let start = self.policies.len();
+        self.search.write_policy(&mut self.policies);
+        self.steps.push(Step {
+            ply: self.position.plies(),
+            policy: start..self.policies.len(),
+            estimate: best_move.estimate,
+            surprise: self.search.surprise(best_move) + LEAST_SURPRISE,
+            followed: mv == best_move.mv,
+        });
+        mv
+    }
+
+    /// Turns the game into samples. Value targets are TD(lambda) over the searches' estimates,
+    /// cut wherever the game left the best move, since what follows says nothing about it.
+    pub fn finish(&mut self, ending: Ending, games: &mut Games) {
+        let copies = self.copies();
+        let game = self.position.game();
+        let mut owner = self.position.mover();
+        let mut target = Estimate::exact(&ending, owner);
+        for (step, copies) in self.steps.iter().zip(copies).rev() {
+            let state = &self.position.states()[step.ply];
+            let mover = game.mover(state);
+            let share = if step.followed { self.config.lambda } else { 0.0 };
+            target = step.estimate.towards(mover.sees(owner, target), share);
+            owner = mover;
+            for _ in 0..copies {
+                games.samples.push(game, state, &self.policies[step.policy.clone()], target);
+            }
+        }
+        games.restarts.extend(self.restart());
+        games.stats.games += 1;
+        games.stats.draws += u64::from(ending.winner().is_none());
+        games.stats.capped += u64::from(self.position.is_capped());
+        games.stats.plies += self.position.plies() as u64;
+    }
+
+    /// How often each step becomes a sample, as in KataGo: the more, the more it surprised. They
+    /// add up to the steps.
+    fn copies(&mut self) -> Vec<usize> {
+        let count = self.steps.len();
+        let weight = f64::from(self.config.surprise_weight);
+        let total: f64 = self.steps.iter().map(|step| f64::from(step.surprise)).sum();
+        let mut due = f64::from(self.random.unit()).clamp(0.01, 0.99);
+        let deal = |step: &Step| -> usize {
+            due = due.fract() + 1.0 - weight
+                + weight * count as f64 * f64::from(step.surprise) / total;
+            // A network that has diverged is surprised by NaN.
+            if due.is_finite() { due as usize } else { 1 }
+        };
+        self.steps.iter().map(deal).collect()
+    }
+
+    fn restart(&mut self) -> Option<Restart> {
+        let steps = self.steps.iter().filter(|_| self.config.restarts > 0.0);
+        let step = steps.max_by(|a, b| a.surprise.total_cmp(&b.surprise))?;
+        let state = &self.position.states()[step.ply.saturating_sub(self.random.below(RUN_UP + 1))];
+        Some(Restart {
+            position: self.position.game().format_position(state),
+            surprise: step.surprise,
+        })
+    }
+}
+
+/// An unfinished position from which a new game is searched.
+fn opening<G: Game>(game: &G, config: &SelfPlayConfig, random: &mut Stream) -> Position<G> {
+    let is_varied = random.unit() < config.varied_starts;
+    let start = if is_varied { game.varied_start(random) } else { game.start() };
+    let mut position = Position::new(game, start);
+    for _ in 0..random.below(config.opening_plies + 1) {
+        if position.ending().is_none() {
+            position.push(random.pick(&position.legal_moves()));
+        }
+    }
+    if position.ending().is_some() {
+        position.restart(game.start());
+    }
+    position
+}

@@ -1,0 +1,1 @@
+//! Cairn for Python.
