@@ -34,9 +34,14 @@ mod builtin;
 #[cfg(feature = "train")]
 mod charts;
 pub mod cli;
+#[cfg(feature = "report")]
+#[doc(hidden)]
+pub mod erased;
 mod players;
 #[cfg(feature = "train")]
 mod presets;
+#[cfg(feature = "serve")]
+mod serve;
 #[cfg(feature = "train")]
 mod sweep;
 #[cfg(feature = "train")]
@@ -166,12 +171,16 @@ pub use cairn_report::Report;
 
 /// What a game is: the trait to implement, and its vocabulary.
 pub mod game {
-    pub use cairn_core::{Ending, Game, Layout, Move, Outcome, Seat, Stream, check_conformance};
+    pub use cairn_core::{
+        Ending, Game, HeapMove, HeapMoves, Layout, Move, Outcome, Seat, Stream, check_conformance,
+    };
 }
 
 /// The games that come with Cairn. Each parses from its id, such as `kalah:6x4`.
 pub mod games {
-    pub use cairn_games::{Board, Chisolo, FourRows, Heaps, Kalah, Mancala, Nim};
+    pub use cairn_games::{
+        Board, Chisolo, FourRows, Heaps, Kalah, Mancala, Nim, Octal, SplitHeaps,
+    };
 }
 
 /// What searches, solvers, matches and runs return.

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::iter;
 
 use cairn_core::{Error, Game, Result};
-use cairn_games::{Chisolo, Kalah, Mancala, Nim};
+use cairn_games::{Chisolo, Kalah, Mancala};
 use cairn_net::{Lead, NetKind};
 use cairn_run::{Config, Overrides};
 use cairn_search::SearchKind;
@@ -26,8 +26,8 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
     let id = solver.game().id();
     let mut config = Config::general(id.clone());
     let game: &dyn Any = solver.game();
-    if game.is::<Nim>() {
-        nim(&mut config, solver);
+    if solver.game().layout().heap_rule.is_some() {
+        heaps(&mut config, solver);
     } else if game.is::<Kalah>() {
         // The stores have no bearing on the play to come.
         config.net.lead = Lead::Result;
@@ -43,7 +43,7 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
     config
 }
 
-fn nim<G: Game>(config: &mut Config, solver: &Solver<G>) {
+fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     let Config { net, search, selfplay, train, growth, evaluation, .. } = config;
     net.kind = NetKind::Heaps;
     net.width = 64;

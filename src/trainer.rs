@@ -161,7 +161,7 @@ impl<G: Game> Trainer<G> {
         let game = self.solver.game();
         let mut observer = RunObserver::new(
             &self.solver,
-            &setup.config.evaluation,
+            &setup.config,
             self.opponents(&setup.config)?,
             &setup.folder,
         );

@@ -303,6 +303,7 @@ fn checkpoint(bytes: &[u8]) {
     if let Some(samples) =
         accepted(Checkpoint::FORMAT.open::<Samples>(&Checkpoint::FORMAT.envelop(bytes)))
         && accepted(samples.check(&layout)).is_some()
+        && !samples.is_empty()
     {
         train(model.weights.clone().into(), &samples);
     }

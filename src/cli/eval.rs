@@ -101,7 +101,16 @@ fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
             _ => summary_row(&format!("  with {simulations} simulations"), summary),
         });
     }
-    rows.extend(stages.iter().chain(seats).map(|group| summary_row(&group.name, &group.summary)));
+    rows.extend(
+        evaluation.from_games.iter().map(|summary| summary_row("positions from games", summary)),
+    );
+    rows.extend(
+        stages
+            .iter()
+            .chain(seats)
+            .chain(&evaluation.heaps)
+            .map(|group| summary_row(&group.name, &group.summary)),
+    );
     rows.iter_mut().for_each(|row| row.truncate(6 + usize::from(keeps_score)));
     console::table(&rows)?;
 

@@ -24,6 +24,8 @@ mod replay;
 mod report;
 #[cfg(feature = "report")]
 mod review;
+#[cfg(feature = "serve")]
+mod serve;
 mod signals;
 mod solve;
 #[cfg(feature = "train")]
@@ -40,6 +42,7 @@ mod train_status;
 #[cfg(feature = "train")]
 mod worker;
 
+use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
@@ -52,6 +55,8 @@ use self::console::{note, say};
 pub use self::custom::CustomGame;
 use self::dispatch::{BuiltIn, GameCommand, Games};
 use self::options::Global;
+#[doc(hidden)]
+pub use self::options::usual_cache;
 
 /// Trains stone-game agents by self-play, and shows how far from perfect they are.
 #[derive(Parser)]
@@ -81,6 +86,8 @@ enum Command {
     Report(report::Args),
     #[cfg(feature = "train")]
     Status(status::Args),
+    #[cfg(feature = "serve")]
+    Serve(serve::Args),
     #[cfg(feature = "train")]
     Worker(worker::Args),
     /// List the games and their options
@@ -103,26 +110,36 @@ pub fn main() -> ExitCode {
     main_with(&BuiltIn)
 }
 
+/// As [`main`], with these arguments in place of the process's. Returns the status.
+#[doc(hidden)]
+pub fn main_of(arguments: Vec<OsString>) -> u8 {
+    run_with(&BuiltIn, arguments)
+}
+
 fn main_with(games: &dyn Games) -> ExitCode {
-    let mut cli = parse_arguments();
+    run_with(games, std::env::args_os().collect()).into()
+}
+
+fn run_with(games: &dyn Games, arguments: Vec<OsString>) -> u8 {
+    let mut cli = parse_arguments(&arguments);
     cli.global.program = games.program();
     // The whole command runs on the pool, so that `--threads 1` means one busy thread.
     let threads = cli.global.threads.map_or(0, usize::from);
     let outcome =
         catch_unwind(AssertUnwindSafe(|| thread_pool(threads)?.install(|| run(&cli, games))));
     let error = match outcome {
-        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Ok(())) => return 0,
         Ok(Err(error)) => error,
         Err(panic) => Error::of_panic(panic.as_ref()),
     };
     note!("error: {}{}", hide_secrets(&error.to_string()), usual_advice(&error));
-    ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+    if error.is_bad_input() { 2 } else { 1 }
 }
 
 /// clap quotes what it cannot place, which may be a URL with a password.
-fn parse_arguments() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
-        let hidden = std::env::args_os().map(|word| hide_secrets(&word.to_string_lossy()));
+fn parse_arguments(arguments: &[OsString]) -> Cli {
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+        let hidden = arguments.iter().map(|word| hide_secrets(&word.to_string_lossy()));
         Cli::try_parse_from(hidden).err().unwrap_or(error).exit()
     })
 }
@@ -135,6 +152,8 @@ fn run(Cli { command, global }: &Cli, games: &dyn Games) -> Result<()> {
         Command::Report(args) => report::run(args, global),
         #[cfg(feature = "train")]
         Command::Status(args) => args.run(global),
+        #[cfg(feature = "serve")]
+        Command::Serve(args) => args.run(global),
         #[cfg(feature = "train")]
         Command::Worker(args) => args.run(global, games),
         Command::Games => games.list(&|game| games::show(game, global)),

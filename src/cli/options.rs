@@ -54,6 +54,13 @@ fn parse_encoding(label: &str) -> Result<&'static Encoding> {
     })
 }
 
+/// Where the command keeps tables and solved sets.
+#[doc(hidden)]
+pub fn usual_cache() -> Option<PathBuf> {
+    let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty());
+    chosen.map(PathBuf::from).or_else(dirs::cache_dir).map(|path| path.join("cairn"))
+}
+
 impl Global {
     /// A text file of the user's.
     pub fn read_text(&self, path: &Path) -> Result<String> {
@@ -83,9 +90,7 @@ impl Global {
 
     /// `config` with the user's memory limit and cache, and with its progress on display.
     pub fn solver_config(&self, mut config: SolverConfig) -> SolverConfig {
-        let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty());
-        config.cache =
-            chosen.map(PathBuf::from).or_else(dirs::cache_dir).map(|path| path.join("cairn"));
+        config.cache = usual_cache();
         config.memory_bytes = self.memory.unwrap_or(config.memory_bytes);
         config.progress = progress::shown();
         config

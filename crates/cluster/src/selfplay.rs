@@ -63,7 +63,7 @@ pub fn accept<G: Game>(game: &G, job: &Job, bytes: &[u8]) -> Result<Games> {
     require!(
         games == job.games.len() as u64
             && draws.max(capped).max(restarts.len() as u64) <= games
-            && (games..=plies).contains(&(samples.len() as u64))
+            && samples.len() as u64 <= plies
             && [plies, simulations, evaluations].iter().chain(&times).all(|&n| n < MAX_COUNT),
         "its counts do not fit the job"
     );

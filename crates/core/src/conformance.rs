@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Error, Result};
 use crate::game::{DEFAULT_PLY_CAP, Game, GameExt};
+use crate::heaps::{HeapMove, HeapMoves};
 use crate::layout::Layout;
 use crate::position::Position;
 use crate::require;
@@ -107,6 +108,15 @@ impl<G: Game> Checker<'_, G> {
                 require!(is_word && is_unique, "`{text}` is not one word that names one move");
             }
         }
+        if let Some(numbering) = &self.layout.heap_moves {
+            for &mv in &moves {
+                require!(
+                    self.leaves_its_heaps(numbering, state, mv),
+                    "`{}` does not leave the heaps that its number says",
+                    game.format_move(state, mv)
+                );
+            }
+        }
         let distinct: FxHashSet<Move> = moves.iter().copied().collect();
         require!(distinct.len() == moves.len(), "a move is listed twice");
         // By induction from the end of the game, equal futures give equal exact values.
@@ -118,6 +128,24 @@ impl<G: Game> Checker<'_, G> {
             self.seen.insert(cells, (*state, future));
         }
         Ok(())
+    }
+
+    fn leaves_its_heaps(&self, numbering: &HeapMoves, state: &G::State, mv: Move) -> bool {
+        let mut expected = self.cells(state);
+        let Some(HeapMove { heap, smaller, larger }) =
+            numbering.read(expected.iter().map(|&size| size as usize), mv)
+        else {
+            return false;
+        };
+        expected[heap] = larger as i16;
+        expected.push(smaller as i16);
+        let [expected, found] =
+            [expected, self.cells(&self.game.play(state, mv))].map(|mut sizes| {
+                sizes.retain(|&size| size > 0);
+                sizes.sort_unstable();
+                sizes
+            });
+        expected == found
     }
 
     fn successor(&self, state: &G::State, mv: Move) -> Successor {

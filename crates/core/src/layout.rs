@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::heaps::HeapMoves;
+
 /// The cells that describe a position, and the number of moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -13,6 +15,8 @@ pub struct Layout {
     /// Set when the cells are independent heaps, to the rule that they are played by.
     #[doc(hidden)]
     pub heap_rule: Option<String>,
+    #[doc(hidden)]
+    pub heap_moves: Option<HeapMoves>,
     /// The cell that holds the mover's lead in score, if one does.
     #[doc(hidden)]
     pub lead_cell: Option<usize>,
@@ -24,25 +28,31 @@ impl Layout {
     /// A cell is a count, such as the stones in a pit or the mover's lead. Give anything else, such
     /// as which pit is marked, as several cells of `0..=1`.
     pub fn new(cells: impl IntoIterator<Item = RangeInclusive<i16>>, moves: usize) -> Self {
-        Self { cells: cells.into_iter().collect(), moves, heap_rule: None, lead_cell: None }
+        Self {
+            cells: cells.into_iter().collect(),
+            moves,
+            heap_rule: None,
+            heap_moves: None,
+            lead_cell: None,
+        }
     }
 
-    /// A position is a set of heaps, and a move shrinks one of them.
-    /// Moves are numbered as in [`heap_moves`](Self::heap_moves).
-    #[doc(hidden)]
-    pub fn heaps(sizes: &[u16], rule: String) -> Self {
-        let moves = sizes.iter().map(|&size| usize::from(size)).sum();
-        let cells = sizes.iter().map(|&size| 0..=size as i16);
-        Self { heap_rule: Some(rule), ..Self::new(cells, moves) }
+    /// For a game of independent heaps of up to `largest` stones, which the `heaps` network can then
+    /// learn. Models are shared among games with the same `rule`, whatever their sizes.
+    ///
+    /// [`encode`](crate::Game::encode) writes the sizes of the heaps that are not empty, in order, and
+    /// then zeros.
+    pub fn of_heaps(largest: u16, moves: HeapMoves, rule: impl Into<String>) -> Self {
+        let stones = moves.splitting_stones().unwrap_or(0);
+        let sizes = (1..=stones).rev().map(|room| room.min(largest.into()) as u16);
+        Self::heaps(sizes, moves, rule.into())
     }
 
-    /// For each move index of a game of heaps, the heap and the number of stones taken.
+    /// With a cell for a heap of up to each of `sizes`.
     #[doc(hidden)]
-    pub fn heap_moves(&self) -> Vec<(usize, usize)> {
-        let takes = |(heap, cell): (usize, &RangeInclusive<i16>)| {
-            (1..=*cell.end() as usize).map(move |take| (heap, take))
-        };
-        self.cells.iter().enumerate().flat_map(takes).collect()
+    pub fn heaps(sizes: impl Iterator<Item = u16>, moves: HeapMoves, rule: String) -> Self {
+        let layout = Self::new(sizes.map(|size| 0..=size as i16), moves.count());
+        Self { heap_rule: Some(rule), heap_moves: Some(moves), ..layout }
     }
 
     /// The greatest number in any cell.

@@ -14,6 +14,7 @@ pub enum Purpose {
     Players = 5,
     TestPositions = 6,
     Conformance = 7,
+    HeldOut = 8,
 }
 
 /// A reproducible source of random numbers.

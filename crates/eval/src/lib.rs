@@ -4,6 +4,7 @@ mod accuracy;
 mod analysis;
 mod arena;
 mod exploit;
+mod function;
 mod lines;
 mod observer;
 mod player;
@@ -18,6 +19,7 @@ mod uci;
 
 pub use self::accuracy::{
     AccuracyTest, Bin, Case, Companion, Evaluation, Group, Mistake, Sampling, Summary, TestSet,
+    has_shipped_set,
 };
 pub use self::analysis::{Analysis, MoveAnalysis};
 pub use self::arena::{

@@ -6,7 +6,8 @@ use cairn_core::{Game, Limits, Openings, Position, Result};
 use cairn_io::as_text;
 use cairn_net::Model;
 use cairn_run::{
-    AccuracyRow, ArenaRow, EvaluationConfig, Numbered, Observation, Observer, is_milestone,
+    AccuracyRow, ArenaRow, Config, EvaluationConfig, HeldOut, Numbered, Observation, Observer,
+    is_milestone,
 };
 use cairn_solve::{OracleExt, Solver};
 
@@ -25,6 +26,7 @@ const MOST_PAIRS: usize = 8;
 
 pub struct RunObserver<G: Game> {
     checkpoints: PathBuf,
+    held_out: Option<HeldOut>,
     solver: Solver<G>,
     config: EvaluationConfig,
     opponents: Vec<Player<G>>,
@@ -74,14 +76,12 @@ impl<G: Game> Observer for RunObserver<G> {
 
 impl<G: Game> RunObserver<G> {
     /// `opponents` are those that `config` names.
-    pub fn new(
-        solver: &Solver<G>,
-        config: &EvaluationConfig,
-        opponents: Vec<Player<G>>,
-        run: &Path,
-    ) -> Self {
+    pub fn new(solver: &Solver<G>, config: &Config, opponents: Vec<Player<G>>, run: &Path) -> Self {
+        let held_out = HeldOut::of(solver.game(), config);
+        let config = &config.evaluation;
         let openings = Openings::new(solver.game(), OPENING_PLIES, SEED).draw(config.pairs);
         Self {
+            held_out,
             checkpoints: run.join("checkpoints"),
             solver: solver.clone(),
             config: config.clone(),
@@ -159,10 +159,10 @@ impl<G: Game> RunObserver<G> {
         let mut rows = Vec::new();
         for (simulations, set) in efforts.into_iter().zip(sets) {
             let player = player.with_simulations(simulations).expect("it has a model");
-            let Evaluation { overall, stages, seats, .. } =
-                Evaluation::measure(self.solver.game(), set, &player, SEED, limits)?;
+            let Evaluation { overall, stages, seats, held_out, .. } =
+                Evaluation::measure(&self.solver, set, &player, self.held_out, SEED, 0, limits)?;
             let all = Group { name: AccuracyRow::ALL.into(), summary: overall };
-            for group in stages.into_iter().chain(seats).chain([all]) {
+            for group in stages.into_iter().chain(seats).chain(held_out).chain([all]) {
                 let mut row = accuracy_row(group);
                 row.iteration = iteration;
                 row.simulations = simulations;
@@ -222,7 +222,12 @@ impl<G: Game> Tests<G> {
         }
         // At the edge of the solver's reach, a large set would take much of the night.
         let count = (config.stones == 0 && max_stones.is_none()).then_some(count);
-        let sampling = Sampling { count: count.unwrap_or(config.positions), stones, seed: SEED };
+        let sampling = Sampling {
+            count: count.unwrap_or(config.positions),
+            stones,
+            seed: SEED,
+            from_games: false,
+        };
         Self { set: TestSet::sampled(solver, sampling, &limits), max_stones, count }
     }
 }

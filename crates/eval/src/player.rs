@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use cairn_core::{Game, Limits, Position, Purpose, Result, Stream, on_pool, require};
+use cairn_core::{Game, Limits, Move, Position, Purpose, Result, Stream, on_pool, require};
 use cairn_net::{Kernel, Model};
 use cairn_search::{
     Agent, AlphaBetaAgent, MctsAgent, MinimaxAgent, PlayConfig, RandomAgent, Rollouts, TimedAgent,
@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Analysis, MoveAnalysis};
+use crate::function::Function;
 use crate::strength::Strength;
 use crate::uci::Engine;
 
@@ -36,6 +37,7 @@ enum Kind<G: Game> {
     Perfect(Solver<G>),
     Model(Arc<(Model, Kernel)>, PlayConfig),
     Engine(Arc<Engine>),
+    Function(Function<G>),
 }
 
 impl<G: Game> Player<G> {
@@ -78,6 +80,15 @@ impl<G: Game> Player<G> {
         Ok(Self::new(&format!("uci:{}", command.join(" ")), game, kind, limits))
     }
 
+    /// An agent of your own: `choose` is given unfinished positions, and returns a move for each in
+    /// the game's notation. [`exploit`](crate::exploit) trusts it to answer a position alike each time.
+    pub fn function(
+        game: &G,
+        choose: impl Fn(&[Position<G>]) -> Result<Vec<String>> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new("function", game, Kind::Function(Function::new(choose)), Limits::NONE)
+    }
+
     fn new(kind_name: &str, game: &G, kind: Kind<G>, limits: Limits) -> Self {
         let steps = limits.simulations.or(limits.depth).map(|steps| steps.to_string());
         let effort = steps.or(limits.time.map(|time| format!("{time:?}"))).unwrap_or_default();
@@ -102,28 +113,12 @@ impl<G: Game> Player<G> {
 
     /// Its move and its opinion, within its own limits and these. It fails in a finished game.
     pub fn search(&self, position: &Position<G>, limits: &Limits) -> Result<Analysis> {
-        on_pool(|| {
-            self.analyse(
-                self.agent().as_mut(),
-                position,
-                Stream::new(1, Purpose::Players, &[0]),
-                limits,
-                false,
-            )
-        })
+        self.search_seeded(position, 1, limits, false)
     }
 
     /// As [`search`](Self::search), with its opinion of every legal move too.
     pub fn search_moves(&self, position: &Position<G>, limits: &Limits) -> Result<Analysis> {
-        on_pool(|| {
-            self.analyse(
-                self.agent().as_mut(),
-                position,
-                Stream::new(1, Purpose::Players, &[0]),
-                limits,
-                true,
-            )
-        })
+        self.search_seeded(position, 1, limits, true)
     }
 
     fn analyse(
@@ -150,6 +145,17 @@ impl<G: Game> Player<G> {
 
 #[doc(hidden)]
 impl<G: Game> Player<G> {
+    pub fn search_seeded(
+        &self,
+        position: &Position<G>,
+        seed: u64,
+        limits: &Limits,
+        with_moves: bool,
+    ) -> Result<Analysis> {
+        let random = Stream::new(seed, Purpose::Players, &[0]);
+        on_pool(|| self.analyse(self.agent().as_mut(), position, random, limits, with_moves))
+    }
+
     pub fn model_at(
         game: &G,
         model: &Model,
@@ -203,6 +209,7 @@ impl<G: Game> Player<G> {
                 Box::new(MctsAgent::new(game, evaluator, *config, limits))
             }
             Kind::Engine(engine) => Box::new(engine.session()),
+            Kind::Function(function) => Box::new(function.clone()),
         }
     }
 
@@ -218,7 +225,7 @@ impl<G: Game> Player<G> {
             Kind::Model(model, config) => {
                 PlayerConfig::Model(Box::new(model.0.clone()), Strength { limits, config: *config })
             }
-            Kind::Engine(_) => return None,
+            Kind::Engine(_) | Kind::Function(_) => return None,
         })
     }
 
@@ -258,6 +265,15 @@ impl<G: Game> Player<G> {
             }),
         );
         PlayerTerms { checksum: Some(model.0.checksum()), search }
+    }
+
+    /// Its moves in all these positions at once, if it is a function, which is faster so.
+    pub fn moves_at_once(
+        &self,
+        positions: impl Iterator<Item = Position<G>>,
+    ) -> Result<Option<Vec<Move>>> {
+        let Kind::Function(function) = &self.kind else { return Ok(None) };
+        function.moves(positions).map(Some)
     }
 
     /// Whether it is a model that has been given variety.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cairn_core::{Game, GameExt, Limits, Move, Outcome, Position, Purpose, Result, Seat, Stream};
+use cairn_games::records::{move_numbers, write_move};
 use cairn_search::Agent;
 use cairn_solve::{Bounds, OracleExt, Question, Solver};
 use rayon::prelude::*;
@@ -15,9 +16,11 @@ const PATIENCE: usize = 2;
 /// What the player's value, from -1 to 1, must lose for a move to be a mistake, and a blunder.
 const MISTAKE: f32 = 0.3;
 const BLUNDER: f32 = 0.8;
-/// The share of all the stones that a move must give away to be a mistake, where a player's value
-/// is no probability.
-const STONES_MISTAKE: f32 = 0.06;
+/// The share of all the stones that a move must give away to be a mistake, where the oracle
+/// cannot tell.
+const STONES_MISTAKE: f32 = 0.05;
+/// The moves of a better line that are shown.
+const LINE_PLIES: usize = 8;
 const USUAL_TIME: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -54,10 +57,17 @@ pub struct ReviewedMove {
     /// A best move, where the one played is proved not to be.
     pub best: Option<String>,
     pub mark: Option<Mark>,
+    /// Whether the mark rests on the player's opinion, for want of the oracle's.
+    pub estimated: bool,
+    /// The move's number in the record, and the move as the record writes it.
+    pub number: usize,
+    pub written: String,
+    /// After a marked move, what would have been better, as the record would write it.
+    pub better_line: Option<String>,
 }
 
 /// What is thought of one position, for its mover.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Assessment {
     pub mover: Seat,
     pub value: f32,
@@ -67,6 +77,8 @@ pub struct Assessment {
     /// The player's move, unless the game is over.
     choice: Option<Move>,
     is_probability: bool,
+    /// The moves that the player expects.
+    line: Vec<Move>,
 }
 
 pub struct Review {
@@ -126,8 +138,15 @@ impl<'a, G: Game> Reviewer<'a, G> {
             failures = if bounds.outcome().is_some() { 0 } else { failures + 1 };
             assessment.proved = Some(bounds);
         }
-        let judge = |(ply, &mv): (usize, &Move)| -> ReviewedMove {
-            self.judge(until(ply), mv, [assessments[ply], assessments[ply + 1]], instead[ply])
+        let numbers = move_numbers(game);
+        let judge = |(ply, &mv): (usize, &Move)| ReviewedMove {
+            number: numbers[ply],
+            ..self.judge(
+                until(ply),
+                mv,
+                [&assessments[ply], &assessments[ply + 1]],
+                instead[ply].as_ref(),
+            )
         };
         Ok(Review { moves: game.played().iter().enumerate().map(judge).collect(), assessments })
     }
@@ -139,6 +158,7 @@ impl<'a, G: Game> Reviewer<'a, G> {
     fn ask(&self, agent: &mut dyn Agent<G>, position: &Position<G>) -> Result<Assessment> {
         let (game, mover) = (self.solver.game(), position.mover());
         let lead = game.keeps_score().then(|| game.lead(position.state()));
+        let mut line = Vec::new();
         let (choice, value, margin, is_probability) = match position.ending() {
             Some(ending) => {
                 let margin = lead.map(|_| ending.margin(mover) as f32);
@@ -149,25 +169,26 @@ impl<'a, G: Game> Reviewer<'a, G> {
                     Stream::new(self.seed, Purpose::Players, &[position.plies() as u64]);
                 agent.new_game();
                 let choice = agent.choose(position, &mut random, &Limits::NONE)?;
+                line = choice.line;
                 (Some(choice.mv), choice.value, choice.margin, choice.draw.is_some())
             }
         };
-        Ok(Assessment { mover, value, margin, lead, proved: None, choice, is_probability })
+        Ok(Assessment { mover, value, margin, lead, proved: None, choice, is_probability, line })
     }
 
     fn judge(
         &self,
         mut position: Position<G>,
         mv: Move,
-        [before, after]: [Assessment; 2],
-        instead: Option<Assessment>,
+        [before, after]: [&Assessment; 2],
+        instead: Option<&Assessment>,
     ) -> ReviewedMove {
         let (game, state, mover) = (self.solver.game(), *position.state(), before.mover);
         // Both moves are judged a ply on, so that the player looks equally far beyond each.
         let lost = |measure: fn(&Assessment) -> Option<f32>| -> Option<f32> {
             let seen =
                 |assessment: &Assessment| Some(mover.sees(assessment.mover, measure(assessment)?));
-            Some((seen(&instead.unwrap_or(after))? - seen(&after)?).max(0.0))
+            Some((seen(instead.unwrap_or(after))? - seen(after)?).max(0.0))
         };
         let (value_lost, margin_lost) =
             (lost(|s| Some(s.value)).unwrap_or(0.0), lost(|s| s.margin));
@@ -186,11 +207,35 @@ impl<'a, G: Game> Reviewer<'a, G> {
                 (margin_lost >= Some(many)).then_some(Mark::Mistake)
             }
             None if value_lost >= BLUNDER => Some(Mark::Blunder),
-            None => (value_lost >= MISTAKE).then_some(Mark::Mistake),
+            None if value_lost >= MISTAKE => Some(Mark::Mistake),
+            // Where the result is not in doubt, only stones can tell.
+            None if margin_lost >= Some(many) => Some(Mark::Mistake),
+            None => (margin_lost >= Some(many / 2.0)).then_some(Mark::Inaccuracy),
         };
         let mut meter = self.budgets[usize::from(self.is_beyond_reach(&state))].start();
-        let best = (exact_loss > Some(0))
-            .then(|| self.solver.oracle().best_move(&mut position, &mut meter));
+        let is_exact = result_before.and(result_after).is_some();
+        let best = (exact_loss > Some(0) || (is_exact && mark.is_some()))
+            .then(|| self.solver.oracle().best_move(&mut position, &mut meter))
+            .flatten();
+        let better_line = mark.and_then(|_| {
+            let mut line = position.clone();
+            match best {
+                Some((best, _)) => {
+                    line.push(best);
+                    self.solver.oracle().play_best_line(&mut line, &mut meter);
+                }
+                None => before
+                    .line
+                    .iter()
+                    .filter(|_| before.choice != Some(mv))
+                    .for_each(|&mv| line.push(mv)),
+            }
+            let moves =
+                line.states().iter().zip(line.played()).skip(position.plies()).take(LINE_PLIES);
+            moves
+                .map(|(state, &mv)| write_move(game, state, mv))
+                .reduce(|line, word| format!("{line} {word}"))
+        });
         let name = |mv: Move| -> String { game.format_move(&state, mv) };
         ReviewedMove {
             ply: position.plies() + 1,
@@ -209,43 +254,73 @@ impl<'a, G: Game> Reviewer<'a, G> {
             exact_margin: exact_margin.filter(|_| game.keeps_score()),
             result_before,
             result_after,
-            best: best.flatten().map(|(mv, _)| name(mv)),
+            best: best.map(|(mv, _)| name(mv)),
             mark,
+            estimated: mark.is_some() && !is_exact,
+            number: 0,
+            written: write_move(game, &state, mv),
+            better_line,
         }
     }
 }
 
 impl ReviewedMove {
-    pub const COLUMNS: [&str; 7] = ["ply", "mover", "move", "choice", "value", "cost", "exact"];
+    pub const COLUMNS: [&str; 5] = ["move", "player", "value", "margin", "comment"];
 
-    /// The move as a row of a table.
-    pub fn cells(&self) -> Vec<String> {
-        let mark = self.mark.map_or("", |mark| ["?!", "?", "??"][mark as usize]);
-        let cost = match (self.stones_lost, self.exact) {
-            (Some(1.0), true) => String::from("1 stone"),
-            (Some(stones), true) => format!("{stones} stones"),
-            (None, true) => String::new(),
-            (Some(stones), false) => {
-                format!("about {stones:.1} stones, {:.2} of value", self.value_lost)
+    /// `?!`, `?`, `??` or nothing.
+    pub fn sign(&self) -> &'static str {
+        self.mark.map_or("", |mark| ["?!", "?", "??"][mark as usize])
+    }
+
+    /// With its number and its mark: `12... 87(10)?`.
+    pub fn title(&self) -> String {
+        format!(
+            "{}{} {}{}",
+            self.number,
+            [".", "..."][self.mover.index()],
+            self.written,
+            self.sign()
+        )
+    }
+
+    /// What is wrong with a marked move.
+    pub fn comment(&self) -> String {
+        let Some(mark) = self.mark else { return String::new() };
+        let mut parts = Vec::new();
+        if let (Some(before), Some(after)) = (self.result_before, self.result_after)
+            && before != after
+        {
+            parts.push(format!("a {} becomes a {}", before.name(), after.name()));
+        }
+        parts.extend(self.stones_lost.filter(|&stones| stones >= 0.05).map(
+            |stones| match self.exact {
+                true => format!("{stones} {}", if stones == 1.0 { "stone" } else { "stones" }),
+                false => format!("about {stones:.1} stones"),
+            },
+        ));
+        parts.extend(self.estimated.then(|| format!("about {:.2} of value", self.value_lost)));
+        let name = ["Inaccuracy", "Mistake", "Blunder"][mark as usize];
+        let basis = if self.estimated { " (estimate)" } else { "" };
+        let better =
+            self.better_line.as_ref().map(|line| format!(" Better: {line}")).unwrap_or_default();
+        format!("{name}{basis}: {}.{better}", parts.join(", "))
+    }
+
+    /// The move as a row of a table, with the figures before it for the first player.
+    pub fn cells(&self, players: &[String; 2]) -> Vec<String> {
+        let seen = |figure: f32| Seat::First.sees(self.mover, figure) + 0.0;
+        let margin = match (self.exact_margin, self.margin) {
+            (Some(exact), _) => format!("{:+} exact", seen(exact as f32)),
+            (None, margin) => {
+                margin.map(|margin| format!("{:+.1}", seen(margin))).unwrap_or_default()
             }
-            (None, false) => format!("about {:.2} of value", self.value_lost),
         };
-        let is_free = if self.exact { self.mark.is_none() } else { self.played == self.choice };
-        let exact = match (self.result_before, self.result_after) {
-            (Some(before), Some(after)) if before != after => {
-                format!("{} to {}", before.name(), after.name())
-            }
-            (before, _) => before.map_or("", Outcome::name).to_owned(),
-        };
-        let best = self.best.as_ref().map(|best| format!(", best {best}")).unwrap_or_default();
         vec![
-            self.ply.to_string(),
-            self.mover.name().to_owned(),
-            format!("{}{mark}", self.played),
-            self.choice.clone(),
-            format!("{:+.2}", self.value + 0.0),
-            if is_free { String::new() } else { cost },
-            exact + &best,
+            self.title(),
+            players[self.mover.index()].clone(),
+            format!("{:+.2}", seen(self.value)),
+            margin,
+            self.comment(),
         ]
     }
 }

@@ -63,7 +63,7 @@ impl FromStr for Spec {
             _ if Path::new(text).exists() => Ok(Self::Model(text.into(), usual)),
             _ => {
                 let (name, effort) = text.rsplit_once('@').ok_or_else(|| unknown_player(text))?;
-                let strength = strength(effort).map_err(within)?;
+                let strength = effort.parse().map_err(within)?;
                 let is_builtin = name.trim().eq_ignore_ascii_case("builtin");
                 Ok(if is_builtin {
                     Self::Builtin(strength)
@@ -83,18 +83,22 @@ pub(crate) fn command_words(command: &str, is_windows: bool) -> Vec<String> {
 }
 
 /// Reads `100`, `50ms` or `level3`, and after it any `,NAME=VALUE`.
-fn strength(text: &str) -> Result<Strength> {
-    let end = text.find('=').and_then(|sign| text[..sign].rfind(',')).unwrap_or(text.len());
-    let (effort, options) = text.split_at(end);
-    let mut strength = match effort.trim().to_lowercase().strip_prefix("level") {
-        Some(level) => Strength::level(level)?,
-        None => simulations(effort, 0)?.into(),
-    };
-    for option in options.split(',').skip(1) {
-        let (name, value) = option.split_once('=').unwrap_or((option, ""));
-        strength.config.set(name.trim(), value.trim())?;
+impl FromStr for Strength {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let end = text.find('=').and_then(|sign| text[..sign].rfind(',')).unwrap_or(text.len());
+        let (effort, options) = text.split_at(end);
+        let mut strength = match effort.trim().to_lowercase().strip_prefix("level") {
+            Some(level) => Strength::level(level)?,
+            None => simulations(effort, 0)?.into(),
+        };
+        for option in options.split(',').skip(1) {
+            let (name, value) = option.split_once('=').unwrap_or((option, ""));
+            strength.config.set(name.trim(), value.trim())?;
+        }
+        Ok(strength)
     }
-    Ok(strength)
 }
 
 fn simulations(text: &str, least: u32) -> Result<Limits> {

@@ -10,7 +10,8 @@ use crate::testing::{player, solver, untrained};
 
 fn measure<G: Game>(solver: &Solver<G>, spec: &str) -> Evaluation {
     let set = TestSet::complete(solver, &every_position(solver).unwrap(), &Limits::NONE);
-    Evaluation::measure(solver.game(), &set, &player(solver, spec), 1, &Limits::NONE).unwrap()
+    Evaluation::measure(solver, &set, &player(solver, spec), None, 1, usize::MAX, &Limits::NONE)
+        .unwrap()
 }
 
 #[test]
@@ -57,7 +58,7 @@ fn a_value_that_always_says_win_gets_no_credit_for_nims_many_wins() {
     let optimist = Player::model(solver.game(), &model, Limits::simulations(0)).unwrap();
     let set = TestSet::complete(&solver, &every_position(&solver).unwrap(), &Limits::NONE);
     let summary =
-        Evaluation::measure(solver.game(), &set, &optimist, 1, &Limits::NONE).unwrap().overall;
+        Evaluation::measure(&solver, &set, &optimist, None, 1, 0, &Limits::NONE).unwrap().overall;
     assert!((summary.value_error.unwrap() - 1.0).abs() < 1e-6);
     assert!((summary.calibration_error.unwrap() - 0.5).abs() < 1e-6);
 }
@@ -70,7 +71,11 @@ fn a_set_is_cached_for_its_budget_with_its_unsolved_count() {
         config.cache = Some(cache.path().into());
         config.progress = progress;
         let solver = Solver::with_config(&kalah("kalah:6x4"), config);
-        TestSet::sampled(&solver, Sampling { count: 30, stones: 20, seed: 1 }, &limits)
+        TestSet::sampled(
+            &solver,
+            Sampling { count: 30, stones: 20, seed: 1, from_games: false },
+            &limits,
+        )
     };
     let starved = sampled(Progress::default(), Limits::nodes(1));
     assert!(starved.unsolved > 0 && starved.unsolved + starved.cases.len() == 30);

@@ -152,13 +152,40 @@ impl Size {
         board: &mut Board,
         pit: usize,
         skips: impl Fn(usize) -> bool,
-        dropped: impl Fn(&mut Board, usize),
+        mut dropped: impl FnMut(&mut Board, usize),
     ) -> usize {
         (0..std::mem::take(&mut board.holes[pit])).fold(pit, |hole, _| {
             let hole = self.next(hole, &skips);
             board.holes[hole] += 1;
             dropped(board, hole);
             hole
+        })
+    }
+
+    /// Sows from the last of `boards`, and adds the board after the lift and after each stone.
+    pub fn trace(
+        self,
+        boards: &mut Vec<Board>,
+        pit: usize,
+        skips: impl Fn(usize) -> bool,
+    ) -> usize {
+        self.trace_with(boards, pit, skips, |_, _| {})
+    }
+
+    pub fn trace_with(
+        self,
+        boards: &mut Vec<Board>,
+        pit: usize,
+        skips: impl Fn(usize) -> bool,
+        dropped: impl Fn(&mut Board, usize),
+    ) -> usize {
+        let mut board = boards[boards.len() - 1];
+        let mut lifted = board;
+        lifted.holes[pit] = 0;
+        boards.push(lifted);
+        self.sow_with(&mut board, pit, skips, |board, hole| {
+            dropped(board, hole);
+            boards.push(*board);
         })
     }
 

@@ -11,6 +11,8 @@ pub struct Listing<'a> {
 
 const ANY_BOARD: &str = "16 pits a side; 255 stones in all";
 
+const ANY_HEAPS: &str = "1,024 stones and heaps together";
+
 pub const CATALOGUE: &[Listing<'static>] = &[
     Listing {
         name: "nim",
@@ -18,6 +20,34 @@ pub const CATALOGUE: &[Listing<'static>] = &[
         description: "Take stones from one heap, any number or as take= lists; the last move wins, or in misere loses",
         options: &["misere", "take=1,3,4"],
         limits: "128 heaps of up to 15, 64 of up to 255, or 32 larger ones; 30,000 stones in all",
+    },
+    Listing {
+        name: "kayles",
+        example: "kayles:20,20,20",
+        description: "Take one or two stones from anywhere in a heap, which may split it: the octal game 0.77",
+        options: &["misere"],
+        limits: ANY_HEAPS,
+    },
+    Listing {
+        name: "dawson",
+        example: "dawson:20,20,20",
+        description: "Dawson's chess: take a stone with its neighbours in the heap; the octal game 0.137",
+        options: &["misere"],
+        limits: ANY_HEAPS,
+    },
+    Listing {
+        name: "octal",
+        example: "octal:0.07:20,20,20",
+        description: "Digit k of the code says what taking k stones may leave: 1 nothing, 2 one heap, 4 two",
+        options: &["misere"],
+        limits: "60 digits; 1,024 stones and heaps together",
+    },
+    Listing {
+        name: "grundy",
+        example: "grundy:20,20,20",
+        description: "Grundy's game: split a heap into two of different sizes",
+        options: &["misere"],
+        limits: "about 500 stones",
     },
     Listing {
         name: "kalah",

@@ -7,6 +7,7 @@ use cairn_core::{Ending, Error, Game, Layout, Move, Result, Seat, excerpt, requi
 use crate::board::{MAX_LIFTS, Size};
 use crate::board_text::{fields, parse_mover};
 use crate::id::{Id, number};
+use crate::picture::Pit;
 
 const COLUMNS: usize = 7;
 const PITS: usize = 2 * COLUMNS;
@@ -15,7 +16,7 @@ type Circuit = [u8; PITS];
 const START: Circuit = [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 2, 1, 0, 0];
 const STONES: u8 = 33;
 
-/// Chisolo, from_text from the id `chisolo`.
+/// Chisolo, parsed from the id `chisolo`.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Chisolo;
@@ -86,11 +87,21 @@ fn next(pit: usize, heading: Heading) -> usize {
 }
 
 /// Sows until a last stone falls in an empty pit, and returns that pit; `None` if it is endless.
-fn relay(circuit: &mut Circuit, mut pit: usize, heading: Heading) -> Option<usize> {
+fn relay(circuit: &mut Circuit, pit: usize, heading: Heading) -> Option<usize> {
+    relay_with(circuit, pit, heading, |_| {})
+}
+
+fn relay_with(
+    circuit: &mut Circuit,
+    mut pit: usize,
+    heading: Heading,
+    mut dropped: impl FnMut(&Circuit),
+) -> Option<usize> {
     for _ in 0..MAX_LIFTS {
         for _ in 0..std::mem::take(&mut circuit[pit]) {
             pit = next(pit, heading);
             circuit[pit] += 1;
+            dropped(circuit);
         }
         if circuit[pit] == 1 {
             return Some(pit);
@@ -100,6 +111,39 @@ fn relay(circuit: &mut Circuit, mut pit: usize, heading: Heading) -> Option<usiz
 }
 
 impl FourRows {
+    /// As South sees them, from the top left, with those of `moves` that belong to a pit.
+    pub(crate) fn rows(&self, moves: &[Move]) -> Vec<Vec<Pit>> {
+        let pit = |owner: Seat, pit: usize| {
+            let mv =
+                if owner == self.mover { Action::Sow(pit) } else { Action::Take(pit) }.to_move();
+            Pit {
+                owner,
+                number: pit + 1,
+                stones: self.circuits[owner.index()][pit],
+                is_tuzdyk: false,
+                mv: moves.contains(&mv).then_some(mv),
+            }
+        };
+        vec![
+            (0..COLUMNS).map(|place| pit(Seat::Second, place)).collect(),
+            (COLUMNS..PITS).rev().map(|place| pit(Seat::Second, place)).collect(),
+            (COLUMNS..PITS).map(|place| pit(Seat::First, place)).collect(),
+            (0..COLUMNS).rev().map(|place| pit(Seat::First, place)).collect(),
+        ]
+    }
+
+    /// This position, and that after each stone that a move sows.
+    pub(crate) fn trace(&self, mv: Move) -> Vec<Self> {
+        let mut states = vec![*self];
+        let own = self.mover.index();
+        if let Action::Sow(pit) = Action::of(mv) {
+            relay_with(&mut { self.circuits[own] }, pit, self.headings[own], |circuit| {
+                states.push_mut(*self).circuits[own] = *circuit
+            });
+        }
+        states
+    }
+
     fn stones(&self, seat: Seat) -> u8 {
         self.circuits[seat.index()].iter().sum()
     }

@@ -8,6 +8,8 @@ mod id;
 mod kalah;
 mod mancala;
 mod nim;
+mod octal;
+mod picture;
 pub mod records;
 mod registry;
 #[cfg(test)]
@@ -20,4 +22,6 @@ pub use self::id::number;
 pub use self::kalah::Kalah;
 pub use self::mancala::{Mancala, awari_after};
 pub use self::nim::{Heaps, Nim};
+pub use self::octal::{Octal, SplitHeaps};
+pub use self::picture::{Picture, Pit, picture, sowing};
 pub use self::registry::{Visitor, is_known, visit};

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use cairn_core::{Ending, Error, Game, Layout, Move, Result, Seat, Stream, require};
+use cairn_core::{Ending, Error, Game, HeapMoves, Layout, Move, Result, Seat, Stream, require};
 
 use crate::id::{Id, numbers};
 
@@ -22,8 +22,7 @@ pub struct Nim {
     pub takes: Option<Arc<[u32]>>,
     /// The bits that one heap takes in a [`Heaps`]: 4, 8 or 16.
     bits: usize,
-    /// For each move index, the heap and the stones taken.
-    moves: Arc<[(usize, usize)]>,
+    moves: HeapMoves,
 }
 
 /// A position in Nim.
@@ -65,8 +64,19 @@ impl Nim {
     }
 }
 
-fn join<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn join<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<String>>().join(",")
+}
+
+/// A row of stones for each heap.
+pub(crate) fn draw_heaps(sizes: impl Iterator<Item = usize>) -> String {
+    const LONGEST: usize = 30;
+    let row = |(heap, size): (usize, usize)| -> String {
+        let stones = " o".repeat(size.min(LONGEST));
+        let more = if size > LONGEST { " ..." } else { "" };
+        format!("  h{:<3}{size:>4} {stones}{more}", heap + 1).trim_end().to_owned()
+    };
+    sizes.enumerate().map(row).collect::<Vec<String>>().join("\n")
 }
 
 impl FromStr for Nim {
@@ -100,7 +110,7 @@ impl FromStr for Nim {
             64 * WORDS / bits,
             heaps.len()
         );
-        let moves = Layout::heaps(&heaps, String::new()).heap_moves().into();
+        let moves = HeapMoves::shrinking(&heaps);
         Ok(Self { heaps, misere, takes, bits, moves })
     }
 }
@@ -146,7 +156,7 @@ impl Game for Nim {
 
     #[inline]
     fn play(&self, state: &Heaps, mv: Move) -> Heaps {
-        let (heap, take) = self.moves[mv.index()];
+        let (heap, take) = self.moves.shrinkage(mv);
         let mut words = state.words;
         words[heap * self.bits / 64] -= (take as u64) << (heap * self.bits % 64);
         Heaps { words, mover: state.mover.other() }
@@ -163,7 +173,11 @@ impl Game for Nim {
     }
 
     fn layout(&self) -> Layout {
-        Layout::heaps(&self.heaps, format!("nim{}", self.options()))
+        Layout::heaps(
+            self.heaps.iter().copied(),
+            self.moves.clone(),
+            format!("nim{}", self.options()),
+        )
     }
 
     #[inline]
@@ -197,18 +211,12 @@ impl Game for Nim {
     }
 
     fn format_move(&self, _state: &Heaps, mv: Move) -> String {
-        let (heap, take) = self.moves[mv.index()];
+        let (heap, take) = self.moves.shrinkage(mv);
         format!("h{}-{take}", heap + 1)
     }
 
     fn diagram(&self, state: &Heaps) -> String {
-        const LONGEST: usize = 30;
-        let row = |(heap, size): (usize, usize)| -> String {
-            let (stones, more) =
-                (" o".repeat(size.min(LONGEST)), if size > LONGEST { " ..." } else { "" });
-            format!("  h{:<3}{size:>4} {stones}{more}", heap + 1).trim_end().to_owned()
-        };
-        self.sizes(state).enumerate().map(row).collect::<Vec<String>>().join("\n")
+        draw_heaps(self.sizes(state))
     }
 
     fn stones_in_play(&self, state: &Heaps) -> u32 {

@@ -8,6 +8,7 @@ use crate::id::Id;
 use crate::kalah::Kalah;
 use crate::mancala::Mancala;
 use crate::nim::Nim;
+use crate::octal::Octal;
 
 /// What the games are called elsewhere, which spelling alone would take for others.
 const OTHER_NAMES: &[(&str, &[&str])] = &[
@@ -52,6 +53,8 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("kalah", &["mancala", "kalaha", "kalahari", "bantumi", "калах", "манкала"]),
     ("congkak", &["congklak", "sungka", "dakon", "chongka", "tchonka"]),
     ("pallanguzhi", &["pallankuli", "pallanguli", "பல்லாங்குழி"]),
+    ("dawson", &["dawsons-chess", "dawson's-chess", "dawson-chess"]),
+    ("grundy", &["grundys-game", "grundy's-game"]),
     ("nim", &["marienbad", "subtraction", "ним"]),
 ];
 
@@ -77,6 +80,7 @@ pub fn visit<V: Visitor>(id: &str, visitor: V) -> Result<V::Output> {
     match listed_name(&parts) {
         Some("nim") => visitor.visit(id.parse::<Nim>()?),
         Some("kalah") => visitor.visit(id.parse::<Kalah>()?),
+        Some("octal" | "kayles" | "dawson" | "grundy") => visitor.visit(id.parse::<Octal>()?),
         Some("chisolo") => visitor.visit(id.parse::<Chisolo>()?),
         Some(_) => visitor.visit(id.parse::<Mancala>()?),
         None => {

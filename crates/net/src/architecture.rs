@@ -199,11 +199,10 @@ impl Architecture {
 
     /// Roughly the numbers that one sample takes on its way through the network.
     pub fn activations(&self) -> usize {
-        let NetConfig { kind, width, .. } = self.net;
         self.widths().iter().sum::<usize>()
-            + match kind {
+            + match self.net.kind {
                 NetKind::Mlp => self.features().count() + self.moves,
-                NetKind::Heaps => self.cells.len() * (width + self.largest_heap()),
+                NetKind::Heaps => self.cells.len() + self.moves,
             }
     }
 

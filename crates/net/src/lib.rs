@@ -17,8 +17,9 @@ pub use self::architecture::{
 pub use self::config::{InputCode, Lead, MAX_DEPTH, MAX_WIDTH, NetConfig, NetKind};
 pub use self::features::Features;
 pub use self::growth::Embedding;
-pub use self::kernel::{Kernel, KernelEvaluator, peak_multiply_adds};
+pub use self::kernel::{HeapPool, Kernel, KernelEvaluator, peak_multiply_adds};
 pub use self::locate::{NEWEST_MODEL, model_file};
 pub use self::model::Model;
 pub use self::network::{Network, Prediction};
 pub use self::panels::{Panels, SPAN, Strip, Sum, set_bits};
+pub use self::rows::Rows;

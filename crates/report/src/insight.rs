@@ -1,21 +1,31 @@
 //! Pictures of what a network has learned about a game of heaps.
 
 use cairn_core::{Game, Limits, Position, Result, argmax};
-use cairn_games::{Visitor, visit};
+use cairn_games::{Visitor, is_known, visit};
 use cairn_net::{Kernel, Model};
 use cairn_search::Batch;
 use cairn_solve::{OracleExt, Question, Solver};
 
+use crate::classes;
 use crate::figure::{Figure, Plot};
 use crate::heatmap::{Grid, Heatmaps};
+use crate::page::Table;
 
 /// The most heap sizes and channels that are drawn.
 const MAX_SIZE: usize = 31;
 const MAX_CHANNELS: usize = 15;
+/// What the oracle may spend on one cell of a map. One that it does not settle is left blank.
+const MAP_NODES: u64 = 2000;
 
-pub fn figures(model: &Model) -> Result<Vec<Figure>> {
+pub type Pictures = (Vec<Figure>, Option<Table>);
+
+pub fn pictures(model: &Model) -> Result<Pictures> {
     if model.architecture.heap_rule.is_none() {
-        return Ok(Vec::new());
+        return Ok(Pictures::default());
+    }
+    // The rules of a user's own game are not known here.
+    if !is_known(&model.game) {
+        return Ok((Vec::new(), classes::table(model, None)));
     }
     visit(&model.game, Insight(model))
 }
@@ -23,30 +33,39 @@ pub fn figures(model: &Model) -> Result<Vec<Figure>> {
 struct Insight<'a>(&'a Model);
 
 impl Visitor for Insight<'_> {
-    type Output = Vec<Figure>;
+    type Output = Pictures;
 
-    fn visit<G: Game>(self, game: G) -> Result<Vec<Figure>> {
+    fn visit<G: Game>(self, game: G) -> Result<Pictures> {
         let solver = Solver::new(&game);
-        let mut heaps: Vec<(usize, usize)> = game
-            .layout()
-            .cells
-            .iter()
-            .map(|cell| (*cell.end() as usize).min(MAX_SIZE))
-            .enumerate()
-            .collect();
+        let layout = game.layout();
+        let mut heaps: Vec<(usize, usize)> =
+            layout.cells.iter().map(|cell| *cell.end() as usize).enumerate().collect();
         heaps.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
-        let vectors = heap_vectors(&solver, self.0, heaps[0])?;
+        let (heap, largest) = heaps[0];
+        let number = |size: usize| solver.oracle().grundy(&state(&game, &[(heap, size)]).ok()?);
+        let grundy: Option<Vec<u32>> = (0..=largest).map(number).collect();
+        let splitting = layout.heap_moves.and_then(|moves| moves.splitting_stones());
+        let drawn = |(heap, size): (usize, usize)| {
+            (heap, size.min(MAX_SIZE).min(splitting.map_or(size, |stones| stones / 2)))
+        };
+        let has_digits = grundy.is_some() || splitting.is_none();
+        let vectors = has_digits
+            .then(|| heap_vectors(&solver, self.0, (heap, largest.min(MAX_SIZE))))
+            .transpose()?
+            .flatten();
         let values = heaps
             .get(1)
-            .map(|&second| value_map(&solver, self.0, [heaps[0], second]))
+            .map(|&second| value_map(&solver, self.0, [heaps[0], second].map(drawn)))
             .transpose()?;
-        Ok(vectors.into_iter().chain(values).collect())
+        Ok((vectors.into_iter().chain(values).collect(), classes::table(self.0, grundy.as_deref())))
     }
 }
 
 /// The position in which these heaps have these sizes, and the others are empty.
 fn state<G: Game>(game: &G, sizes: &[(usize, usize)]) -> Result<G::State> {
-    let mut cells = vec![String::from("0"); game.layout().cells.len()];
+    let layout = game.layout();
+    let splits = layout.heap_moves.is_some_and(|moves| moves.splitting_stones().is_some());
+    let mut cells = vec![String::from("0"); if splits { 2 } else { layout.cells.len() }];
     sizes.iter().for_each(|&(heap, size)| cells[heap] = size.to_string());
     game.parse_position(&cells.join(","))
 }
@@ -133,8 +152,11 @@ fn value_map<G: Game>(
         let (mut learned, mut exact) = (Vec::new(), Vec::new());
         for x in 0..=across.1 {
             let position = Position::new(game, state(game, &[(across.0, x), (up.0, y)])?);
-            let bounds =
-                solver.oracle().solve(&position, Question::Margin, &mut Limits::NONE.start());
+            let bounds = solver.oracle().solve(
+                &position,
+                Question::Margin,
+                &mut Limits::nodes(MAP_NODES).start(),
+            );
             exact.push(bounds.outcome().map_or(0, |outcome| outcome.sign()) as f32);
             learned.push(match position.ending() {
                 Some(_) => exact[x],

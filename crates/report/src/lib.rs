@@ -1,6 +1,8 @@
 //! Charts and HTML reports.
 
+mod board;
 mod canvas;
+mod classes;
 mod comparison;
 mod curves;
 mod elo;
@@ -22,7 +24,8 @@ mod tests;
 mod tournament;
 mod work;
 
+pub use self::board::{BOARD_CSS, board_html, sowing_html};
 pub use self::folders::check_free;
 pub use self::report::Report;
-pub use self::review::write_reviews;
+pub use self::review::{ReviewedGame, write_reviews};
 pub use self::work::XAxis;

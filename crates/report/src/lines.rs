@@ -71,8 +71,8 @@ impl Series {
 
 pub struct Lines {
     pub x: XAxis,
-    /// What stands in place of a run's work, if anything does.
-    x_label: Option<&'static str>,
+    /// Whether its points are moments of a game, and not of a run.
+    is_game: bool,
     is_logarithmic: bool,
     y_label: String,
     /// Values that the vertical axis includes whatever the data.
@@ -91,16 +91,16 @@ impl Lines {
         has_data.then(|| Self {
             x: XAxis::Seconds,
             is_logarithmic: false,
-            x_label: None,
+            is_game: false,
             y_label: y_label.to_owned(),
             y_includes,
             series,
         })
     }
 
-    /// Puts something other than time on the horizontal axis.
-    pub fn over(self, x_label: &'static str) -> Self {
-        Self { x_label: Some(x_label), ..self }
+    /// For points that are [`Work::of_move`].
+    pub fn over_moves(self) -> Self {
+        Self { is_game: true, x: XAxis::Cpu, ..self }
     }
 
     /// Makes both axes logarithmic, which leaves out the untrained model. `None` if that is all.
@@ -134,7 +134,7 @@ impl Lines {
     }
 
     pub fn csv(&self) -> Vec<u8> {
-        let totals = if self.x_label.is_some() { 0 } else { 4 };
+        let totals = if self.is_game { 1 } else { 4 };
         let rows = self.series.iter().flat_map(|series| -> Vec<_> {
             let row = |x: Option<Work>, y: Interval| {
                 let others: Vec<Option<f64>> =
@@ -153,13 +153,11 @@ impl Lines {
                 _ => series.points().iter().map(|&(x, y)| row(Some(x), y)).collect(),
             }
         });
-        let header = match self.x_label {
-            Some(label) => format!("series,{},value,low,high\n", label.replace(' ', "_")),
-            None => String::from(
-                "series,seconds,value,low,high,cpu_seconds,iterations,games,simulations\n",
-            ),
+        let header = match self.is_game {
+            true => "series,plies_played,value,low,high,move\n",
+            false => "series,seconds,value,low,high,cpu_seconds,iterations,games,simulations\n",
         };
-        [header.into_bytes(), to_csv(rows, false)].concat()
+        [header.into(), to_csv(rows, false)].concat()
     }
 
     /// The horizontal axis, in multiples of `unit`, and the vertical one.
@@ -186,7 +184,7 @@ impl Lines {
         let points = self.series.iter().flat_map(Series::points);
         let greatest = points.map(|(x, _)| x.on(self.x)).fold(0.0, f64::max);
         let (unit, x_label) =
-            self.x_label.map_or_else(|| self.x.unit(greatest), |label| (1.0, label.to_owned()));
+            if self.is_game { (1.0, String::from("move")) } else { self.x.unit(greatest) };
         let (x_scale, y_scale) = self.scales(unit);
         let xs = x_scale.range();
         let mut chart = ChartBuilder::on(&plot.area)

@@ -2,6 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use crate::board::BOARD_CSS;
 use crate::figure::{Figure, Rendered};
 
 pub struct Section {
@@ -9,6 +10,8 @@ pub struct Section {
     /// Headline figures, each with its label.
     pub facts: Vec<(String, String)>,
     pub remarks: Vec<String>,
+    /// A game to step through.
+    pub viewer: Option<Markup>,
     pub figures: Vec<Figure>,
     pub tables: Vec<Table>,
 }
@@ -19,6 +22,7 @@ impl Section {
             title,
             facts: Vec::new(),
             remarks: Vec::new(),
+            viewer: None,
             figures: Vec::new(),
             tables: Vec::new(),
         }
@@ -56,6 +60,7 @@ impl Table {
 
 /// `charts` holds each section's figures, rendered.
 pub fn html(sections: &[Section], charts: &[Vec<Rendered>]) -> String {
+    let has_viewer = sections.iter().any(|section| section.viewer.is_some());
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -64,6 +69,10 @@ pub fn html(sections: &[Section], charts: &[Vec<Rendered>]) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (sections[0].title) " - Cairn" }
                 style { (PreEscaped(include_str!("page.css"))) }
+                @if has_viewer {
+                    style { (PreEscaped(BOARD_CSS)) }
+                    script type="module" { (PreEscaped(include_str!("review.js"))) }
+                }
             }
             body {
                 @for (section, charts) in sections.iter().zip(charts) {
@@ -71,6 +80,7 @@ pub fn html(sections: &[Section], charts: &[Vec<Rendered>]) -> String {
                         h1 { (section.title) }
                         dl { @for (label, value) in &section.facts { div { dt { (label) } dd { (value) } } } }
                         @for remark in &section.remarks { p { (remark) } }
+                        @if let Some(viewer) = &section.viewer { (viewer) }
                         div.charts {
                             @for (figure, chart) in section.figures.iter().zip(charts) {
                                 // plotters has escaped the text in it.

@@ -1,11 +1,13 @@
-//! The report on reviewed games: how each swung, and what each move cost.
+//! The page on reviewed games: a board to step through, how each game swung, and what each move cost.
 
 use std::path::{Path, PathBuf};
 
-use cairn_core::{Result, Seat};
+use cairn_core::{Game, Position, Result, Seat};
 use cairn_eval::{Assessment, Mark, Review, ReviewedMove};
 use cairn_stats::Interval;
+use maud::{Markup, PreEscaped, html};
 
+use crate::board::board_html;
 use crate::canvas::BLACK;
 use crate::curves::chart;
 use crate::figure::Figure;
@@ -14,29 +16,83 @@ use crate::page::{Section, Table};
 use crate::publish::publish;
 use crate::work::Work;
 
-/// Writes `charts/` and the page for games with their titles, and returns the page's path.
-pub fn write_reviews(games: &[(String, Review)], player: &str, out: &Path) -> Result<PathBuf> {
-    let section = |(title, review): &(String, Review)| -> Section {
+pub struct ReviewedGame {
+    pub title: String,
+    pub players: [String; 2],
+    pub review: Review,
+    /// Before each move, and after the last.
+    boards: Vec<String>,
+}
+
+impl ReviewedGame {
+    pub fn new<G: Game>(
+        title: String,
+        players: [String; 2],
+        game: &Position<G>,
+        review: Review,
+    ) -> Self {
+        let boards =
+            game.states().iter().map(|state| board_html(game.game(), state, &[])).collect();
+        Self { title, players, review, boards }
+    }
+
+    /// `review.js` shows one board and one comment at a time.
+    fn viewer(&self) -> Markup {
+        let [south, north] = &self.players;
+        html! {
+            div.viewer tabindex="0" aria-label="The game; the arrow keys step through it" {
+                div {
+                    p.player { (north) }
+                    div.shown { (PreEscaped(&self.boards[0])) }
+                    p.player { (south) }
+                    p.steps { button data-step="-1" { "Back" } " " button data-step="1" { "Forward" } }
+                    p.comment aria-live="polite" {}
+                }
+                div.moves {
+                    @for mv in &self.review.moves {
+                        button.marked[mv.mark.is_some()] data-comment=(mv.comment()) { (mv.title()) }
+                    }
+                }
+                @for board in &self.boards { template { (PreEscaped(board)) } }
+            }
+        }
+    }
+}
+
+/// Writes `charts/` and the page, and returns the page's path. `player` is who was asked.
+pub fn write_reviews(games: &[ReviewedGame], player: &str, out: &Path) -> Result<PathBuf> {
+    let section = |game: &ReviewedGame| -> Section {
+        let ReviewedGame { title, players, review, .. } = game;
         let mut section = Section::titled(title.clone());
-        section.facts = Seat::BOTH
-            .map(|seat| (format!("The {} player", seat.name()), review.summary(seat)))
-            .into();
-        section.figures.extend(figures(review, player).into_iter().flatten());
-        let rows = review.moves.iter().map(ReviewedMove::cells);
-        section.tables.push(Table {
-            folded: games.len() > 1,
-            ..Table::new("Moves", &ReviewedMove::COLUMNS, rows)
-        });
+        section.facts =
+            Seat::BOTH.map(|seat| (players[seat.index()].clone(), review.summary(seat))).into();
+        section.viewer = Some(game.viewer());
+        section.figures.extend(figures(game, player).into_iter().flatten());
+        let rows = review.moves.iter().map(|mv| mv.cells(players));
+        let title = format!("Every move, with the prospects before it for {}", players[0]);
+        section
+            .tables
+            .push(Table { folded: true, ..Table::new(&title, &ReviewedMove::COLUMNS, rows) });
         section
     };
     publish(&games.iter().map(section).collect::<Vec<Section>>(), out)
 }
 
-fn figures(review: &Review, player: &str) -> [Option<Figure>; 2] {
+fn figures(
+    ReviewedGame { players, review, .. }: &ReviewedGame,
+    player: &str,
+) -> [Option<Figure>; 2] {
+    // A reply lies half way to the next number.
+    let number = |ply: usize| {
+        review
+            .moves
+            .get(ply.wrapping_sub(1))
+            .map_or(0.5, |mv| mv.number as f64 + 0.5 * mv.mover.index() as f64)
+    };
     let curve = |measure: &dyn Fn(&Assessment) -> Option<f64>| -> Vec<Point> {
         let point = |(ply, assessment): (usize, &Assessment)| -> Option<Point> {
             let value = Seat::First.sees(assessment.mover, measure(assessment)?);
-            Some((Work([ply as f64; 5]), Interval::exactly(value)))
+            Some((Work::of_move(ply, number(ply)), Interval::exactly(value)))
         };
         review.assessments.iter().enumerate().filter_map(point).collect()
     };
@@ -44,7 +100,7 @@ fn figures(review: &Review, player: &str) -> [Option<Figure>; 2] {
     let marks = |(seat, colour): (Seat, usize)| -> Series {
         let errors =
             review.moves.iter().filter(|mv| mv.mover == seat && mv.mark >= Some(Mark::Mistake));
-        let name = format!("mistakes of the {} player", seat.name());
+        let name = format!("mistakes of {}", players[seat.index()]);
         Series::marks(name, colour, errors.map(|mv| values[mv.ply]).collect())
     };
     let mut swing: Vec<Series> = [(Seat::First, 1), (Seat::Second, 2)].map(marks).into();
@@ -59,18 +115,18 @@ fn figures(review: &Review, player: &str) -> [Option<Figure>; 2] {
         Series::curve(player, 0, curve(&|assessment| assessment.margin.map(f64::from))),
         Series::curve("lead in the stores", 4, curve(&|assessment| assessment.lead.map(f64::from))),
     ];
-    let by_ply = |lines: Lines| -> Lines { lines.over("plies played") };
+    let by_ply = |lines: Lines| -> Lines { lines.over_moves() };
     [
         chart(
             "swing",
             "The game's swing",
-            String::from("For the first player: 1 is a certain win, and -1 a certain loss."),
+            format!("For {}: 1 is a certain win, and -1 a certain loss.", players[0]),
             Lines::new("value", &[-1.0, 1.0], swing).map(by_ply),
         ),
         chart(
             "margin",
             "The margin in stones",
-            String::from("For the first player: expected at the end, and banked so far."),
+            format!("For {}: expected at the end, and banked so far.", players[0]),
             Lines::new("stones", &[0.0], margins).map(by_ply),
         ),
     ]

@@ -45,9 +45,13 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
         arena_figures(run).into_iter().chain(distance).chain(training_figures(run)).flatten(),
     );
     let model = run.folder.join(NEWEST_MODEL);
-    match model.exists().then(|| Model::load(&model).and_then(|model| insight::figures(&model))) {
+    match model.exists().then(|| Model::load(&model).and_then(|model| insight::pictures(&model))) {
         Some(Err(error)) => section.remarks.push(format!("The model is not pictured: {error}.")),
-        figures => section.figures.extend(figures.into_iter().flatten().flatten()),
+        Some(Ok((figures, table))) => {
+            section.figures.extend(figures);
+            section.tables.extend(table);
+        }
+        None => {}
     }
     for ChangeRow { iteration, setting, from, to } in ChangeRow::read(&run.folder)? {
         section
@@ -132,7 +136,7 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
     let groups = groups.into_iter().enumerate().map(|(colour, group)| {
         let curve =
             run.measured(group, false, |row| Some(Interval::exactly(100.0 * row.accuracy?)));
-        Series { dashed: group.ends_with("player"), ..Series::curve(group, colour, curve) }
+        Series { dashed: !group.ends_with("stones"), ..Series::curve(group, colour, curve) }
     });
     let mut errors = both(&|row| row.value_error.map(Interval::exactly));
     let gaps = both(&|row| row.calibration_error.map(Interval::exactly));
@@ -150,7 +154,7 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
         ),
         chart(
             "stages",
-            "Accuracy by stage and seat",
+            "Accuracy by group of positions",
             format!("The network alone. {positions}"),
             Lines::new("accuracy (%)", &[100.0], groups.collect()),
         ),

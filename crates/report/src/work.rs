@@ -61,6 +61,11 @@ impl FromStr for XAxis {
 pub struct Work(pub [f64; 5]);
 
 impl Work {
+    /// A moment of a game, in the places of [`XAxis::Seconds`] and [`XAxis::Cpu`].
+    pub fn of_move(plies: usize, number: f64) -> Self {
+        Self([plies as f64, number, 0.0, 0.0, 0.0])
+    }
+
     pub fn on(self, axis: XAxis) -> f64 {
         self.0[axis as usize]
     }

@@ -43,10 +43,17 @@ impl Config {
     /// The settings after `samples`. Growth ends at the last step that is within the limits.
     pub fn grown<G: Game>(&self, game: &G, samples: u64) -> Result<Self> {
         let mut steps = (1..=self.growth.steps_after(samples)).rev().map(|steps| self.after(steps));
-        match steps.find(|config| config.check_size(game).is_ok()) {
-            Some(config) => Ok(config),
-            None => self.check_size(game).map(|()| self.clone()),
+        let mut grown = match steps.find(|config| config.check_size(game).is_ok()) {
+            Some(config) => config,
+            None => self.check_size(game).map(|()| self.clone())?,
+        };
+        if grown.selfplay.largest_heap > 0 {
+            let sizes =
+                samples.checked_div(self.growth.heap_samples).unwrap_or(0).min(30_000) as usize;
+            grown.selfplay.largest_heap =
+                (grown.selfplay.largest_heap + sizes).min(game.layout().largest());
         }
+        Ok(grown)
     }
 
     fn after(&self, steps: u32) -> Self {

@@ -39,6 +39,11 @@ impl Config {
             "search.margin_weight" | "train.margin_loss" if !game.keeps_score() => {
                 "the game has no score"
             }
+            "selfplay.largest_heap" | "growth.heap_samples"
+                if game.layout().heap_rule.is_none() =>
+            {
+                "the game is not one of heaps"
+            }
             "selfplay.varied_starts" if !varies_starts(game) => "the game has one start",
             "growth.width" | "growth.neck" | "growth.layers" | "growth.simulations"
             | "growth.batch"

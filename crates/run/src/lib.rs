@@ -3,6 +3,7 @@
 mod config;
 mod config_text;
 mod growth;
+mod held_out;
 mod inert;
 mod logs;
 mod observer;
@@ -12,6 +13,7 @@ mod sections;
 mod size;
 
 pub use self::config::{Config, settings};
+pub use self::held_out::HeldOut;
 pub use self::logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
 pub use self::observer::{Observation, Observer, is_milestone};
 pub use self::overrides::Overrides;

@@ -24,6 +24,13 @@ config! {
         restarts: f32 = 0.0, Between(0.0, 0.9);
         /// The share of a game's samples that is dealt out by how wrong the network was, and not evenly
         surprise_weight: f32 = 0.0, Between(0.0, 1.0);
+        /// A game is left unfinished after this many searches, so that more of them are near its start
+        searches: usize = 1_000_000, Between(1.0, 1e6);
+        /// The share of all positions, drawn by the seed, that never become samples. Accuracy on them
+        /// is logged apart
+        held_out: f32 = 0.0, Between(0.0, 0.9);
+        /// In a game of heaps, a varied start has none larger than this; 0 is no limit
+        largest_heap: usize = 0, Between(0.0, 30_000.0);
         /// Value targets: 0 is the search's estimate, and 1 the game's result
         lambda: f32 = 0.5, Between(0.0, 1.0);
     }
@@ -80,6 +87,8 @@ config! {
         simulations: f32 = 1.0, Between(1.0, 4.0);
         /// What a step multiplies `train.batch` by
         batch: f32 = 1.0, Between(1.0, 4.0);
+        /// `selfplay.largest_heap` grows by one for each this many samples; 0 is off
+        heap_samples: u64 = 0, Between(0.0, 1e15);
         /// Samples that count as made already. A run that begins from a model takes that model's
         head_start: u64 = 0, Between(0.0, 1e15);
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cairn_core::{Game, Layout, Move};
+use cairn_core::{Game, HeapMoves, Layout, Move};
 use serde::{Deserialize, Serialize};
 
 /// Encoded positions and their legal moves, in flat arrays.
@@ -39,13 +39,15 @@ impl Inputs {
 
     /// Whether the arrays agree with each other, and every cell and move is within `layout`.
     pub fn fit(&self, layout: &Layout) -> bool {
-        let takes = layout.heap_rule.as_ref().map(|_| layout.heap_moves());
         let fits = |index: usize| -> bool {
             let cells = self.cells(index);
             let is_possible = |mv: &Move| -> bool {
-                let can_take = |&(heap, take): &(usize, usize)| take <= cells[heap] as usize;
-                mv.index() < layout.moves
-                    && takes.as_ref().is_none_or(|takes| can_take(&takes[mv.index()]))
+                let is_readable = |numbering: &HeapMoves| {
+                    numbering
+                        .read(numbering.heaps(cells).iter().map(|&size| size as usize), *mv)
+                        .is_some()
+                };
+                mv.index() < layout.moves && layout.heap_moves.as_ref().is_none_or(is_readable)
             };
             cells.iter().zip(&layout.cells).all(|(cell, range)| range.contains(cell))
                 && self

@@ -1,1 +1,6 @@
-//! A local HTTP server.
+//! An HTTP server for one local page. It keeps strangers out, and bounds every request.
+
+mod guard;
+mod server;
+
+pub use self::server::{Server, Site};

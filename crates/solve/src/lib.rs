@@ -4,9 +4,10 @@ mod awari;
 mod config;
 mod general;
 mod guide;
+mod heaps;
 mod kalah;
 mod layer_cache;
-mod nim;
+
 mod oracle;
 mod pages;
 mod perfect;

@@ -15,6 +15,11 @@ impl Bounds {
         Self { lower: margin, upper: margin }
     }
 
+    /// In a game with no score and no draws.
+    pub fn of_win(mover_wins: bool) -> Self {
+        Self::exactly(if mover_wins { 1 } else { -1 })
+    }
+
     pub fn margin(self) -> Option<i32> {
         (self.lower == self.upper).then_some(self.lower)
     }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cairn_core::{Game, Limits, Position, Result, downcast, on_pool};
-use cairn_games::{Kalah, Mancala, Nim};
+use cairn_games::{Kalah, Mancala, Nim, Octal};
 use cairn_net::Model;
 
 use crate::awari::AwariOracle;
 use crate::config::SolverConfig;
 use crate::general::{Provers, SearchOracle};
 use crate::guide::Guide;
+use crate::heaps::{NimOracle, OctalOracle};
 use crate::kalah::kalah_oracle;
-use crate::nim::NimOracle;
 use crate::oracle::{Oracle, OracleExt, Question};
 use crate::solution::{ExactValue, MoveValue, Solution};
 
@@ -124,6 +124,9 @@ fn special_oracle<G: Game>(
     let game: &dyn Any = game;
     if let Some(nim) = game.downcast_ref::<Nim>() {
         return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::new(nim.clone())));
+    }
+    if let Some(octal) = game.downcast_ref::<Octal>() {
+        return downcast::<Arc<dyn Oracle<Octal>>, _>(Arc::new(OctalOracle::new(octal.clone())));
     }
     if let Some(kalah) = game.downcast_ref::<Kalah>() {
         return downcast(kalah_oracle(kalah, config, guide));

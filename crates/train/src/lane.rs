@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
-use cairn_core::{Ending, Game, Move, Position, Purpose, Stream};
-use cairn_run::{Config, SelfPlayConfig};
+use cairn_core::{Game, Move, Position, Purpose, Stream};
+use cairn_run::{HeldOut, SelfPlayConfig};
 use cairn_search::{Estimate, Inference, Mcts};
 
-use crate::selfplay::{Games, Restart, SelfPlayStats};
+use crate::selfplay::{Games, Restart, SelfPlay, SelfPlayStats};
 
 /// A restart lies up to this many plies before the surprise, so that it meets its like too.
 const RUN_UP: usize = 2;
 /// Added to every surprise, so that a game with none has even weights.
 const LEAST_SURPRISE: f32 = 1e-3;
+
+const DRAWS: usize = 1000;
 
 /// What the search made of one position of a game.
 struct Step {
@@ -35,12 +37,12 @@ pub struct Lane<G: Game> {
 }
 
 impl<G: Game> Lane<G> {
-    /// `path` is the iteration and the game's number.
-    pub fn new(game: &G, config: &Config, path: [u64; 2], restart: Option<G::State>) -> Self {
-        let mut random = Stream::new(config.seed, Purpose::SelfPlay, &path);
-        let position = match restart {
-            Some(state) => Position::new(game, state),
-            None => opening(game, &config.selfplay, &mut random),
+    pub fn new(selfplay: &SelfPlay<G>, number: usize) -> Self {
+        let SelfPlay { game, config, iteration, restarts, .. } = selfplay;
+        let mut random = Stream::new(config.seed, Purpose::SelfPlay, &[*iteration, number as u64]);
+        let position = match restarts.get(number) {
+            Some(&state) => Position::new(game, state),
+            None => opening(game, &config.selfplay, selfplay.width, &mut random),
         };
         Self {
             config: config.selfplay,
@@ -53,12 +55,13 @@ impl<G: Game> Lane<G> {
         }
     }
 
-    /// Plays on until it stands at a [`leaf`](Self::leaf) that needs evaluating, or the game ends.
-    pub fn advance(&mut self, stats: &mut SelfPlayStats) -> Option<Ending> {
+    /// Plays on until it stands at a [`leaf`](Self::leaf) that needs evaluating. Returns false if the
+    /// game is over first.
+    pub fn advance(&mut self, stats: &mut SelfPlayStats) -> bool {
         loop {
             if !self.searching {
-                if let Some(ending) = self.position.ending() {
-                    return Some(ending);
+                if self.position.ending().is_some() || self.steps.len() >= self.config.searches {
+                    return false;
                 }
                 let noise = Some(self.random.fork());
                 match self.steps.last() {
@@ -68,7 +71,7 @@ impl<G: Game> Lane<G> {
                 self.searching = true;
             }
             if self.search.next_leaf(&mut self.position) {
-                return None;
+                return true;
             }
             stats.simulations += u64::from(self.search.simulations());
             self.searching = false;
@@ -108,24 +111,31 @@ impl<G: Game> Lane<G> {
 
     /// Turns the game into samples. Value targets are TD(lambda) over the searches' estimates,
     /// cut wherever the game left the best move, since what follows says nothing about it.
-    pub fn finish(&mut self, ending: Ending, games: &mut Games) {
+    pub fn finish(&mut self, held_out: Option<HeldOut>, games: &mut Games) {
+        let ending = self.position.ending();
         let copies = self.copies();
         let game = self.position.game();
         let mut owner = self.position.mover();
-        let mut target = Estimate::exact(&ending, owner);
+        let mut later = ending.map(|ending| Estimate::exact(&ending, owner));
         for (step, copies) in self.steps.iter().zip(copies).rev() {
             let state = &self.position.states()[step.ply];
             let mover = game.mover(state);
             let share = if step.followed { self.config.lambda } else { 0.0 };
-            target = step.estimate.towards(mover.sees(owner, target), share);
+            let target = later.map_or(step.estimate, |later| {
+                step.estimate.towards(mover.sees(owner, later), share)
+            });
+            later = Some(target);
             owner = mover;
+            if held_out.is_some_and(|held_out| held_out.contains(game, state)) {
+                continue;
+            }
             for _ in 0..copies {
                 games.samples.push(game, state, &self.policies[step.policy.clone()], target);
             }
         }
         games.restarts.extend(self.restart());
         games.stats.games += 1;
-        games.stats.draws += u64::from(ending.winner().is_none());
+        games.stats.draws += u64::from(ending.is_some_and(|ending| ending.winner().is_none()));
         games.stats.capped += u64::from(self.position.is_capped());
         games.stats.plies += self.position.plies() as u64;
     }
@@ -158,9 +168,18 @@ impl<G: Game> Lane<G> {
 }
 
 /// An unfinished position from which a new game is searched.
-fn opening<G: Game>(game: &G, config: &SelfPlayConfig, random: &mut Stream) -> Position<G> {
+fn opening<G: Game>(
+    game: &G,
+    config: &SelfPlayConfig,
+    width: usize,
+    random: &mut Stream,
+) -> Position<G> {
     let is_varied = random.unit() < config.varied_starts;
-    let start = if is_varied { game.varied_start(random) } else { game.start() };
+    let start = if is_varied {
+        varied_start(game, config.largest_heap, width, random)
+    } else {
+        game.start()
+    };
     let mut position = Position::new(game, start);
     for _ in 0..random.below(config.opening_plies + 1) {
         if position.ending().is_none() {
@@ -171,4 +190,21 @@ fn opening<G: Game>(game: &G, config: &SelfPlayConfig, random: &mut Stream) -> P
         position.restart(game.start());
     }
     position
+}
+
+/// One with no heap above `largest`, unless that is 0 or such starts are too rare.
+fn varied_start<G: Game>(game: &G, largest: usize, width: usize, random: &mut Stream) -> G::State {
+    let mut state = game.varied_start(random);
+    if largest == 0 {
+        return state;
+    }
+    let mut cells = vec![0; width];
+    for _ in 0..DRAWS {
+        game.encode(&state, &mut cells);
+        if cells.iter().all(|&size| size as usize <= largest) && game.ending(&state).is_none() {
+            break;
+        }
+        state = game.varied_start(random);
+    }
+    state
 }

@@ -38,7 +38,6 @@ impl Samples {
     pub fn check(&self, layout: &Layout) -> Result<()> {
         let is_sound = self.inputs.fit(layout)
             && (self.inputs.len(), self.inputs.total_moves()) == (self.len(), self.policy.len())
-            && !self.is_empty()
             && self
                 .estimates
                 .iter()

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use cairn_core::{Game, Limits, Result, require};
 use cairn_net::{Kernel, Model};
-use cairn_run::Config;
+use cairn_run::{Config, HeldOut};
 use cairn_search::Batch;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,8 @@ pub struct SelfPlay<G: Game> {
     pub(crate) config: Config,
     pub(crate) iteration: u64,
     pub(crate) restarts: Vec<G::State>,
+    /// The cells of a position.
+    pub(crate) width: usize,
     kernel: Kernel,
 }
 
@@ -120,7 +122,14 @@ impl<G: Game> SelfPlay<G> {
             "a game cannot restart at its end"
         );
         let kernel = Kernel::new(model, game)?;
-        Ok(Self { game: game.clone(), config: config.clone(), iteration, restarts, kernel })
+        Ok(Self {
+            game: game.clone(),
+            config: config.clone(),
+            iteration,
+            restarts,
+            width: game.layout().cells.len(),
+            kernel,
+        })
     }
 
     /// Plays every game on the thread pool. Returns `None` if it is stopped first.
@@ -136,20 +145,21 @@ impl<G: Game> SelfPlay<G> {
         let began = Instant::now();
         let mut evaluator = self.kernel.evaluator();
         let mut batch = Batch::new(&self.game);
-        let samples = Samples::new(self.game.layout().cells.len());
+        let samples = Samples::new(self.width);
+        let held_out = HeldOut::of(&self.game, &self.config);
         let mut games = Games { samples, stats: SelfPlayStats::default(), restarts: Vec::new() };
         let mut lanes: Vec<Lane<G>> =
-            numbers.by_ref().take(LANES).map(|number| self.lane(number)).collect();
+            numbers.by_ref().take(LANES).map(|number| Lane::new(self, number)).collect();
         while !lanes.is_empty() {
             if limits.is_stopped() {
                 return None;
             }
             batch.clear();
             lanes.retain_mut(|lane| {
-                while let Some(ending) = lane.advance(&mut games.stats) {
-                    lane.finish(ending, &mut games);
+                while !lane.advance(&mut games.stats) {
+                    lane.finish(held_out, &mut games);
                     let Some(number) = numbers.next() else { return false };
-                    *lane = self.lane(number);
+                    *lane = Lane::new(self, number);
                 }
                 batch.push(&self.game, lane.leaf());
                 true
@@ -165,14 +175,5 @@ impl<G: Game> SelfPlay<G> {
         games.stats.multiply_adds = evaluator.multiply_adds;
         games.stats.time = began.elapsed();
         Some(games)
-    }
-
-    fn lane(&self, number: usize) -> Lane<G> {
-        Lane::new(
-            &self.game,
-            &self.config,
-            [self.iteration, number as u64],
-            self.restarts.get(number).copied(),
-        )
     }
 }

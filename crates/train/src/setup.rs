@@ -51,7 +51,13 @@ impl Setup {
                 let mut defaults = defaults.clone();
                 if let Some(model) = &parent {
                     defaults.net = model.architecture.net.clone();
-                    defaults.growth.head_start = model.samples;
+                    match model.heap_factors() {
+                        // It goes on from the sizes that the model knows.
+                        Some(known) if defaults.selfplay.largest_heap > 0 => {
+                            defaults.selfplay.largest_heap = known.shape[0]
+                        }
+                        _ => defaults.growth.head_start = model.samples,
+                    }
                 }
                 (overrides.apply(&defaults)?, parent)
             }

@@ -140,15 +140,15 @@ impl<'a, G: Game> RunState<'a, G> {
             neck_depth: now.neck_depth.max(due.neck_depth),
             ..now.clone()
         };
-        if grown != self.grown {
+        if (&grown.net, grown.train) != (&self.grown.net, self.grown.train) {
             let larger = Architecture::new(game, &grown.net)?;
             let seed = config.seed ^ self.samples;
             let state = self.learner.state().grown(&self.model.architecture, &larger, seed)?;
             self.learner = Learner::new(&larger, &game.layout(), &grown, state, device)?;
             self.model.architecture = larger;
             self.model.weights = self.learner.averaged_weights();
-            self.grown = grown;
         }
+        self.grown = grown;
         Ok(())
     }
 

@@ -72,12 +72,16 @@ impl<G: Game> AccuracyTest<G> {
         Self { limits, ..self }
     }
 
+    /// The positions that a test would use, each with the margin of every move.
+    #[doc(hidden)]
+    pub fn solved(&self) -> Result<TestSet<G>> {
+        on_pool(|| self.test_set())
+    }
+
     /// As many decisive positions as were asked for, each with the margin of every move, as CSV.
     #[doc(hidden)]
     pub fn decisive_csv(&self) -> Result<Vec<u8>> {
-        let stones = self.stones.unwrap_or(self.solver.oracle().reach());
-        let sampling =
-            Sampling { count: self.count.unwrap_or(USUAL_COUNT), stones, seed: self.seed };
+        let sampling = self.sampling();
         let limits =
             self.limits.or_usual(Duration::from_secs(3600), self.solver.oracle().usual_nodes());
         on_pool(|| {
@@ -100,15 +104,35 @@ impl<G: Game> AccuracyTest<G> {
             require!(set.unsolved == 0, Unsolved: "none of the {} positions was solved", set.unsolved);
             return Err(Error::input("there is no unfinished position to measure on"));
         }
-        let mut evaluation = Evaluation::measure(game, &set, player, self.seed, &stops)?;
+        let mut evaluation =
+            Evaluation::measure(&self.solver, &set, player, None, self.seed, usize::MAX, &stops)?;
+        let splits =
+            game.layout().heap_moves.is_some_and(|moves| moves.splitting_stones().is_some());
+        if splits && self.positions.is_none() {
+            let sampling = Sampling { from_games: true, ..self.sampling() };
+            let played =
+                TestSet::sampled(&self.solver, sampling, &self.limits_among(sampling.count));
+            evaluation.from_games = Some(
+                Evaluation::measure(&self.solver, &played, player, None, self.seed, 0, &stops)?
+                    .overall,
+            );
+        }
         let (simulations, count) = if player.is_network_alone() {
             (USUAL_SIMULATIONS, COMPANION_COUNT)
         } else {
             (0, usize::MAX)
         };
         if let Some(other) = player.with_simulations(simulations) {
-            let summary =
-                Evaluation::measure(game, &set.thinned(count), &other, self.seed, &stops)?.overall;
+            let summary = Evaluation::measure(
+                &self.solver,
+                &set.thinned(count),
+                &other,
+                None,
+                self.seed,
+                0,
+                &stops,
+            )?
+            .overall;
             evaluation.companion = Some(Companion { simulations, summary });
         }
         Ok(evaluation)
@@ -140,14 +164,19 @@ impl<G: Game> AccuracyTest<G> {
             states.retain(|state| game.stones_in_play(state) <= stones);
             return Ok(TestSet::solve(solver, &states, &self.limits_among(states.len())));
         }
-        let count = self.count.unwrap_or(USUAL_COUNT);
-        require!(count <= MAX_COUNT, "a test draws at most {MAX_COUNT} positions");
-        let stones = self.stones.unwrap_or(solver.oracle().reach());
-        Ok(TestSet::sampled(
-            solver,
-            Sampling { count, stones, seed: self.seed },
-            &self.limits_among(count),
-        ))
+        let sampling = self.sampling();
+        require!(sampling.count <= MAX_COUNT, "a test draws at most {MAX_COUNT} positions");
+        Ok(TestSet::sampled(solver, sampling, &self.limits_among(sampling.count)))
+    }
+
+    fn sampling(&self) -> Sampling {
+        let stones = self.stones.unwrap_or(self.solver.oracle().reach());
+        Sampling {
+            count: self.count.unwrap_or(USUAL_COUNT),
+            stones,
+            seed: self.seed,
+            from_games: false,
+        }
     }
 
     /// The limits for one of `count` positions.

@@ -1,17 +1,19 @@
 //! How far a player's moves and values are from the exact ones.
 
 use cairn_core::{
-    Game, GameExt, Limits, Outcome, Position, Purpose, Result, Seat, Stream, argmax, require,
+    Game, GameExt, Limits, Outcome, Position, Purpose, Result, Stream, argmax, require,
 };
+use cairn_run::HeldOut;
+use cairn_search::Choice;
+use cairn_solve::Solver;
 use cairn_stats::Interval;
 use rayon::prelude::*;
 
+use super::groups::{Division, by_heaps, by_holding, by_seat, by_stage};
 use super::results::{Bin, Evaluation, Group, Mistake, Summary};
 use super::test_set::{Case, TestSet};
 use crate::player::Player;
 
-/// Games are cut into three stages, or into five if each then spans this many stones.
-const STAGE_STONES: u32 = 7;
 const CALIBRATION_BINS: usize = 10;
 const WORST_LISTED: usize = 5;
 
@@ -30,36 +32,27 @@ struct Answer {
 }
 
 impl Evaluation {
+    /// It describes the `listed` worst mistakes.
     pub(crate) fn measure<G: Game>(
-        game: &G,
+        solver: &Solver<G>,
         set: &TestSet<G>,
         player: &Player<G>,
+        held_out: Option<HeldOut>,
         seed: u64,
+        listed: usize,
         limits: &Limits,
     ) -> Result<Self> {
+        let game = solver.game();
         let answers = answers(game, set, player, seed, limits)?;
-        let group = |name: String, includes: &dyn Fn(&G::State) -> bool| -> Option<Group> {
-            let cases = set.cases.iter().zip(&answers).filter(|(case, _)| includes(&case.state));
-            let members: Vec<&Answer> = cases.map(|(_, answer)| answer).collect();
-            (!members.is_empty()).then(|| Group {
-                name,
-                summary: summarise(&members, set.is_complete, game.keeps_score()),
-            })
+        let states: Vec<G::State> = set.cases.iter().map(|case| case.state).collect();
+        let group = |(name, places): (String, Vec<usize>)| -> Group {
+            let members: Vec<&Answer> = places.into_iter().map(|place| &answers[place]).collect();
+            Group { name, summary: summarise(&members, set.is_complete, game.keeps_score()) }
         };
-        let stones = || set.cases.iter().map(|case| game.stones_in_play(&case.state));
-        let (fewest, most) = (stones().min().unwrap_or(0), stones().max().unwrap_or(0));
-        let count = if game.keeps_score() && most + 1 - fewest >= 5 * STAGE_STONES { 5 } else { 3 };
-        let edge = |stage: u32| -> u32 { fewest + (most + 1 - fewest) * stage / count };
-        let stages = (0..count).rev().filter_map(|stage| {
-            let range = edge(stage)..edge(stage + 1);
-            let name = format!("{} to {} stones", range.start, range.end.saturating_sub(1));
-            group(name, &|state| range.contains(&game.stones_in_play(state)))
-        });
-        let seats = Seat::BOTH.map(|seat| {
-            group(format!("{} player", seat.name()), &|state| game.mover(state) == seat)
-        });
+        let groups =
+            |division: Division| -> Vec<Group> { division.into_iter().map(group).collect() };
         let all: Vec<&Answer> = answers.iter().collect();
-        let mistakes = mistakes(game, set, &answers);
+        let mistakes = mistakes(game, set, &answers, listed);
         Ok(Self {
             game: game.id(),
             player: player.name().into(),
@@ -67,9 +60,13 @@ impl Evaluation {
             overall: summarise(&all, set.is_complete, game.keeps_score()),
             unsolved: set.unsolved,
             complete: set.is_complete,
-            stages: stages.collect(),
-            // Nim's notation names no mover, so all its positions have one seat.
-            seats: seats.into_iter().collect::<Option<_>>().unwrap_or_default(),
+            stages: groups(by_stage(game, &states)),
+            seats: groups(by_seat(game, &states)),
+            heaps: groups(by_heaps(solver, &states)),
+            from_games: None,
+            held_out: held_out
+                .map(|held_out| groups(by_holding(game, &states, held_out)))
+                .unwrap_or_default(),
             calibration: calibration(&all),
             worst: mistakes.iter().take(WORST_LISTED).cloned().collect(),
             mistakes,
@@ -84,6 +81,8 @@ fn answers<G: Game>(
     seed: u64,
     limits: &Limits,
 ) -> Result<Vec<Answer>> {
+    let known =
+        player.moves_at_once(set.cases.iter().map(|case| Position::new(game, case.state)))?;
     let cases = set.cases.par_iter().enumerate();
     let answers = cases.map_init(
         || player.agent(),
@@ -91,7 +90,10 @@ fn answers<G: Game>(
             let mut random = Stream::new(seed, Purpose::Players, &[index as u64]);
             require!(!limits.is_stopped(), Stopped: "the evaluation was stopped");
             agent.new_game();
-            let choice = agent.choose(&Position::new(game, *state), &mut random, limits)?;
+            let choice = match &known {
+                Some(moves) => Choice::plain(moves[index]),
+                None => agent.choose(&Position::new(game, *state), &mut random, limits)?,
+            };
             let chosen = game
                 .moves(state)
                 .iter()
@@ -182,7 +184,12 @@ fn calibration(answers: &[&Answer]) -> Vec<Bin> {
 }
 
 /// By the result given away, then by stones, then the simplest position first.
-fn mistakes<G: Game>(game: &G, set: &TestSet<G>, answers: &[Answer]) -> Vec<Mistake> {
+fn mistakes<G: Game>(
+    game: &G,
+    set: &TestSet<G>,
+    answers: &[Answer],
+    listed: usize,
+) -> Vec<Mistake> {
     let mut mistakes: Vec<_> =
         set.cases.iter().zip(answers).filter(|(_, answer)| answer.stones_lost > 0).collect();
     mistakes.sort_by_cached_key(|(case, answer)| {
@@ -203,5 +210,5 @@ fn mistakes<G: Game>(game: &G, set: &TestSet<G>, answers: &[Answer]) -> Vec<Mist
             stones_lost: game.keeps_score().then_some(answer.stones_lost),
         }
     };
-    mistakes.into_iter().map(describe).collect()
+    mistakes.into_iter().take(listed).map(describe).collect()
 }

@@ -22,6 +22,15 @@ pub struct Evaluation {
     pub stages: Vec<Group>,
     /// By the mover, where positions have one.
     pub seats: Vec<Group>,
+    /// In a game of heaps: by their number, by the largest, and by the position's Grundy number.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub heaps: Vec<Group>,
+    /// Where heaps split, on positions from games, which have more heaps than the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_games: Option<Summary>,
+    /// Of a run that keeps positions out of its samples: on those, and on the rest.
+    #[serde(skip)]
+    pub(crate) held_out: Vec<Group>,
     /// Predicted against exact scores, for a player whose value is a probability.
     pub calibration: Vec<Bin>,
     /// A few mistakes, the worst first.
@@ -62,7 +71,7 @@ pub struct Summary {
     pub calibration_error: Option<f64>,
 }
 
-/// A stage or a seat.
+/// Some of the positions, such as a stage or a seat.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Group {

@@ -47,6 +47,8 @@ pub struct Sampling {
     /// Only positions with at most this many stones in play.
     pub stones: u32,
     pub seed: u64,
+    /// From random games, where the oracle could draw positions uniformly.
+    pub from_games: bool,
 }
 
 impl Sampling {
@@ -67,9 +69,11 @@ impl Sampling {
         let mut minimax = Minimax::new(DEPTH);
         let mut seen = FxHashSet::default();
         let mut attempt = move || -> Option<G::State> {
-            let uniform = solver.oracle().any_position(&mut random);
-            let mut candidates = uniform
-                .map_or_else(|| noisy_game(game, &mut minimax, &mut random), |state| vec![state]);
+            let uniform = solver.oracle().any_position(&mut random).filter(|_| !self.from_games);
+            let mut candidates = uniform.map_or_else(
+                || noisy_game(game, (!self.from_games).then_some(&mut minimax), &mut random),
+                |state| vec![state],
+            );
             // The last few stones play themselves.
             let fewest = if uniform.is_some() { 0 } else { most / 4 };
             candidates.retain(|state| {
@@ -89,13 +93,16 @@ impl Sampling {
     }
 }
 
-fn noisy_game<G: Game>(game: &G, minimax: &mut Minimax<G>, random: &mut Stream) -> Vec<G::State> {
+fn noisy_game<G: Game>(
+    game: &G,
+    mut minimax: Option<&mut Minimax<G>>,
+    random: &mut Stream,
+) -> Vec<G::State> {
     let mut position = Position::start(game);
     while position.ending().is_none() {
-        position.push(if random.unit() < RANDOM_MOVES {
-            random.pick(&position.legal_moves())
-        } else {
-            minimax.search(&position, DEPTH, Limits::nodes(100_000).start()).best
+        position.push(match minimax.as_mut().filter(|_| random.unit() >= RANDOM_MOVES) {
+            Some(minimax) => minimax.search(&position, DEPTH, Limits::nodes(100_000).start()).best,
+            None => random.pick(&position.legal_moves()),
         });
     }
     position.states().to_vec()

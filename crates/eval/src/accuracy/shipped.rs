@@ -10,13 +10,17 @@ use super::sampling::Sampling;
 use super::test_set::{Case, TestSet, margins};
 
 const TITLE: &str = "# Cairn test set, version 1: ";
-/// `sets/README.md` has the command that makes it.
+/// `docs/optimum.md` has the command that makes it.
 const KALAH_6X4: &str = include_str!("../../sets/kalah-6x4.csv");
 /// Positions that are solved in parallel before the set is counted.
 const BATCH: usize = 512;
 /// Positions this many stones beyond the solver's reach take a second each, so only some are kept.
 const DEAR_STONES: u32 = 8;
 const DEAR_ONE_IN: usize = 5;
+
+pub fn has_shipped_set(id: &str) -> bool {
+    KALAH_6X4.lines().next().and_then(|title| title.strip_prefix(TITLE)) == Some(id)
+}
 
 #[derive(Serialize)]
 struct Row {
@@ -28,8 +32,7 @@ struct Row {
 impl<G: Game> TestSet<G> {
     /// The set that comes with Cairn for this game, if one does.
     pub fn shipped(game: &G) -> Option<Self> {
-        let mut lines = KALAH_6X4.lines();
-        (lines.next()?.strip_prefix(TITLE)? == game.id()).then_some(())?;
+        has_shipped_set(&game.id()).then_some(())?;
         let case = |line: &str| -> Option<Case<G::State>> {
             let (position, margins) = line.split_once(',')?;
             let margins = margins.split(' ').map(|margin| margin.parse().ok());
@@ -39,7 +42,7 @@ impl<G: Game> TestSet<G> {
             })
         };
         Some(Self {
-            cases: lines.skip(1).map(case).collect::<Option<_>>()?,
+            cases: KALAH_6X4.lines().skip(2).map(case).collect::<Option<_>>()?,
             unsolved: 0,
             is_complete: false,
         })

@@ -86,12 +86,13 @@ impl<G: Game> TestSet<G> {
 
     /// Draws and solves a sample, or reads it from the solver's cache.
     pub fn sampled(solver: &Solver<G>, sampling: Sampling, limits: &Limits) -> Self {
-        let Sampling { count, stones, seed } = sampling;
+        let Sampling { count, stones, seed, from_games } = sampling;
+        let source = if from_games { " games" } else { "" };
         let id = solver.game().id();
         let nodes = limits.nodes.unwrap_or(u64::MAX);
         let version = CACHE_FORMAT.version;
         let rules = fingerprint(solver.game());
-        let key = format!("{id} {count} {stones} {seed} {nodes} v{version} {rules:08x}");
+        let key = format!("{id} {count} {stones} {seed} {nodes} v{version} {rules:08x}{source}");
         let folder = solver.config().cache.as_ref().map(|cache| cache.join("positions"));
         let path = folder.as_ref().map(|folder| folder.join(files::slug(&key) + ".bin"));
         if let Some(set) = path.as_ref().and_then(|path| Self::read(solver.game(), &key, path)) {

@@ -9,7 +9,7 @@ use crate::board::{Board, Size};
 #[derive(Debug)]
 pub struct Awari;
 
-/// The board awari_after a move that may be illegal, and the stones captured.
+/// The board after a move that may be illegal, and the stones captured.
 #[inline]
 pub fn awari_after(size: Size, mut board: Board, mv: Move) -> (Board, u8) {
     let last = oware::sow(size, &mut board, mv);

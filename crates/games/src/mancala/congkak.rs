@@ -33,6 +33,17 @@ impl Rules for Congkak {
         0
     }
 
+    fn trace(&self, size: Size, boards: &mut Vec<Board>, mv: Move) {
+        let mover = boards[0].mover;
+        let mut last = size.origin(&boards[0], mv);
+        loop {
+            last = size.trace(boards, last, |hole| hole == size.store(mover.other()));
+            if last == size.store(mover) || boards[boards.len() - 1].holes[last] == 1 {
+                break;
+            }
+        }
+    }
+
     fn diagram(&self, size: Size, board: &Board) -> String {
         size.diagram(board, true)
     }

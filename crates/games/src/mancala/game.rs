@@ -51,6 +51,13 @@ impl FromStr for Mancala {
 }
 
 impl Mancala {
+    /// The board before a move, and after each step of its sowing.
+    pub(crate) fn trace(&self, board: &Board, mv: Move) -> Vec<Board> {
+        let mut boards = vec![*board];
+        self.rules.trace(self.size, &mut boards, mv);
+        boards
+    }
+
     /// The id without its size.
     #[doc(hidden)]
     pub fn name(&self) -> &'static str {

@@ -18,6 +18,11 @@ impl Rules for Halusa {
         moves.extend(size.occupied(board).filter(|&mv| !must_feed || size.feeds(board, mv)));
     }
 
+    fn trace(&self, size: Size, boards: &mut Vec<Board>, mv: Move) {
+        let origin = size.origin(&boards[0], mv);
+        size.trace(boards, origin, |hole| size.is_store(hole));
+    }
+
     fn sow(&self, size: Size, board: &mut Board, mv: Move) -> u8 {
         let last = size.sow(board, size.origin(board, mv), |hole| size.is_store(hole));
         let is_prey = |stones: u8| -> bool { stones > 0 && stones.is_multiple_of(2) };

@@ -85,6 +85,14 @@ impl Rules for Togyzkumalak {
         sow(size, board, mv).captured
     }
 
+    fn trace(&self, size: Size, boards: &mut Vec<Board>, mv: Move) {
+        let origin = size.origin(&boards[0], mv);
+        let staying = u8::from(boards[0].holes[origin] > 1);
+        boards[0].holes[origin] -= staying;
+        size.trace(boards, origin, |hole| size.is_store(hole));
+        boards.iter_mut().for_each(|board| board.holes[origin] += staying);
+    }
+
     fn is_over(&self, size: Size, board: &Board) -> bool {
         size.has_majority(board) || size.is_bare(board, board.mover)
     }

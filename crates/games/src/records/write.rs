@@ -72,7 +72,12 @@ pub fn write_game<G: Game>(position: &Position<G>, header: &Header<'_>) -> Strin
     let written = |ending: Ending| {
         dialect.map_or_else(|| points(&ending), |dialect| dialect.write_result(&ending))
     };
-    let result = position.ending().map_or(early_result.unwrap_or("*").to_owned(), written);
+    let recorded = header
+        .tags
+        .iter()
+        .rfind(|(name, value)| name == "Result" && super::result::points(value).is_some());
+    let unfinished = early_result.or(recorded.map(|(_, result)| result.as_str())).unwrap_or("*");
+    let result = position.ending().map_or(unfinished.to_owned(), written);
     let [first, second] = dialect.map_or(["White", "Black"], |dialect| dialect.seats());
     let id = game.id();
     let own = [

@@ -44,9 +44,9 @@ impl Kernel {
     fn pack<G: Game>(model: &Model, game: &G) -> Self {
         let layers = Layers::of(&model.weights);
         Self {
-            stem: match model.heap_factors() {
-                Some(factors) => {
-                    Stem::Heaps(HeapPool::new(&factors, &layers.stem[1], &game.layout()))
+            stem: match model.heap_factors().zip(game.layout().heap_moves) {
+                Some((factors, numbering)) => {
+                    Stem::Heaps(HeapPool::new(&factors, &layers.stem[1], numbering))
                 }
                 None => Stem::Lookup(Lookup::new(&model.architecture, layers.stem)),
             },

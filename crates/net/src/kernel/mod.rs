@@ -10,4 +10,5 @@ mod peak;
 mod units;
 
 pub use self::forward::{Kernel, KernelEvaluator};
+pub use self::heaps::HeapPool;
 pub use self::peak::peak_multiply_adds;

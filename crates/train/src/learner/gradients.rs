@@ -5,7 +5,8 @@ use std::ops::Range;
 use burn::tensor::{Device, Tensor};
 use cairn_net::Matrix;
 
-use super::graph::{Graph, Outputs, tensor};
+use super::graph::{Graph, Outputs, matrix, tensor};
+use super::pool::{POOL_MATRICES, Pool};
 use super::stem::{STEM_MATRICES, Stem, StemGradients};
 use crate::samples::Samples;
 
@@ -30,11 +31,24 @@ impl Losses {
     }
 }
 
+/// What computes the network's first matrices.
+enum Front<'a> {
+    Burn,
+    Stem(Stem<'a>),
+    Pool(Pool),
+}
+
+enum FrontGradients {
+    None,
+    Stem(StemGradients),
+    Pool([Matrix; POOL_MATRICES]),
+}
+
 /// The weights at one step, ready to be differentiated.
 pub struct Objective<'a> {
     graph: &'a Graph,
-    stem: Option<Stem<'a>>,
-    /// The matrices that `stem` leaves to burn.
+    front: Front<'a>,
+    /// The matrices that `front` leaves to burn.
     weights: Vec<Tensor<2>>,
     device: Device,
     batch: f32,
@@ -43,7 +57,7 @@ pub struct Objective<'a> {
 
 /// One shard's part of the gradient.
 pub struct Gradients {
-    stem: Option<StemGradients>,
+    front: FrontGradients,
     others: Vec<Tensor<2>>,
 }
 
@@ -56,30 +70,54 @@ impl<'a> Objective<'a> {
         batch: usize,
         sparsity: f32,
     ) -> Self {
-        let stem = graph.features().filter(|_| skip_zeros).map(|input| Stem::new(input, matrices));
-        let others = &matrices[if stem.is_some() { STEM_MATRICES } else { 0 }..];
+        let whole = |index: usize| matrix(Tensor::cat(matrices[index].clone(), 0));
+        let (front, covered) = match (graph.features(), &graph.numbering) {
+            (Some(input), _) if skip_zeros => {
+                (Front::Stem(Stem::new(input, matrices)), STEM_MATRICES)
+            }
+            (_, Some(numbering)) if skip_zeros => {
+                (Front::Pool(Pool::new(whole(0), whole(1), numbering.clone())), POOL_MATRICES)
+            }
+            _ => (Front::Burn, 0),
+        };
+        let others = &matrices[covered..];
         let weights = others.iter().map(|bands| Tensor::cat(bands.clone(), 0)).collect();
         let device = matrices[0][0].device();
-        Self { graph, stem, weights, device, batch: batch as f32, sparsity }
+        Self { graph, front, weights, device, batch: batch as f32, sparsity }
     }
 
     pub fn gradients(&self, samples: &Samples) -> (Gradients, Losses) {
         // Each shard gets leaves of its own, so that the threads share no graph.
         let leaf = |tensor: Tensor<2>| -> Tensor<2> { tensor.autodiff().require_grad() };
         let mut leaves: Vec<Tensor<2>> = self.weights.iter().cloned().map(leaf).collect();
-        let Some(stem) = &self.stem else {
-            let outputs = self.graph.forward(&leaves, samples.inputs());
-            let (others, losses) = self.differentiate(outputs, samples, &leaves);
-            return (Gradients { stem: None, others }, losses);
-        };
-        let (product, trace) = stem.forward(samples.inputs());
-        let product = leaf(tensor(product, &self.device));
-        let outputs = self.graph.after_stem(product.clone(), &leaves, samples.inputs());
-        leaves.push(product);
-        let (mut others, losses) = self.differentiate(outputs, samples, &leaves);
-        let slopes = others.pop().expect("the product is the last leaf");
-        let stem = Some(stem.backward(trace, slopes, self.sparsity / self.batch));
-        (Gradients { stem, others }, losses)
+        let inputs = samples.inputs();
+        let weights = leaves.len();
+        match &self.front {
+            Front::Burn => {
+                let (others, losses) =
+                    self.differentiate(self.graph.forward(&leaves, inputs), samples, &leaves);
+                (Gradients { front: FrontGradients::None, others }, losses)
+            }
+            Front::Stem(stem) => {
+                let (product, trace) = stem.forward(inputs);
+                leaves.push(leaf(tensor(product, &self.device)));
+                let outputs =
+                    self.graph.after_stem(leaves[weights].clone(), &leaves[..weights], inputs);
+                let (mut others, losses) = self.differentiate(outputs, samples, &leaves);
+                let front =
+                    stem.backward(trace, others.remove(weights), self.sparsity / self.batch);
+                (Gradients { front: FrontGradients::Stem(front), others }, losses)
+            }
+            Front::Pool(pool) => {
+                let pooled = pool.forward(inputs).map(|matrix| leaf(tensor(matrix, &self.device)));
+                leaves.extend(pooled.clone());
+                let outputs = self.graph.after_pool(pooled, &leaves[..weights], inputs);
+                let (mut others, losses) = self.differentiate(outputs, samples, &leaves);
+                let front =
+                    pool.backward(inputs, &[(); 2].map(|()| matrix(others.remove(weights))));
+                (Gradients { front: FrontGradients::Pool(front), others }, losses)
+            }
+        }
     }
 
     fn differentiate(
@@ -105,14 +143,25 @@ impl<'a> Objective<'a> {
 impl Gradients {
     /// The gradient of `band`, which is these `rows` of a matrix. Shards are summed in order.
     pub fn sum(shards: &[Self], matrix: usize, rows: Range<usize>, band: &Tensor<2>) -> Tensor<2> {
-        let covered = if shards[0].stem.is_some() { STEM_MATRICES } else { 0 };
+        let covered = match shards[0].front {
+            FrontGradients::None => 0,
+            FrontGradients::Stem(_) => STEM_MATRICES,
+            FrontGradients::Pool(_) => POOL_MATRICES,
+        };
         if let Some(index) = matrix.checked_sub(covered) {
             let part = |shard: &Self| shard.others[index].clone().narrow(0, rows.start, rows.len());
             return shards.iter().map(part).reduce(|a, b| a + b).expect("a batch has a shard");
         }
         let mut total = Matrix::zeros(band.dims());
-        for stem in shards.iter().filter_map(|shard| shard.stem.as_ref()) {
-            stem.add_to(matrix, rows.clone(), &mut total);
+        for shard in shards {
+            match &shard.front {
+                FrontGradients::Stem(stem) => stem.add_to(matrix, rows.clone(), &mut total),
+                FrontGradients::Pool(whole) => {
+                    let part = &whole[matrix].values[rows.start * total.shape[1]..];
+                    total.values.iter_mut().zip(part).for_each(|(total, part)| *total += part);
+                }
+                FrontGradients::None => {}
+            }
         }
         tensor(total, &band.device())
     }

@@ -2,12 +2,13 @@
 
 use burn::tensor::activation::{log_softmax, relu};
 use burn::tensor::{Device, Int, Tensor, TensorData};
-use cairn_core::{Layout, Move};
+use cairn_core::{HeapMove, HeapMoves, Layout, Move};
 use cairn_net::{
     Architecture, Features, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, NetKind, VALUE_OUTPUTS,
 };
 use cairn_search::Inputs;
 
+use super::pool::{POOL_MATRICES, most_moves};
 use super::stem::STEM_MATRICES;
 use crate::samples::Samples;
 
@@ -28,12 +29,10 @@ pub fn with_values<T>(tensor: Tensor<2>, read: impl FnOnce(&[f32]) -> T) -> T {
 
 /// A network's structure, to which weights and positions are applied.
 pub struct Graph {
-    kind: NetKind,
     input: Features,
     moves: usize,
-    heap_moves: Vec<(usize, usize)>,
-    /// Heap sizes from 0 to the largest.
-    sizes: usize,
+    /// Set if it is a `heaps` net.
+    pub numbering: Option<HeapMoves>,
     margin_scale: f32,
     margin_loss: f32,
     lead_cell: Option<usize>,
@@ -54,11 +53,12 @@ pub struct Outputs {
 impl Graph {
     pub fn new(architecture: &Architecture, layout: &Layout, margin_loss: f32) -> Self {
         Self {
-            kind: architecture.net.kind,
             input: architecture.features(),
             moves: architecture.moves,
-            heap_moves: layout.heap_moves(),
-            sizes: architecture.largest_heap() + 1,
+            numbering: layout
+                .heap_moves
+                .clone()
+                .filter(|_| architecture.net.kind == NetKind::Heaps),
             margin_scale: architecture.margin_scale,
             margin_loss,
             lead_cell: architecture.lead_cell,
@@ -67,13 +67,13 @@ impl Graph {
 
     /// The features that the first layer reads, if the network is an `mlp`.
     pub fn features(&self) -> Option<&Features> {
-        (self.kind == NetKind::Mlp).then_some(&self.input)
+        self.numbering.is_none().then_some(&self.input)
     }
 
     pub fn forward(&self, weights: &[Tensor<2>], inputs: &Inputs) -> Outputs {
         let layers = Layers::of(weights);
-        match self.kind {
-            NetKind::Mlp => {
+        match &self.numbering {
+            None => {
                 let features = self.feature_matrix(inputs, &weights[0].device());
                 let units = relu(affine(features, layers.stem));
                 let product = match layers.hidden.first() {
@@ -83,11 +83,23 @@ impl Graph {
                 let outputs = self.after_stem(product, &weights[STEM_MATRICES..], inputs);
                 Outputs { activity: Some(units.sum()), ..outputs }
             }
-            NetKind::Heaps => {
-                let (product, logits) = pool_heaps(layers.stem, inputs);
-                self.heads(logits, trunk(product, layers.hidden, layers.output), inputs)
+            Some(numbering) => {
+                let (product, logits) = pool_heaps(layers.stem, numbering, inputs);
+                self.after_pool([product, logits], &weights[POOL_MATRICES..], inputs)
             }
         }
+    }
+
+    /// Finishes a `heaps` net, given its product and logits, and the matrices that follow them.
+    pub fn after_pool(
+        &self,
+        [product, logits]: [Tensor<2>; 2],
+        weights: &[Tensor<2>],
+        inputs: &Inputs,
+    ) -> Outputs {
+        let (output, hidden) =
+            weights.as_chunks().0.split_last().expect("every network has an output");
+        self.heads(logits, trunk(product, hidden, output), inputs)
     }
 
     /// Finishes an `mlp`, given its stem's product and the matrices that follow the stem.
@@ -122,15 +134,9 @@ impl Graph {
         Outputs { logits, result, margin, activity: None }
     }
 
-    /// Where a move's logit is. The `heaps` net has one for each heap and each size it may be left at.
-    pub fn policy_column(&self, cells: &[i16], mv: Move) -> usize {
-        match self.kind {
-            NetKind::Mlp => mv.index(),
-            NetKind::Heaps => {
-                let (heap, take) = self.heap_moves[mv.index()];
-                heap * self.sizes + cells[heap] as usize - take
-            }
-        }
+    /// Where the logit is of the legal move at `place`.
+    pub fn policy_column(&self, place: usize, mv: Move) -> usize {
+        if self.numbering.is_some() { place } else { mv.index() }
     }
 
     /// The policy, result and margin losses, each summed over the samples.
@@ -140,8 +146,10 @@ impl Graph {
         let [rows, columns] = logits.dims();
         let (mut mask, mut policy) = (vec![ILLEGAL; rows * columns], vec![0.0; rows * columns]);
         for row in 0..rows {
-            for (&mv, share) in inputs.moves(row).iter().zip(samples.policy(row)) {
-                let index = row * columns + self.policy_column(inputs.cells(row), mv);
+            for (place, (&mv, share)) in
+                inputs.moves(row).iter().zip(samples.policy(row)).enumerate()
+            {
+                let index = row * columns + self.policy_column(place, mv);
                 (mask[index], policy[index]) = (0.0, share);
             }
         }
@@ -188,31 +196,51 @@ fn trunk(input: Tensor<2>, hidden: &[[Tensor<2>; 2]], output: &[Tensor<2>; 2]) -
 }
 
 /// The product of the heaps' factors, and logits that are linear in the product that a move leaves.
-fn pool_heaps([vectors, policy]: &[Tensor<2>; 2], inputs: &Inputs) -> (Tensor<2>, Tensor<2>) {
+fn pool_heaps(
+    [vectors, policy]: &[Tensor<2>; 2],
+    numbering: &HeapMoves,
+    inputs: &Inputs,
+) -> (Tensor<2>, Tensor<2>) {
     let device = vectors.device();
+    let pick = |table: &Tensor<2>, rows: Vec<i32>| -> Tensor<2> {
+        let shape = [rows.len()];
+        table.clone().select(0, Tensor::<1, Int>::from_data(TensorData::new(rows, shape), &device))
+    };
     // An empty heap multiplies by one, so that it is the same as no heap.
     let empty = Tensor::ones([1, vectors.dims()[1]], &device);
     let by_size = Tensor::cat(vec![empty, (vectors.clone() * HEAP_GAIN).tanh()], 0);
-    let factor = |heap: usize| -> Tensor<2> {
-        let sizes: Vec<i32> = (0..inputs.len()).map(|row| inputs.cells(row)[heap].into()).collect();
-        let sizes = Tensor::<1, Int>::from_data(TensorData::new(sizes, [inputs.len()]), &device);
-        by_size.clone().select(0, sizes)
-    };
-    let factors: Vec<Tensor<2>> = (0..inputs.width()).map(factor).collect();
+    let rows = inputs.len();
+    let heaps = (0..rows).map(|row| numbering.heaps(inputs.cells(row)).len()).max().unwrap_or(0);
+    let factor =
+        |heap: usize| pick(&by_size, (0..rows).map(|row| inputs.cells(row)[heap].into()).collect());
+    let factors: Vec<Tensor<2>> = (0..heaps).map(factor).collect();
 
     // Prefix and suffix products give every "all heaps but this one" without a division.
-    let mut prefixes = vec![factors[0].ones_like()];
+    let mut others = vec![factors[0].ones_like()];
     for (heap, factor) in factors.iter().enumerate() {
-        prefixes.push(prefixes[heap].clone() * factor.clone());
+        others.push(others[heap].clone() * factor.clone());
     }
-    let product = prefixes.pop().expect("there is one prefix more than there are heaps");
-    let scores = (by_size * policy.clone()).transpose();
-    let mut suffix = prefixes[0].clone();
-    let mut logits = Vec::new();
-    for (prefix, factor) in prefixes.into_iter().zip(factors).rev() {
-        logits.push((prefix * suffix.clone()).matmul(scores.clone()));
+    let product = others.pop().expect("there is one prefix more than there are heaps");
+    let mut suffix = others[0].clone();
+    for (prefix, factor) in others.iter_mut().zip(factors).rev() {
+        *prefix = prefix.clone() * suffix.clone();
         suffix = suffix * factor;
     }
-    logits.reverse();
-    (product, Tensor::cat(logits, 1))
+
+    let columns = most_moves(inputs);
+    let mut indices: [Vec<i32>; 3] = Default::default();
+    for row in 0..rows {
+        for &mv in inputs.moves(row).iter().cycle().take(columns) {
+            let HeapMove { heap, smaller, larger, .. } =
+                numbering.read_legal(inputs.cells(row), mv);
+            indices
+                .iter_mut()
+                .zip([heap * rows + row, smaller, larger])
+                .for_each(|(list, index)| list.push(index as i32));
+        }
+    }
+    let [rest, smaller, larger] = indices;
+    let left =
+        pick(&Tensor::cat(others, 0), rest) * pick(&by_size, smaller) * pick(&by_size, larger);
+    (product, left.matmul(policy.clone().transpose()).reshape([rows, columns]))
 }

@@ -4,6 +4,7 @@ mod descent;
 mod device;
 mod gradients;
 mod graph;
+mod pool;
 mod sparse;
 mod stem;
 #[cfg(test)]

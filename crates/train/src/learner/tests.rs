@@ -56,8 +56,10 @@ fn kernel_equals_burn<G: Game>(game: &G, net: &NetConfig, count: usize) {
             assert!((a - b).abs() <= 5e-5 * b.abs().max(1.0), "{a} against {b} in {net:?}")
         };
         for row in 0..inputs.len() {
-            for (&mv, &logit) in inputs.moves(row).iter().zip(&fast.logits[inputs.span(row)]) {
-                close(logit, logits.row(row)[graph.policy_column(inputs.cells(row), mv)]);
+            for (place, (&mv, &logit)) in
+                inputs.moves(row).iter().zip(&fast.logits[inputs.span(row)]).enumerate()
+            {
+                close(logit, logits.row(row)[graph.policy_column(place, mv)]);
             }
             let odds = [0, 1, 2].map(|column| result.row(row)[column].exp());
             let slow =

@@ -3,7 +3,8 @@
 use cairn_core::{Game, Meter, Position, Stream};
 use cairn_games::{Heaps, Nim};
 
-use super::subtraction::{MisereSearch, grundy_numbers};
+use super::grundy::{grundy_numbers, written_sum};
+use super::misere::MisereSearch;
 use crate::general::SEARCH_NODES;
 use crate::oracle::{Bounds, Oracle, Question};
 
@@ -15,7 +16,7 @@ pub struct NimOracle {
     /// For each size of a heap.
     grundy: Vec<usize>,
     /// For misère subtraction games.
-    search: Option<MisereSearch>,
+    search: Option<MisereSearch<Nim>>,
     /// Whether every position can be solved.
     is_total: bool,
 }
@@ -24,11 +25,17 @@ impl NimOracle {
     pub fn new(game: Nim) -> Self {
         let largest = game.largest();
         let grundy = match &game.takes {
-            Some(takes) => grundy_numbers(takes, largest),
+            Some(takes) => grundy_numbers(largest, |size, leave| {
+                takes
+                    .iter()
+                    .filter_map(|&take| size.checked_sub(take as usize))
+                    .for_each(|left| leave(0, left))
+            }),
             None => (0..=largest).collect(),
         };
-        let search = (game.misere && game.takes.is_some()).then(MisereSearch::default);
-        let is_total = search.is_none() || MisereSearch::covers(&game);
+        let search = (game.misere && game.takes.is_some()).then(|| MisereSearch::new(sorted));
+        let is_total =
+            search.is_none() || sorted_positions(&game) < MisereSearch::<Nim>::MAX_REMEMBERED;
         Self { game, grundy, search, is_total }
     }
 
@@ -42,16 +49,33 @@ impl NimOracle {
     }
 }
 
+fn sorted(game: &Nim, state: &Heaps) -> Heaps {
+    let mut sizes: Vec<usize> = game.sizes(state).collect();
+    sizes.sort_unstable();
+    game.position(sizes)
+}
+
+fn sorted_positions(game: &Nim) -> usize {
+    let mut heaps = game.heaps.to_vec();
+    heaps.sort_unstable();
+    // By the size of their last heap.
+    let mut ending_in: Vec<usize> = vec![1];
+    for heap in heaps {
+        ending_in.resize(usize::from(heap) + 1, 0);
+        for size in 1..ending_in.len() {
+            ending_in[size] = ending_in[size].saturating_add(ending_in[size - 1]);
+        }
+    }
+    ending_in.into_iter().fold(0, usize::saturating_add)
+}
+
 impl Oracle<Nim> for NimOracle {
     fn bounds(&self, position: &Position<Nim>, _: Question, meter: &mut Meter) -> Bounds {
         let state = position.state();
-        let wins = match &self.search {
-            Some(search) => search.mover_wins(&self.game, state, meter),
-            None => Ok((self.xor(state) == 0) == self.is_reversed(state)),
-        };
-        wins.map_or(Bounds { lower: -1, upper: 1 }, |wins| {
-            Bounds::exactly(if wins { 1 } else { -1 })
-        })
+        match &self.search {
+            Some(search) => search.bounds(&self.game, state, meter),
+            None => Bounds::of_win((self.xor(state) == 0) == self.is_reversed(state)),
+        }
     }
 
     fn reach(&self) -> u32 {
@@ -88,24 +112,8 @@ impl Oracle<Nim> for NimOracle {
         if self.search.is_some() {
             return None;
         }
-        let largest = self.game.sizes(state).map(|size| self.grundy[size]).max();
-        let digits = largest.unwrap_or(0).max(1).ilog2() + 1;
-        let row = |label: &str, number: usize| -> String {
-            let bits: String =
-                (0..digits).rev().map(|bit| [" 0", " 1"][number >> bit & 1]).collect();
-            format!("  {label:<5}{number:>5} {bits}")
-        };
-        let heap = |(heap, size): (usize, usize)| -> String {
-            let row = row(&format!("h{}", heap + 1), self.grundy[size]);
-            if self.game.takes.is_some() {
-                format!("{row}   the Grundy number of {size}")
-            } else {
-                row
-            }
-        };
-        let mut lines: Vec<String> = self.game.sizes(state).enumerate().map(heap).collect();
-        lines.push(format!("  {}", "-".repeat(11 + 2 * digits as usize)));
-        lines.push(row("XOR", self.xor(state)));
+        let sizes: Vec<usize> = self.game.sizes(state).collect();
+        let mut lines = vec![written_sum(&sizes, &self.grundy, self.game.takes.is_some())];
         lines.push(String::from(match (self.is_reversed(state), self.game.misere) {
             (true, _) => {
                 "  No heap has two stones, so in misère the mover loses when the XOR is 1."

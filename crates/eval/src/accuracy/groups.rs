@@ -1,0 +1,88 @@
+//! The ways in which a test's positions are divided.
+
+use cairn_core::{Game, GameExt, Seat};
+use cairn_run::HeldOut;
+use cairn_solve::Solver;
+
+/// Games are cut into three stages, or into five if each then spans this many stones.
+const STAGE_STONES: u32 = 7;
+/// The most groups by a number of heaps or by the largest, and by Grundy number.
+const HEAP_GROUPS: u32 = 5;
+const GRUNDY_GROUPS: u32 = 16;
+
+/// Each group's name, with the places of its positions.
+pub type Division = Vec<(String, Vec<usize>)>;
+
+/// Into `count` equal ranges of the values, or a group for each value if there are no more.
+fn by_range(values: &[u32], count: u32, name: impl Fn(u32, u32) -> String) -> Division {
+    let least = values.iter().copied().min().unwrap_or(0);
+    let span = values.iter().copied().max().unwrap_or(0) + 1 - least;
+    let group = |index: u32| {
+        let range = least + span * index / count..least + span * (index + 1) / count;
+        let members = (0..values.len()).filter(|&place| range.contains(&values[place])).collect();
+        (name(range.start, range.end.saturating_sub(1)), members)
+    };
+    (0..count)
+        .map(group)
+        .filter(|(_, members): &(String, Vec<usize>)| !members.is_empty())
+        .collect()
+}
+
+/// The opening first.
+pub fn by_stage<G: Game>(game: &G, states: &[G::State]) -> Division {
+    let stones: Vec<u32> = states.iter().map(|state| game.stones_in_play(state)).collect();
+    let span =
+        stones.iter().max().zip(stones.iter().min()).map_or(0, |(most, least)| most + 1 - least);
+    let count = if game.keeps_score() && span >= 5 * STAGE_STONES { 5 } else { 3 };
+    by_range(&stones, count, |least, most| format!("{least} to {most} stones"))
+        .into_iter()
+        .rev()
+        .collect()
+}
+
+/// Nim's notation names no mover, so all its positions have one seat, and there is no division.
+pub fn by_seat<G: Game>(game: &G, states: &[G::State]) -> Division {
+    let seats: Vec<u32> = states.iter().map(|state| game.mover(state).index() as u32).collect();
+    let groups =
+        by_range(&seats, 2, |seat, _| format!("{} player", Seat::BOTH[seat as usize].name()));
+    if groups.len() == 2 { groups } else { Vec::new() }
+}
+
+pub fn by_heaps<G: Game>(solver: &Solver<G>, states: &[G::State]) -> Division {
+    let layout = solver.game().layout();
+    if layout.heap_rule.is_none() {
+        return Vec::new();
+    }
+    let mut cells = vec![0; layout.cells.len()];
+    let mut measure = |state: &G::State| -> (u32, u32) {
+        solver.game().encode(state, &mut cells);
+        (
+            cells.iter().filter(|&&size| size > 0).count() as u32,
+            cells.iter().copied().max().unwrap_or(0) as u32,
+        )
+    };
+    let (counts, largest): (Vec<u32>, Vec<u32>) = states.iter().map(&mut measure).unzip();
+    let numbers: Option<Vec<u32>> =
+        states.iter().map(|state| solver.oracle().grundy(state)).collect();
+    let named = |label: &'static str| {
+        move |least: u32, most: u32| {
+            if least == most {
+                format!("{label} {least}")
+            } else {
+                format!("{label} {least} to {most}")
+            }
+        }
+    };
+    [
+        by_range(&counts, HEAP_GROUPS, named("heaps:")),
+        by_range(&largest, HEAP_GROUPS, named("largest heap:")),
+        by_range(&numbers.unwrap_or_default(), GRUNDY_GROUPS, named("Grundy value:")),
+    ]
+    .concat()
+}
+
+pub fn by_holding<G: Game>(game: &G, states: &[G::State], held_out: HeldOut) -> Division {
+    let flags: Vec<u32> =
+        states.iter().map(|state| held_out.contains(game, state).into()).collect();
+    by_range(&flags, 2, |flag, _| String::from(["not held out", "held out"][flag as usize]))
+}

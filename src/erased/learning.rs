@@ -1,0 +1,81 @@
+//! Training and self-play for an erased game.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use cairn_core::{Error, ErrorKind, Game, Limits, Result, on_pool};
+use cairn_net::Model;
+use cairn_solve::Solver;
+use cairn_train::{Event, Round, SelfPlay};
+
+use super::bound::Bound;
+use super::values::Arrays;
+use crate::trainer::{Run, SOLVER_BYTES, Trainer};
+
+#[derive(Default)]
+pub struct Training {
+    pub folder: Option<PathBuf>,
+    pub preset: Option<String>,
+    /// Each key with its value as `--set` takes it.
+    pub settings: Vec<(String, String)>,
+}
+
+pub trait Learning {
+    fn train(
+        &self,
+        training: &Training,
+        limits: &Limits,
+        on_event: &mut (dyn FnMut(Event<'_>) -> ControlFlow<()> + Send),
+    ) -> Result<Run>;
+
+    /// The samples of one iteration's games. Their margins are the final ones.
+    fn self_play(&self, model: &Model, training: &Training, limits: &Limits) -> Result<Arrays>;
+}
+
+impl<G: Game> Bound<G> {
+    fn trainer(&self, Training { folder, preset, settings }: &Training) -> Result<Trainer<G>> {
+        let mut config = self.0.config().clone();
+        config.memory_bytes = SOLVER_BYTES;
+        let trainer = Trainer::with_solver(&Solver::with_config(self.0.game(), config));
+        let trainer =
+            settings.iter().fold(trainer, |trainer, (key, value)| trainer.set(key, value));
+        preset.iter().try_fold(folder.iter().fold(trainer, Trainer::dir), |trainer, name| {
+            trainer.preset(name)
+        })
+    }
+}
+
+impl<G: Game> Learning for Bound<G> {
+    fn train(
+        &self,
+        training: &Training,
+        limits: &Limits,
+        on_event: &mut (dyn FnMut(Event<'_>) -> ControlFlow<()> + Send),
+    ) -> Result<Run> {
+        self.trainer(training)?.run(limits, on_event)
+    }
+
+    fn self_play(&self, model: &Model, training: &Training, limits: &Limits) -> Result<Arrays> {
+        let game = self.0.game();
+        let trainer = self.trainer(training)?;
+        let config = trainer.overrides.apply(&trainer.default_config()?)?;
+        config.check_size(game)?;
+        let selfplay =
+            SelfPlay::new(game, Round { model, config: &config, iteration: 1, restarts: &[] })?;
+        let games = on_pool(|| {
+            selfplay
+                .run(limits)
+                .ok_or_else(|| Error::new(ErrorKind::Stopped, "self-play was stopped"))
+        })?;
+        let layout = game.layout();
+        let samples = games.samples;
+        let mut arrays = Arrays::default();
+        for index in 0..samples.len() {
+            let cells = samples.inputs().cells(index);
+            let lead = layout.lead_cell.map_or(0, |cell| cells[cell].into());
+            let policy = samples.inputs().moves(index).iter().copied().zip(samples.policy(index));
+            arrays.push(cells, layout.moves, policy, samples.estimate(index).plus_stones(lead));
+        }
+        Ok(arrays)
+    }
+}
