@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::iter;
 
-use cairn_core::{Error, Game, Result};
+use cairn_core::{Error, Game, HeapMoves, Result};
 use cairn_games::{Chisolo, Kalah, Mancala};
 use cairn_net::{Lead, NetKind};
 use cairn_run::{Config, Overrides};
@@ -78,6 +78,27 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     if solver.oracle().usual_nodes().is_none() {
         evaluation.opponents.push(String::from("perfect"));
     }
+    let layout = solver.game().layout();
+    if layout.heap_moves.as_ref().and_then(HeapMoves::splitting_stones).is_some() {
+        splitting_heaps(config, layout.largest());
+    }
+}
+
+fn splitting_heaps(config: &mut Config, largest: usize) {
+    let Config { search, selfplay, train, growth, .. } = config;
+    // A size's value follows from those of smaller ones, so the sizes are learned in order.
+    selfplay.largest_heap = 3;
+    growth.heap_samples = (600 * largest as u64).max(20_000);
+    // The rest of a game is all small heaps, which are known by then.
+    selfplay.searches = 2;
+    selfplay.games = 512;
+    search.simulations = 16;
+
+    // Each new size must be learned as fast as the first, and from fresh targets.
+    train.learning_rate = 0.03;
+    train.decay_steps = 1_000_000;
+    train.averaging = 0.0;
+    train.buffer = 50_000;
 }
 
 fn chisolo(config: &mut Config) {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use cairn_core::{Error, Game, GameExt, Position, Result, Seat};
 use cairn_eval::{Go, Spec, position_command, read_reply, read_score};
-use cairn_games::{Chisolo, Kalah, Mancala, Nim, Visitor, records, visit};
+use cairn_games::{Chisolo, Kalah, Mancala, Nim, Octal, Visitor, records, visit};
 use cairn_io::{duration, files, to_csv};
 use cairn_net::{Kernel, Model, NetConfig, NetKind};
 use cairn_run::{AccuracyRow, ArenaRow, Config, Log, MetricsRow, Overrides, TrainConfig};
@@ -34,6 +34,8 @@ pub const TARGETS: [Target; 7] = [
                 "Kalah 6x4:empty-capture",
                 "oware:4x3",
                 "toguz-ad",
+                "octal:0.137:5,9:misere",
+                "kayles:4,7",
                 "chisolo",
                 "minimax:6",
                 "run@100ms",
@@ -68,6 +70,7 @@ pub const TARGETS: [Target; 7] = [
 
 struct Games {
     nim: Nim,
+    kayles: Octal,
     kalah: Kalah,
     oware: Mancala,
     togyzkumalak: Mancala,
@@ -76,6 +79,7 @@ struct Games {
 
 static GAMES: LazyLock<Games> = LazyLock::new(|| Games {
     nim: listed("nim:3,20,7"),
+    kayles: listed("kayles:3,20,7"),
     kalah: listed("kalah:3x2"),
     oware: listed("oware"),
     togyzkumalak: listed("togyzkumalak"),
@@ -90,6 +94,7 @@ fn listed<G: FromStr<Err = Error>>(id: &str) -> G {
 macro_rules! with_each_game {
     ($function:ident $(, $argument:expr)*) => {[
         $function(&GAMES.nim $(, $argument)*),
+        $function(&GAMES.kayles $(, $argument)*),
         $function(&GAMES.kalah $(, $argument)*),
         $function(&GAMES.oware $(, $argument)*),
         $function(&GAMES.togyzkumalak $(, $argument)*),

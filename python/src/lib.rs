@@ -1,1 +1,31 @@
-//! Cairn for Python.
+//! The native half of the Python package. Results cross as JSON, and arrays as bytes.
+
+mod arguments;
+mod calls;
+mod classes;
+mod runs;
+mod work;
+
+#[pyo3::pymodule]
+mod _cairn {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::calls::{arena, evaluate, exploit, search, solve, solved_positions};
+    #[pymodule_export]
+    use crate::classes::{Game, Model, Position};
+    #[pymodule_export]
+    use crate::runs::{charts, logs, report, self_play, train};
+    #[pymodule_export]
+    use crate::work::Error;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| cairn::cli::main_of(arguments))
+    }
+}

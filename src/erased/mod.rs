@@ -17,7 +17,7 @@ use cairn_solve::{Solution, Solver, SolverConfig};
 
 pub use cairn_core::thread_pool;
 pub use cairn_io::duration::parse as parse_duration;
-pub use cairn_report::BOARD_CSS;
+pub use cairn_report::{BOARD_CSS, Run as RunLogs};
 
 use self::bound::Bound;
 #[cfg(feature = "train")]

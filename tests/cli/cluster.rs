@@ -216,19 +216,26 @@ fn a_password_keeps_strangers_out_and_is_written_nowhere() {
     assert_eq!(search.unwrap().code(), Some(1));
 }
 
-#[test]
-#[ignore = "needs nats-server and openssl"]
-fn tls_works_with_a_trusted_certificate_alone() {
-    let sandbox = Sandbox::new();
-    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
-        -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE \
-        -keyout key.pem -out cert.pem";
+/// The paths of a new self-signed certificate and its key.
+fn certificate(sandbox: &Sandbox, constraints: &str) -> [String; 2] {
+    let request = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+        -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,{constraints} \
+        -keyout key.pem -out cert.pem"
+    );
     let made = Command::new("openssl")
         .args(request.split_whitespace())
         .current_dir(sandbox.path(""))
         .output();
     assert!(made.unwrap().status.success());
-    let [cert, key] = ["cert.pem", "key.pem"].map(|name| sandbox.path(name).display().to_string());
+    ["cert.pem", "key.pem"].map(|name| sandbox.path(name).display().to_string())
+}
+
+#[test]
+#[ignore = "needs nats-server and openssl"]
+fn tls_works_with_a_trusted_certificate_alone() {
+    let sandbox = Sandbox::new();
+    let [cert, key] = certificate(&sandbox, "CA:FALSE");
     let nats = Nats::start(&[
         "-js",
         "--tlsverify",
@@ -271,5 +278,89 @@ fn a_misplaced_url_does_not_show_its_password() {
     ] {
         let log = Background::start(&sandbox, "slip", arguments).ends(2);
         assert!(log.contains("error") && !log.contains("hunter2"), "{log}");
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn clean_stops_of_a_worker_cost_nothing() {
+    let (sandbox, nats) = (Sandbox::new(), Nats::start(&["-js"]));
+    let one_long_job = "--set selfplay.games=64 --set search.simulations=100000";
+    let train = format!("{SLOW} {one_long_job} --out run --cluster {}", nats.url());
+    let run = Background::start(&sandbox, "run", &train);
+    for _ in 0..7 {
+        let worker = Background::worker(&sandbox, "a", &nats);
+        worker.says("Working on");
+        worker.stop();
+    }
+    assert!(run.stop().contains("Stopped and saved"));
+}
+
+fn configured(sandbox: &Sandbox, settings: &str) -> Nats {
+    sandbox.write("nats.conf", settings);
+    Nats::start(&["-js", "-c", sandbox.path("nats.conf").to_str().unwrap()])
+}
+
+fn account(limits: &str) -> String {
+    format!("accounts {{ A {{ {limits}, users: [{{user: a, password: b}}] }} }}\nno_auth_user: a")
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_server_with_tight_limits_gives_the_local_results() {
+    for settings in [
+        account("jetstream: {max_consumers: 10}"),
+        account("jetstream: {max_bytes_required: true}"),
+        String::from("max_payload: 16384"),
+    ] {
+        let sandbox = Sandbox::new();
+        let nats = configured(&sandbox, &settings);
+        let _worker = Background::worker(&sandbox, "a", &nats);
+        let arena = "arena kalah:6x4 builtin@0 random --pairs 1500";
+        let shared = sandbox.json(&format!("{arena} --cluster {}", nats.url()));
+        assert_eq!(shared, sandbox.json(arena), "{settings}");
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn an_account_without_jetstream_is_refused() {
+    let sandbox = Sandbox::new();
+    let nats = configured(&sandbox, &account("jetstream: disabled"));
+    sandbox.refuses(&format!("worker --cluster {}", nats.url()), "account");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn the_variables_of_nats_own_tools_are_read() {
+    let (sandbox, nats) = (Sandbox::new(), Nats::start(&["-js", "--auth", "hunter2"]));
+    let mut worker = sandbox.command("worker");
+    worker.env("NATS_URL", nats.url()).env("NATS_USER", "hunter2");
+    let _worker = Background::of(&sandbox, "worker", worker);
+    let url = format!("nats://hunter2@127.0.0.1:{}", nats.port);
+    sandbox.run(&format!("arena kalah:4x3 minimax:2 random --pairs 4 --cluster {url}"), "");
+}
+
+#[test]
+#[ignore = "needs nats-server and openssl"]
+fn a_plain_certificate_is_explained_and_a_handshake_may_come_first() {
+    for constraints in ["CA:TRUE", "CA:FALSE"] {
+        let sandbox = Sandbox::new();
+        let [cert, key] = certificate(&sandbox, constraints);
+        let tls =
+            format!("tls {{ cert_file: {cert:?}, key_file: {key:?}, handshake_first: true }}");
+        let nats = configured(&sandbox, &tls);
+        let cluster = format!("--cluster tls://127.0.0.1:{}", nats.port);
+        let start = |name: &str, arguments: &str| {
+            let mut command = sandbox.command(&format!("{arguments} {cluster}"));
+            command.env("NATS_CA", &cert);
+            Background::of(&sandbox, name, command)
+        };
+        let worker = start("worker", "worker");
+        if constraints == "CA:TRUE" {
+            assert!(worker.ends(2).contains("basicConstraints=critical,CA:FALSE"));
+        } else {
+            start("arena", "arena kalah:4x3 minimax:2 random --pairs 4").ends(0);
+        }
     }
 }

@@ -6,11 +6,14 @@ mod commands;
 mod devices;
 mod engines;
 mod family;
+mod faults;
 mod fixtures;
+mod heaps;
 mod inputs;
 #[cfg(unix)]
 mod night;
 mod play;
+mod proofs;
 mod shared_data;
 mod signature;
 mod training;

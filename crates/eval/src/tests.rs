@@ -126,3 +126,9 @@ fn exploit_has_nothing_to_prove_from_a_lost_seat_and_refuses_dice() {
     assert_eq!((finding.verdict, finding.theory), (Verdict::Optimal, Some(Outcome::Loss)));
     assert!(run("random").is_err() && run("minimax:5ms").is_err());
 }
+
+#[test]
+fn an_engines_path_keeps_its_backslashes_on_windows() {
+    let words = crate::spec::command_words(r#"C:\engines\a.exe "b c""#, true);
+    assert_eq!(words, [r"C:\engines\a.exe", "b c"]);
+}

@@ -28,4 +28,6 @@ pub use self::board::{BOARD_CSS, board_html, sowing_html};
 pub use self::folders::check_free;
 pub use self::report::Report;
 pub use self::review::{ReviewedGame, write_reviews};
+#[doc(hidden)]
+pub use self::run::Run;
 pub use self::work::XAxis;

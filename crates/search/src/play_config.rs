@@ -20,13 +20,12 @@ pub struct PlayConfig {
     pub blunders: f32,
     /// The most threads for a timed search.
     pub threads: f32,
-    pub search: f32,
 }
 
 type Field = fn(&mut PlayConfig) -> &mut f32;
 
 /// Each option's name, least and greatest value, and place.
-const OPTIONS: [(&str, f32, f32, Field); 8] = [
+const OPTIONS: [(&str, f32, f32, Field); 7] = [
     ("cpuct", 0.0, 100.0, |config| &mut config.cpuct),
     ("greed", 0.0, 1.0, |config| &mut config.greed),
     ("softening", 0.1, 100.0, |config| &mut config.softening),
@@ -34,11 +33,9 @@ const OPTIONS: [(&str, f32, f32, Field); 8] = [
     ("temperature", 0.0, 100.0, |config| &mut config.temperature),
     ("blunders", 0.0, 1.0, |config| &mut config.blunders),
     ("threads", 1.0, 1024.0, |config| &mut config.threads),
-    ("search", 0.0, 1024.0, |config| &mut config.search),
 ];
 
 impl PlayConfig {
-    /// With a number of simulations.
     pub const MODEL: Self = Self {
         cpuct: 1.2,
         greed: 0.7,
@@ -47,10 +44,8 @@ impl PlayConfig {
         temperature: 0.0,
         blunders: 0.0,
         threads: 1024.0,
-        search: 0.0,
     };
-    /// With a time.
-    pub const TIMED: Self = Self { search: 1.0, ..Self::MODEL };
+
     /// One random game is too noisy to be greedy about.
     pub const ROLLOUTS: Self = Self { cpuct: 3.0, greed: 0.0, ..Self::MODEL };
 

@@ -45,7 +45,7 @@ impl<G: Game> Agent<G> for AlphaBetaAgent {
                 );
             }
         }
-        let mut search = AlphaBeta::new(position, Material::new(game), &self.table, meter);
+        let mut search = AlphaBeta::new(position, &self.table, meter);
         let found = search.deepen((1..=plies).map(|plies| plies * PLY));
         let win = Material::<G>::WIN;
         let is_decided = found.is_exhaustive || found.score.abs() > win / 2;

@@ -1,8 +1,8 @@
-//! One thread's principal variation search, deepened until its meter runs out.
+//! Principal variation search, deepened until its meter runs out.
 
 use cairn_core::{Exhausted, Game, Meter, Move, Position, Seat};
 
-use super::judge::Judge;
+use super::judge::Material;
 use super::table::{Entry, Table};
 use crate::minimax::MAX_PLIES;
 
@@ -21,8 +21,8 @@ pub struct Found {
     pub is_exhaustive: bool,
 }
 
-pub struct AlphaBeta<'a, G: Game, J> {
-    pub judge: J,
+pub struct AlphaBeta<'a, G: Game> {
+    judge: Material<'a, G>,
     table: &'a Table,
     meter: Meter,
     position: Position<G>,
@@ -35,8 +35,9 @@ pub struct AlphaBeta<'a, G: Game, J> {
     moves: Vec<(i32, usize, Move)>,
 }
 
-impl<'a, G: Game, J: Judge<G>> AlphaBeta<'a, G, J> {
-    pub fn new(position: &Position<G>, mut judge: J, table: &'a Table, meter: Meter) -> Self {
+impl<'a, G: Game> AlphaBeta<'a, G> {
+    pub fn new(position: &'a Position<G>, table: &'a Table, meter: Meter) -> Self {
+        let mut judge = Material::new(position.game());
         let legal = position.legal_moves();
         let opinion = judge.opinion(position.state());
         let cheapest = (0..legal.len()).min_by_key(|&place| opinion.cost(place)).unwrap_or(0);
@@ -89,10 +90,6 @@ impl<'a, G: Game, J: Judge<G>> AlphaBeta<'a, G, J> {
         line
     }
 
-    pub fn nodes(&self) -> u64 {
-        self.meter.spent()
-    }
-
     fn score_for(
         &mut self,
         seat: Seat,
@@ -115,9 +112,9 @@ impl<'a, G: Game, J: Judge<G>> AlphaBeta<'a, G, J> {
         let state = *self.position.state();
         let height = self.position.plies() - self.root_plies;
         let is_leaf = depth <= 0 || height >= MAX_PLIES as usize;
-        if is_leaf && let Some(score) = self.judge.quick_score(&state) {
+        if is_leaf {
             self.horizons += 1;
-            return Ok(score.into());
+            return Ok(self.judge.score(&state).into());
         }
         let entry = self.table.get(&state).unwrap_or_else(|| {
             let entry = Entry::new(self.judge.opinion(&state));
@@ -132,10 +129,7 @@ impl<'a, G: Game, J: Judge<G>> AlphaBeta<'a, G, J> {
             self.horizons += u64::from(entry.depth != EXHAUSTIVE);
             return Ok(if lower >= beta { lower } else { upper });
         }
-        if is_leaf {
-            self.horizons += 1;
-            return Ok(i32::from(entry.opinion.score).max(lower).min(upper));
-        }
+
         let horizons = self.horizons;
         let (score, best) = self.try_moves(&entry, depth, alpha, beta)?;
         self.table.put(

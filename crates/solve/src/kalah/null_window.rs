@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use cairn_core::{Exhausted, Meter, Result, argmax};
 use cairn_games::{Kalah, MAX_PITS};
 
-use super::ordering::{advised_priority, knob, priority};
+use super::ordering::{advised_priority, priority};
 use super::packed::{Packed, Row, Step};
 use super::tables::Tables;
 use super::transposition::{Entry, TranspositionTable};
@@ -13,6 +13,10 @@ use crate::oracle::Bounds;
 
 /// Nodes between two looks at whether a larger endgame table would pay.
 const GROWTH_INTERVAL: u64 = 1 << 14;
+/// With this many stones above the tables, a proof is large enough to be worth a model's advice,
+const ADVISED_HEIGHT: i32 = 4;
+/// and to be worth keeping other threads out of.
+const SHARED_HEIGHT: i32 = 4;
 
 pub struct NullWindowSearch<'a, R> {
     tables: &'a Tables<R>,
@@ -158,10 +162,10 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
         }
         let stones = node.packed.own.stones() + node.packed.other.stones();
         let height = stones - endgames.frontier() as i32;
-        if height >= knob(0) && candidates.len() > 1 && node.entry.pit.is_none() {
+        if height >= ADVISED_HEIGHT && candidates.len() > 1 && node.entry.pit.is_none() {
             self.advise(&mut candidates, target);
         }
-        let is_shared = height >= knob(3);
+        let is_shared = height >= SHARED_HEIGHT;
         let mut is_eldest = true;
         while !candidates.is_empty() {
             // The eldest move usually decides, so every thread joins its search.

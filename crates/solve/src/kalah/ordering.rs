@@ -18,19 +18,8 @@ pub fn priority<R: Row>(step: &Step<R>, pit: u8, target: i32) -> i32 {
         - 16 * theirs.occupied()
 }
 
-pub fn knob(index: usize) -> i32 {
-    static K: std::sync::LazyLock<Vec<i32>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or("6,30,4,4,1".into())
-            .split(',')
-            .map(|x| x.parse().unwrap())
-            .collect()
-    });
-    K[index]
-}
-
 /// What a model's opinion adds to a move's priority, if it expects the move to pass the target by
 /// `slack` stones. Among moves that pass with ease, the shortest proof still counts for more.
 pub fn advised_priority(priority: i32, slack: f32) -> i32 {
-    priority * knob(4) / 4 + (knob(1) as f32 * slack.min(knob(2) as f32)) as i32
+    priority + (30.0 * slack.min(2.0)) as i32
 }

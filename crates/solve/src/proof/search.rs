@@ -10,21 +10,17 @@ use super::strategy::{Finding, Strategy};
 use crate::guide::Guide;
 use crate::oracle::{Oracle, Question};
 
-pub fn knob(index: usize) -> f32 {
-    static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        std::env::var("P")
-            .unwrap_or("2000,32,2,0.3,0.9".into())
-            .split(',')
-            .map(|x| x.parse().unwrap())
-            .collect()
-    });
-    K[index]
-}
-
+/// The nodes that exact search gets in a position before the guide is asked for a move.
+const GUIDED_NODES: u64 = 2000;
 /// The nodes that exact search gets in a position, where there is no guide to go on with.
 const UNGUIDED_NODES: u64 = 20_000_000;
+const SIMULATIONS: u32 = 32;
 /// The guide searches again with four times the simulations, up to this, while it is not sure.
 const MOST_SIMULATIONS: u32 = 8192;
+/// The value from which the guide counts as sure.
+const SURE: f32 = 0.9;
+/// What a banked stone adds to a safe move's margin.
+const HASTE: f32 = 0.3;
 
 pub struct Searcher<'a, G: Game> {
     oracle: &'a dyn Oracle<G>,
@@ -42,7 +38,7 @@ impl<'a, G: Game> Searcher<'a, G> {
         meter: Meter,
     ) -> Self {
         // A wide margin makes a small proof.
-        let config = PlayConfig { margin_weight: knob(2), ..PlayConfig::MODEL };
+        let config = PlayConfig { margin_weight: 2.0, ..PlayConfig::MODEL };
         let agent = |guide: &'a Guide| {
             MctsAgent::new(
                 game,
@@ -63,7 +59,7 @@ impl<'a, G: Game> Searcher<'a, G> {
         if let Some(finding) = self.strategy.get(position) {
             return Some(finding != Finding::Lost);
         }
-        let nodes = if self.guide.is_some() { knob(0) as u64 } else { UNGUIDED_NODES };
+        let nodes = if self.guide.is_some() { GUIDED_NODES } else { UNGUIDED_NODES };
         let question = Question::AtLeast(1);
         let bounds = self.oracle.bounds(position, question, &mut self.meter.share(nodes));
         question.is_settled_by(bounds).then_some(bounds.lower >= 1)
@@ -78,8 +74,8 @@ impl<'a, G: Game> Searcher<'a, G> {
             .as_mut()
             .map(|guide| guide.candidates(position, &mut random, &Limits::simulations(simulations)))
         {
-            let is_sure = best.value >= knob(4);
-            if best.value.abs() < knob(4)
+            let is_sure = best.value >= SURE;
+            if best.value.abs() < SURE
                 && (1..MOST_SIMULATIONS).contains(&simulations)
                 && moves.len() > 1
             {
@@ -89,12 +85,12 @@ impl<'a, G: Game> Searcher<'a, G> {
             // Among moves that look as safe as the best, those that bank stones end the game soonest.
             let merit = |Candidate { choice, prior, visits }: &Candidate| -> (bool, f32) {
                 let is_safe = choice.mv == best.mv
-                    || (best.value >= knob(4)
+                    || (best.value >= SURE
                         && choice.value >= best.value - (1.0 - best.value) - 0.01
                         && *visits >= Some(simulations / 16));
                 let next = game.play(position.state(), choice.mv);
                 let banked = game.score(&next).map_or(0, |score| score[position.mover().index()]);
-                let haste = choice.margin.unwrap_or(0.0) + knob(3) * f32::from(banked);
+                let haste = choice.margin.unwrap_or(0.0) + HASTE * f32::from(banked);
                 (
                     is_safe,
                     if is_safe { haste } else { visits.unwrap_or(0) as f32 + prior.unwrap_or(0.0) },
@@ -122,8 +118,8 @@ impl<'a, G: Game> Searcher<'a, G> {
         // If every defence will fail, their order does not matter.
         let (moves, is_sure) = match (is_winners, is_sure) {
             (false, true) => (position.legal_moves(), true),
-            (false, false) => (self.ranking(position, knob(1) as u32).0, false),
-            (true, _) => self.ranking(position, knob(1) as u32),
+            (false, false) => (self.ranking(position, SIMULATIONS).0, false),
+            (true, _) => self.ranking(position, SIMULATIONS),
         };
         for mv in moves {
             position.push(mv);

@@ -1,5 +1,5 @@
 use cairn_core::{Game, GameExt, Openings, Purpose, Stream};
-use cairn_games::Nim;
+use cairn_games::{Nim, Octal};
 use cairn_net::{InputCode, Kernel, Lead, Model, NetConfig, NetKind};
 use cairn_run::{Config, TrainConfig};
 use cairn_search::{Estimate, Evaluator, Inferences, Inputs};
@@ -85,6 +85,38 @@ fn samples<G: Game>(game: &G, count: usize, seed: u64) -> Samples {
     samples
 }
 
+fn kayles() -> Octal {
+    "kayles:30,31,40".parse().unwrap()
+}
+
+fn shortcuts_give_burns_gradients<G: Game>(game: &G, net: &NetConfig, count: usize) {
+    let model = jittered(game, net);
+    let graph = Graph::new(&model.architecture, game.layout(), 1.0);
+    let matrices: Vec<_> = model
+        .weights
+        .iter()
+        .map(|weight| vec![tensor(weight.clone(), &Device::Cpu.open().unwrap())])
+        .collect();
+    let [fast, slow] = [true, false].map(|skip_zeros| {
+        let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count, 0.1);
+        [1, 2].map(|seed| objective.gradients(&samples(game, count, seed)).0)
+    });
+    for (index, weight) in model.weights.iter().enumerate() {
+        for rows in [0..weight.shape[0], weight.shape[0] / 2..weight.shape[0]] {
+            let band = matrices[index][0].clone().narrow(0, rows.start, rows.len());
+            let [fast, slow] = [&fast, &slow]
+                .map(|shards| matrix(Gradients::sum(shards, index, rows.clone(), &band)));
+            assert_eq!(fast.shape, slow.shape);
+            for (a, b) in fast.values.iter().zip(&slow.values) {
+                assert!(
+                    (a - b).abs() <= 1e-4 * b.abs().max(0.1),
+                    "matrix {index}: {a} against {b}"
+                );
+            }
+        }
+    }
+}
+
 prop_compose! {
     fn any_mlp()(width in 1..140usize, depth in 0..3usize, neck in 1..140usize, neck_depth in 0..2usize, lead in 0..3usize, levels in 1..20u16, code in 0..3usize, radices in prop::collection::vec(2..12u16, 1..3)) -> NetConfig {
         let input = [InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue][code];
@@ -101,29 +133,32 @@ proptest! {
         kernel_equals_burn(&kalah("kalah:6x4"), &net, count);
         let game = nim("nim:0,3,20,7");
         kernel_equals_burn(&game, &net, count);
-        kernel_equals_burn(&game, &NetConfig { kind: NetKind::Heaps, ..net }, count);
+        let heaps = NetConfig { kind: NetKind::Heaps, ..net };
+        kernel_equals_burn(&game, &heaps, count);
+        kernel_equals_burn(&kayles(), &heaps, count);
     }
 
     #[test]
     fn skipping_zeros_gives_burns_gradients(net in any_mlp(), count in 1..20usize) {
+        shortcuts_give_burns_gradients(&kalah("kalah:6x4"), &net, count);
+        let heaps = NetConfig { kind: NetKind::Heaps, ..net };
+        shortcuts_give_burns_gradients(&nim("nim:0,13,20,17"), &heaps, count);
+        shortcuts_give_burns_gradients(&kayles(), &heaps, count);
+    }
+
+    #[test]
+    fn a_net_that_has_grown_computes_what_it_did(net in any_mlp(), more in 0..70usize, layers in 0..2usize) {
         let game = kalah("kalah:6x4");
-        let model = jittered(&game, &net);
-        let graph = Graph::new(&model.architecture, &game.layout(), 1.0);
-        let matrices: Vec<_> = model.weights.iter().map(|weight| vec![tensor(weight.clone(), &Device::Cpu.open().unwrap())]).collect();
-        let [fast, slow] = [true, false].map(|skip_zeros| {
-            let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count, 0.1);
-            [1, 2].map(|seed| objective.gradients(&samples(&game, count, seed)).0)
-        });
-        for (index, weight) in model.weights.iter().enumerate() {
-            for rows in [0..weight.shape[0], weight.shape[0] / 2..weight.shape[0]] {
-                let band = matrices[index][0].clone().narrow(0, rows.start, rows.len());
-                let [fast, slow] = [&fast, &slow].map(|shards| matrix(Gradients::sum(shards, index, rows.clone(), &band)));
-                prop_assert_eq!(fast.shape, slow.shape);
-                for (a, b) in fast.values.iter().zip(&slow.values) {
-                    prop_assert!((a - b).abs() <= 1e-4 * b.abs().max(0.1), "matrix {index}: {a} against {b}");
-                }
-            }
-        }
+        let small = jittered(&game, &net);
+        let net = match net.has_neck() {
+            true => NetConfig { width: net.width + more, neck: net.neck + more, neck_depth: net.neck_depth + layers, ..net },
+            false => NetConfig { width: net.width + more, neck: net.neck + more, depth: net.depth + layers, ..net },
+        };
+        let mut large = Model::untrained(&game, &net, 3).unwrap();
+        large.inherit(&small, &game).unwrap();
+        let [before, after] = [small, large].map(|model| predict(&Kernel::new(&model, &game).unwrap(), &inputs(&game, 10)));
+        prop_assert!(before.logits.iter().zip(&after.logits).all(|(a, b)| (a - b).abs() < 1e-4));
+        prop_assert!(before.estimates.iter().zip(&after.estimates).all(|(a, b)| (a.value - b.value).abs() < 1e-4));
     }
 }
 

@@ -1,0 +1,126 @@
+"""Results. Their fields are those that the command prints with `--json`."""
+
+from collections.abc import Iterable
+from html import escape
+from importlib import import_module
+from typing import Any
+
+_ROWS_SHOWN = 30
+
+
+class Record(dict[str, Any]):
+    """A dictionary whose keys are also attributes."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        super().__init__({key: _wrapped(value) for key, value in fields.items()})
+        self.__dict__ = self
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"there is no field {name!r}, only {', '.join(self)}")
+
+    def __reduce__(self) -> tuple[type["Record"], tuple[dict[str, Any]]]:
+        return type(self), (dict(self),)
+
+    def _repr_html_(self) -> str:
+        shown = {key: value for key, value in self.items() if value not in (None, [])}
+        return _table(f"<th>{escape(key)}</th>{_cell(value)}" for key, value in shown.items())
+
+
+class Table(list[Record]):
+    """Rows with the same fields."""
+
+    def to_pandas(self) -> Any:
+        """The rows as a `DataFrame`. Only this needs pandas."""
+        return import_module("pandas").json_normalize(self)
+
+    def _repr_html_(self) -> str:
+        columns = list(dict.fromkeys(key for row in self for key in row))
+        rows = ["".join(f"<th>{escape(key)}</th>" for key in columns)]
+        rows += ["".join(_cell(row.get(key)) for key in columns) for row in self[:_ROWS_SHOWN]]
+        more = f"<p>{_ROWS_SHOWN} of {len(self):,} rows</p>" if len(self) > _ROWS_SHOWN else ""
+        return _table(rows) + more
+
+
+def _wrapped(value: Any) -> Any:
+    if type(value) is dict:
+        return Record(value)
+    if type(value) is list and all(isinstance(row, dict) for row in value):
+        return Table(map(Record, value))
+    return value
+
+
+def _table(rows: Iterable[str]) -> str:
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, Record | Table):
+        return f"<td>{value._repr_html_()}</td>"
+    text = f"{value:.5g}" if isinstance(value, float) else "" if value is None else str(value)
+    return f"<td>{escape(text)}</td>"
+
+
+class Analysis(Record):
+    """A player's move, and its opinion from the mover's side."""
+
+    position: str
+    move: str
+    value: float
+    draw: float | None
+    margin: float | None
+    line: str
+    moves: Table | None = None
+
+
+class Solution(Record):
+    """A position's exact value for its mover. `result` is `unknown` if the limits came first."""
+
+    position: str
+    result: str
+    margin: int | None
+    line: str
+    nodes: int
+    grundy: int | None = None
+    moves: Table | None = None
+
+
+class Evaluation(Record):
+    """How often a player keeps the result. `mistakes` has every one, the worst first."""
+
+    positions: int
+    decisive: int
+    unsolved: int
+    accuracy: float | None
+    accuracy_low: float | None
+    accuracy_high: float | None
+    stages: Table
+    seats: Table
+    worst: Table
+    mistakes: Table
+
+
+class ExploitResult(Record):
+    """`verdict` is `optimal`, `unknown`, or `exploitable` by the moves of `line`."""
+
+    verdict: str
+    line: str
+    theory: str | None
+    result: str | None
+    positions: int
+
+
+class Tournament(Record):
+    """The players' ratings, and the matches that they rest on."""
+
+    players: Table
+    matches: Table
+
+
+class Iteration(Record):
+    """A row of `metrics.csv`, with the iteration's rows of the other logs if it was evaluated."""
+
+    iteration: int
+    seconds: float
+    loss: float | None
+    arena: Table
+    accuracy: Table

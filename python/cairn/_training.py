@@ -1,0 +1,122 @@
+"""Training, and what it leaves in a folder."""
+
+import json
+import logging
+import os
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Mapping
+from html import escape
+from pathlib import Path
+
+from cairn import _cairn
+from cairn._arguments import Time, assignments, time_text
+from cairn._arrays import Arrays
+from cairn._cairn import Game, Model
+from cairn._results import Iteration, Record, Table
+
+
+class Run:
+    """A run's folder, with its settings and logs as they were when it was opened."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        settings, metrics, arena, accuracy = json.loads(_cairn.logs(folder))
+        self.folder = Path(folder)
+        self.settings: dict[str, object] = settings
+        self.metrics = Table(map(Record, metrics))
+        self.arena = Table(map(Record, arena))
+        self.accuracy = Table(map(Record, accuracy))
+
+    @property
+    def iteration(self) -> int:
+        """The last that is complete."""
+        return int(self.metrics[-1].iteration) if self.metrics else 0
+
+    @property
+    def model(self) -> Model:
+        """The newest model."""
+        return Model.load(self.folder)
+
+    def charts(self, *, x: str = "seconds") -> dict[str, str]:
+        """The SVG of each chart by name, against seconds, cpu, iterations, games or simulations."""
+        return dict(_cairn.charts(self.folder, x))
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.folder)
+
+    def __repr__(self) -> str:
+        return f"Run({os.fspath(self)!r})"
+
+    def _repr_html_(self) -> str:
+        images = (
+            f'<img alt="{escape(name)}" width="480" '
+            f'src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}">'
+            for name, svg in self.charts().items()
+        )
+        return f"<p>{escape(os.fspath(self))}, at iteration {self.iteration}</p>{''.join(images)}"
+
+
+def train(
+    game: Game,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    iterations: int | None = None,
+    time: Time | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    preset: str | None = None,
+    start_from: str | os.PathLike[str] | None = None,
+    callback: Callable[[Iteration], object] | None = None,
+    threads: int | None = None,
+) -> Run:
+    """Trains in the folder `out`, or resumes the run there, as `cairn train` does.
+
+    It ends at iteration `iterations`, after `time`, at Ctrl-C, or when `callback` returns `False`.
+    Notices go to the logger `cairn`.
+    """
+    chosen = dict(settings or {})
+    if seed is not None:
+        chosen["seed"] = seed
+    if start_from is not None:
+        chosen["initial_model"] = json.dumps(os.fspath(start_from), ensure_ascii=False)
+
+    def on_event(kind: str, text: str) -> bool:
+        if kind == "notice":
+            logging.getLogger("cairn").warning(text)
+            return True
+        fields = json.loads(text)
+        iteration = Iteration(fields.pop("metrics") | fields)
+        # Iteration 0 is the untrained model, which has no losses to log.
+        return callback is None or iteration.iteration == 0 or callback(iteration) is not False
+
+    setup = (out, preset, list(assignments(chosen)))
+    return Run(_cairn.train(game, setup, time_text(time), iterations, threads, on_event))
+
+
+def self_play(
+    game: Game,
+    model: Model,
+    *,
+    games: int | None = None,
+    seed: int = 1,
+    settings: Mapping[str, object] | None = None,
+    preset: str | None = None,
+    threads: int | None = None,
+) -> Arrays:
+    """Samples of a model's games against itself, with the targets that Cairn would train on."""
+    chosen = {**(settings or {}), "seed": seed}
+    if games is not None:
+        chosen["selfplay.games"] = games
+    return _cairn.self_play(game, model, (None, preset, list(assignments(chosen))), threads)
+
+
+def report(
+    folders: Iterable[str | os.PathLike[str]],
+    out: str | os.PathLike[str],
+    *,
+    labels: Iterable[str] = (),
+    x: str = "seconds",
+) -> Path:
+    """Writes charts and a page on runs, sweeps or tournaments into `out`, and returns the page."""
+    if isinstance(folders, str | os.PathLike):
+        folders = [folders]
+    return _cairn.report(list(folders), list(labels), x, out)

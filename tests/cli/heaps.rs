@@ -1,0 +1,48 @@
+//! Games in which a move may split a heap.
+
+use crate::Sandbox;
+
+#[test]
+fn every_command_works_for_an_octal_game() {
+    for game in ["kayles:4,5", "octal:0.156:5,6:misere", "grundy:7,8"] {
+        let cairn = Sandbox::new();
+        cairn.run(&format!("train {game} --iterations 2 --set selfplay.games=64 --out run"), "");
+        assert_eq!(cairn.json(&format!("eval {game} perfect"))["accuracy"], 1.0);
+        cairn.run(&format!("arena {game} run@8 random --pairs 2 --out t"), "");
+        assert_eq!(cairn.lines(&format!("replay {game} t/games.txt"), "").len(), 4);
+        let exploited = cairn.json(&format!("exploit {game} perfect --seat second"));
+        assert_eq!(exploited["verdict"], "optimal");
+        let engine = format!("'uci:{} engine {game} perfect'", crate::CAIRN);
+        let [inside, outside] = ["perfect", &engine]
+            .map(|player| cairn.json(&format!("analyse {game} {player}"))["move"].clone());
+        assert_eq!(inside, outside);
+        for command in
+            ["solve {} --moves", "perft {} 3", "prove {} --out p", "review {} run@8 t/games.txt"]
+        {
+            cairn.run(&command.replace("{}", game), "");
+        }
+    }
+}
+
+#[test]
+fn a_run_learns_positions_that_it_never_saw_and_grows_to_larger_heaps() {
+    let cairn = Sandbox::new();
+    cairn.run("train kayles:6,6,6 --iterations 150 --set selfplay.held_out=0.1 --out run", "");
+    let rows = cairn.rows("run/accuracy.csv");
+    let is_held_out = |row: &&std::collections::BTreeMap<String, String>| {
+        row["group"] == "held out" && row["simulations"] == "0"
+    };
+    let accuracies: Vec<f64> =
+        rows.iter().filter(is_held_out).map(|row| row["accuracy"].parse().unwrap()).collect();
+    assert!(accuracies[0] < 0.7 && accuracies[accuracies.len() - 1] > 0.95, "{accuracies:?}");
+    assert!(cairn.read("run/report.html").contains("Grundy"));
+
+    let evaluation = cairn.json("eval kayles:6,6,6 run@0");
+    let groups = evaluation["heaps"].to_string();
+    assert!(["heaps", "largest", "Grundy"].iter().all(|name| groups.contains(name)), "{groups}");
+
+    cairn.run("train kayles:9,9 --from run --iterations 0 --out larger", "");
+    let value =
+        |game: &str, run: &str| cairn.json(&format!("analyse {game} {run}@0 5,6"))["value"].clone();
+    assert_eq!(value("kayles:9,9", "larger"), value("kayles:6,6,6", "run"));
+}
