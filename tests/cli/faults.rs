@@ -192,8 +192,7 @@ mod processes {
     fn an_engine_is_given_what_aalina_needs() {
         let cairn = Sandbox::new();
         write_engine(&cairn, "echo info depth 3 score cp 2500 pv A");
-        let flags = "--engine-depth 3 --engine-option Hash=7";
-        let opinion = cairn.json(&format!("analyse oware 'uci:sh engine.sh' {flags}"));
+        let opinion = cairn.json("analyse oware 'uci:sh engine.sh option.Hash=7' --engine-depth 3");
         assert!(opinion["value"] == 1.0 && opinion["margin"].is_null(), "{opinion}");
         let sent = cairn.read("sent");
         for line in ["name Hash value 7", "name EngineTurn value south", "go depth 3 movetime "] {

@@ -91,7 +91,7 @@ fn kayles() -> Octal {
 
 fn shortcuts_give_burns_gradients<G: Game>(game: &G, net: &NetConfig, count: usize) {
     let model = jittered(game, net);
-    let graph = Graph::new(&model.architecture, game.layout(), 1.0);
+    let graph = Graph::new(&model.architecture, &game.layout(), 1.0);
     let matrices: Vec<_> = model
         .weights
         .iter()
