@@ -39,9 +39,11 @@ pub fn search(
 ) -> PyResult<String> {
     let Position { game, position, .. } = position;
     let seed = whole("seed", seed, ANY)?;
-    json(&budget.run(py, |caller, limits| {
+    let analysis = budget.run(py, |caller, limits| {
         game.rules.search(&player.of(game, caller), position, moves, seed, limits)
-    })?)
+    })?;
+    // As the command does, which gives each number all the digits of a Python float.
+    json(&serde_json::json!(analysis))
 }
 
 #[pyfunction]

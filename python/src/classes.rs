@@ -17,7 +17,7 @@ use crate::work::raised;
 const BATCH: usize = 16_384;
 
 /// A game's rules, with its solver.
-#[pyclass(frozen, eq, hash, skip_from_py_object, module = "cairn")]
+#[pyclass(frozen, eq, hash, module = "cairn")]
 #[derive(Clone)]
 pub struct Game {
     pub rules: Arc<dyn AnyGame>,
@@ -179,8 +179,8 @@ impl Position {
     }
 
     #[getter]
-    fn mover(&self) -> String {
-        self.view().mover.to_string()
+    fn mover(&self) -> &str {
+        self.view().mover.name()
     }
 
     #[getter]

@@ -91,7 +91,7 @@ test("every game can be explored at a phone's width, while the solver is at work
 });
 
 test("a review is one file with a board, in which names stay text", async () => {
-  const [record, review] = ["game.pgn", "review/review.html"].map((name) => join(cairn.folder, name));
+  const [record, review] = ["game.pgn", "review/report.html"].map((name) => join(cairn.folder, name));
   writeFileSync(record, `[White "${MARKUP}"]\n[Black "B"]\n\n1. 32 98 2. 89 33x 3. 23 89 *\n`);
   cairn.run(["review", "togyzkumalak", "builtin@8", record, "--out", "review"]);
   assert.ok(!readFileSync(review, "utf8").includes(MARKUP));

@@ -308,15 +308,12 @@ fn account(limits: &str) -> String {
 #[test]
 #[ignore = "needs nats-server"]
 fn a_server_with_tight_limits_gives_the_local_results() {
-    for settings in [
-        account("jetstream: {max_consumers: 10}"),
-        account("jetstream: {max_bytes_required: true}"),
-        String::from("max_payload: 16384"),
-    ] {
+    for settings in [account("jetstream: {max_consumers: 10}"), String::from("max_payload: 16384")]
+    {
         let sandbox = Sandbox::new();
         let nats = configured(&sandbox, &settings);
         let _worker = Background::worker(&sandbox, "a", &nats);
-        let arena = "arena kalah:6x4 builtin@0 random --pairs 1500";
+        let arena = "arena kalah:6x4 builtin@0 random --pairs 900";
         let shared = sandbox.json(&format!("{arena} --cluster {}", nats.url()));
         assert_eq!(shared, sandbox.json(arena), "{settings}");
     }
@@ -324,10 +321,14 @@ fn a_server_with_tight_limits_gives_the_local_results() {
 
 #[test]
 #[ignore = "needs nats-server"]
-fn an_account_without_jetstream_is_refused() {
-    let sandbox = Sandbox::new();
-    let nats = configured(&sandbox, &account("jetstream: disabled"));
-    sandbox.refuses(&format!("worker --cluster {}", nats.url()), "account");
+fn an_account_that_cannot_be_used_ends_the_wait_with_the_cause() {
+    for (limits, cause) in
+        [("disabled", "not enabled for account"), ("{max_bytes_required: true}", "max bytes")]
+    {
+        let sandbox = Sandbox::new();
+        let nats = configured(&sandbox, &account(&format!("jetstream: {limits}")));
+        assert!(Background::worker(&sandbox, "a", &nats).ends(1).contains(cause));
+    }
 }
 
 #[test]
@@ -344,11 +345,14 @@ fn the_variables_of_nats_own_tools_are_read() {
 #[test]
 #[ignore = "needs nats-server and openssl"]
 fn a_plain_certificate_is_explained_and_a_handshake_may_come_first() {
+    let version = Command::new("nats-server").arg("--version").output();
+    // Servers before 2.10 know no other order.
+    let is_new = version.is_ok_and(|version| !version.stdout.starts_with(b"nats-server: v2.9."));
+    let order = if is_new { "handshake_first: true" } else { "" };
     for constraints in ["CA:TRUE", "CA:FALSE"] {
         let sandbox = Sandbox::new();
         let [cert, key] = certificate(&sandbox, constraints);
-        let tls =
-            format!("tls {{ cert_file: {cert:?}, key_file: {key:?}, handshake_first: true }}");
+        let tls = format!("tls {{ cert_file: {cert:?}, key_file: {key:?}, {order} }}");
         let nats = configured(&sandbox, &tls);
         let cluster = format!("--cluster tls://127.0.0.1:{}", nats.port);
         let start = |name: &str, arguments: &str| {

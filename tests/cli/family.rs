@@ -12,7 +12,7 @@ fn every_listed_game_trains_plays_and_reads_its_own_records() {
         let quick = "--set selfplay.games=8 --set evaluation.opponents=random";
         let (_, notes) =
             cairn.run(&format!("train {game} --iterations 1 --out r{index} {TINY} {quick}"), "");
-        let has_oracle = game.starts_with("nim") || game.starts_with("awari");
+        let has_oracle = game.contains(',') || game.starts_with("awari");
         assert_eq!(notes.contains("no oracle"), !has_oracle, "{game}");
         assert_eq!(cairn.path(&format!("r{index}/charts/accuracy.svg")).exists(), has_oracle);
         assert!(cairn.path(&format!("r{index}/charts/strength.svg")).exists());
@@ -80,7 +80,7 @@ fn a_cycle_ends_the_game_in_replay_play_and_perft() {
     assert_eq!(cairn.json(&format!("perft awari 13 {from}"))["count"], 0);
     let (text, _) =
         cairn.run(&format!("play oware --against perfect {from}"), "1\n2\n3\n4\n5\n6\n");
-    assert!(text.contains("occurred before, which ends the game. You lose, 23 to 25"), "{text}");
+    assert!(text.contains("occurred before. You lose, 23 to 25"), "{text}");
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn what_is_refused_names_its_cause() {
         ("replay togyzkumalak legacy-encoding.pgn", "--encoding"),
         ("solve oware '4S,4S,4S,4S,4S,4S/4S,4S,4S,4S,4S,4S 0 0 S 1'", "PlayStrategy's FEN"),
         ("replay oware wrong-cause.txt", "move 7"),
-        ("replay oware on.txt", "more than half"),
+        ("replay oware on.txt", "South has a majority, with 25"),
         ("train wrong-hint.toml", "`oware`"),
         ("solve abapa", "`oware`"),
         ("solve 'toguz korgool'", "`togyzkumalak`"),
@@ -112,15 +112,15 @@ fn names_stay_text_in_a_terminal_and_in_a_spreadsheet() {
     assert!(review.contains("[2Jb") && !review.contains('\u{1b}'), "{review}");
     cairn.run(&format!("train kalah:3x2 {TINY} --iterations 1 --out 'a;=2+2'"), "");
     cairn.run("arena kalah:3x2 'a;=2+2@0' random --pairs 1 --out t", "");
-    assert!(cairn.read("t/matches.csv").contains("\"a;=2+2@0\""));
+    assert!(cairn.read("t/matches.csv").contains("\"a;'=2+2@0\""));
 }
 
 #[test]
-fn a_record_may_have_very_many_tags() {
+fn a_record_with_very_many_tags_is_refused() {
     let cairn = Sandbox::new();
     let tags: String = (0..200_000).map(|number| format!("[Tag{number} \"x\"]\n")).collect();
     cairn.write("tags.pgn", tags + "\n1. 32 98 *\n");
-    assert_eq!(cairn.json("replay togyzkumalak tags.pgn")["plies"], 2);
+    cairn.refuses("replay togyzkumalak tags.pgn", "at most 200 tags");
 }
 
 #[test]

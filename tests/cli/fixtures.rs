@@ -86,3 +86,9 @@ fn a_stored_tournament_and_run_are_reported() {
         assert_eq!(cairn.lines("replay oware:3x2 tournament/games.ogn", "").len(), 4);
     });
 }
+
+#[test]
+fn a_stored_certificate_holds() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/v2/kalah.proof");
+    assert_eq!(Sandbox::new().json(&format!("verify '{path}'"))["valid"], true);
+}

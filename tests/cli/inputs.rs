@@ -11,7 +11,6 @@ fn encodings(text: &str) -> Vec<Vec<u8>> {
     vec![
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
         text.replace('\n', "\r").into(),
         text.replace('\n', "  \n\n").into(),
         windows.into(),

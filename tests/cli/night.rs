@@ -163,7 +163,7 @@ fn a_new_run_starts_from_a_model_and_resumes_without_it() {
     assert_eq!(opinion("nim:3,5", "old", "2,5"), opinion("nim:3,5,9", "new", "2,5,0"));
     cairn.refuses(
         "train nim:3,5 --from old --set net.width=8 --out x",
-        "keeps that model's net settings",
+        "can grow from the model's 16, but not fall to 8",
     );
     cairn.refuses("train oware --from old --out x", "heaps");
     cairn.refuses("train nim:3,5:misere --from old --out x", "trained on nim:3,5");

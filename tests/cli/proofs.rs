@@ -20,9 +20,9 @@ fn neither_threads_nor_a_bad_guide_change_a_value() {
     cairn.run(&format!("train kalah:5x3 {TINY} --iterations 0 --out untrained"), "");
     let values =
         |flags: &str| cairn.json(&format!("solve kalah:5x3 --moves {flags}"))["moves"].clone();
-    let plain = values("--threads 1 --memory 2MB");
+    let plain = values("--threads 1 --memory 4MB");
     for flags in ["--threads 4", "--threads 1 --guide untrained", "--threads 3 --guide untrained"] {
-        assert_eq!(values(&format!("{flags} --memory 2MB")), plain, "{flags}");
+        assert_eq!(values(&format!("{flags} --memory 4MB")), plain, "{flags}");
     }
 }
 
@@ -47,7 +47,9 @@ fn every_move_is_analysed_and_every_mistake_is_written() {
     let evaluation = cairn.json("eval kalah:4x3 minimax:1 --count 300 --mistakes all.csv");
     let [accuracy, decisive] =
         ["accuracy", "decisive"].map(|key| evaluation[key].as_f64().unwrap());
-    assert_eq!(cairn.rows("all.csv").len() as f64, ((1.0 - accuracy) * decisive).round());
+    let rows = cairn.rows("all.csv");
+    let fatal = rows.iter().filter(|row| row["result"] != row["best_result"]);
+    assert_eq!(fatal.count() as f64, ((1.0 - accuracy) * decisive).round());
 }
 
 #[test]

@@ -56,11 +56,9 @@ fn nim_is_learned_and_then_certified() {
         "{evaluation}"
     );
     let matches = cairn.rows(&format!("{run}/arena.csv"));
-    let last = matches.last().unwrap();
-    assert_eq!(
-        (&matches[0]["iteration"][..], &last["opponent"][..], &last["converted"]),
-        ("0", "perfect", &last["won_starts"])
-    );
+    let last = matches.iter().rfind(|row| row["opponent"] == "perfect").unwrap();
+    assert_eq!((&matches[0]["iteration"][..], &last["converted"]), ("0", &last["won_starts"]));
+    assert!(matches.iter().any(|row| row["opponent"].starts_with("iteration ")));
     for chart in [
         "accuracy",
         "elo",
@@ -109,9 +107,10 @@ fn no_run_or_other_folder_is_overwritten() {
 }
 
 #[test]
-fn a_damaged_checkpoint_and_a_torn_line_cost_one_iteration() {
+fn a_damaged_checkpoint_and_a_torn_line_cost_one_checkpoint() {
     let cairn = Sandbox::new();
     train(&cairn, "kalah:3x2 --iterations 4 --out whole");
+    train(&cairn, "kalah:3x2 --iterations 2 --out hurt");
     train(&cairn, "kalah:3x2 --iterations 3 --out hurt");
     cairn.write("hurt/checkpoints/state-000003.bin", "cairnrun");
     cairn.write("hurt/metrics.csv", cairn.read("hurt/metrics.csv") + "4,0.2,13");
@@ -179,7 +178,7 @@ fn a_sweep_resumes_and_each_of_its_runs_is_what_train_makes() {
     assert!(
         runs.len() == 4 && runs.iter().all(|run| run["iteration"] == 2 && run["accuracy"].is_f64())
     );
-    assert!(cairn.read("s/report.html").contains("net-depth-1 (2 seeds)"));
+    assert!(cairn.read("s/report.html").contains("net.depth=1 (2 seeds)"));
     train(&cairn, "kalah:3x2 --set net.depth=0 --iterations 2 --out alone");
     assert!(outcome(&cairn, "alone") == outcome(&cairn, "s/net-depth-0"));
     let (table, notes) = cairn.run(&format!("{sweep} --for 1ms"), "");

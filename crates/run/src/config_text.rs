@@ -4,7 +4,7 @@ use cairn_core::{Error, Result, excerpt};
 use cairn_io::is_grouped;
 use toml::Value;
 
-use crate::config::flatten;
+use crate::config::{Config, flatten};
 
 /// Each dotted key with its value.
 pub fn read_entries(text: &str) -> Result<Vec<(String, Value)>> {
@@ -62,9 +62,12 @@ fn content(line: &str) -> &str {
     if line.starts_with(';') { "" } else { line.trim_end_matches(is_padding) }
 }
 
-/// Words alone. With a digit or a colon, or with only two, it may be a setting that lacks its `=`.
+/// Prose, which nothing suggests to be a setting that lacks its `=`.
 fn is_title(line: &str) -> bool {
-    let is_prose = |c: char| c.is_alphabetic() || " ,'’-!?()".contains(c);
-    let words = line.trim_end_matches('.');
-    words.chars().all(is_prose) && words.split_whitespace().count() > 2
+    let words: Vec<String> = line.split_whitespace().map(str::to_lowercase).collect();
+    let keys = Config::general(String::new()).flat().into_keys().collect::<Vec<String>>();
+    let is_key = keys.iter().flat_map(|key| key.split(['.', '_'])).any(|part| part == words[0]);
+    let has_value = line.contains(':') || line.trim_end_matches('.').ends_with(char::is_numeric);
+    let is_phrase = words.len() > 2 || (line.starts_with(char::is_uppercase) && !is_key);
+    line.starts_with(char::is_alphabetic) && is_phrase && !has_value
 }

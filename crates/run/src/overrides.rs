@@ -274,6 +274,8 @@ mod tests {
         variants.iter().for_each(|text| assert_eq!(read(text).unwrap(), read(clean).unwrap()));
         let unclear = [
             ("seed 7\ngame = oware", "line 1"),
+            ("optimizer adam\ngame = oware", "line 1"),
+            ("Number of sims 100\ngame = oware", "line 1"),
             ("learning rate: 0.1\ngame = oware", "line 1"),
             ("game = \"oware\"\ntrain.buffer = 200.000", "could be 200 or 200000"),
             ("game = oware\ntrain.reuse = 2,500", "could be 2.500 or 2500"),

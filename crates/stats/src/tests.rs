@@ -141,7 +141,7 @@ fn the_sequential_test_errs_about_as_often_as_it_says() {
 #[test]
 fn the_sequential_test_ends_when_every_pair_is_the_same() {
     for (text, decision) in [
-        ("WW:50", Decision::Stronger),
+        ("WW:60", Decision::Stronger),
         ("DD:50", Decision::NotStronger),
         ("WL:50", Decision::NotStronger),
     ] {
@@ -158,16 +158,17 @@ fn wilsons_interval_matches_a_worked_example() {
 #[test]
 fn the_sequential_test_keeps_both_error_rates_however_many_pairs_are_level() {
     const TESTS: usize = 2000;
-    let test = Sprt { elo: 20.0 };
     let mut random = Stream::new(5, Purpose::Players, &[]);
-    for level in [0.5, 0.85, 0.95] {
-        for (elo, wrong) in [(0.0, Decision::Stronger), (20.0, Decision::NotStronger)] {
+    // With 95% of the pairs level, nobody can be more than 17 Elo stronger.
+    for (level, elo) in [(0.5, 20.0), (0.85, 20.0), (0.95, 10.0)] {
+        let test = Sprt { elo };
+        for (elo, wrong) in [(0.0, Decision::Stronger), (elo, Decision::NotStronger)] {
             // Of the other pairs, half are a win and a draw or a loss and a draw where that can
             // give the score, and the rest go to one player.
             let gain = logistic(elo / ELO) - 0.5;
             let split = if level > 0.9 { 0.0 } else { 0.5 };
             let won = 0.5 + gain / (1.0 - level) / (1.0 - split / 2.0);
-            let won = won.min(1.0);
+
             let mut run = || {
                 let mut pairs = Pairs::default();
                 while test.decide(&pairs) == Decision::Undecided {
@@ -180,7 +181,7 @@ fn the_sequential_test_keeps_both_error_rates_however_many_pairs_are_level() {
             };
             let rate = (0..TESTS).filter(|_| run() == wrong).count() as f64 / TESTS as f64;
             println!("{level} level, {elo} Elo: {rate}");
-            assert!((0.02..0.075).contains(&rate), "{rate} at {elo} Elo with {level} level");
+            assert!((0.03..0.07).contains(&rate), "{rate} at {elo} Elo with {level} level");
         }
     }
 }

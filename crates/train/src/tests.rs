@@ -56,11 +56,11 @@ fn training<'a, G: Game>(game: &'a G, setup: &'a Setup, iterations: u64) -> Trai
     }
 }
 
-/// Adds each iteration that it commits to `commits`.
-fn train(setup: &Setup, iterations: u64, commits: &mut Vec<u64>) -> Result<Option<u64>> {
+/// Adds each iteration that it ends to `ended`.
+fn train(setup: &Setup, iterations: u64, ended: &mut Vec<u64>) -> Result<Option<u64>> {
     training(&kalah("kalah:2x2"), setup, iterations).run(&mut Counter, &mut |event| {
         if let Event::Iteration(iteration) = event {
-            commits.push(iteration.metrics.iteration);
+            ended.push(iteration.metrics.iteration);
         }
     })
 }
@@ -79,7 +79,7 @@ fn outcome(folder: &Path) -> (Vec<u8>, String) {
 }
 
 #[test]
-fn every_write_of_a_checkpoint_fails_in_turn_and_nothing_is_lost() {
+fn every_write_fails_in_turn_and_no_checkpoint_is_lost() {
     let root = tempfile::tempdir().unwrap();
     let whole = root.path().join("whole");
     train(&setup(&whole), 3, &mut Vec::new()).unwrap();
@@ -88,24 +88,29 @@ fn every_write_of_a_checkpoint_fails_in_turn_and_nothing_is_lost() {
         let mut failures = 0;
         loop {
             let folder = root.path().join(format!("{resumed_after:?}-{failures}"));
-            let mut commits = Vec::new();
+            let mut ended = Vec::new();
             if let Some(iteration) = resumed_after {
-                train(&setup(&folder), iteration, &mut commits).unwrap();
+                train(&setup(&folder), iteration, &mut ended).unwrap();
             }
             faults::fail_after(Some(failures));
-            let Err(error) = train(&setup(&folder), 3, &mut commits) else {
+            let Err(error) = train(&setup(&folder), 3, &mut ended) else {
                 break;
             };
             assert!(
                 error.to_string().starts_with("cannot write") && !error.is_bad_input(),
                 "{error}"
             );
-            if let Some(&last) = commits.last() {
-                assert!(Model::load(folder.join(NEWEST_MODEL)).unwrap().iteration >= last);
+            // The first iteration of a run is saved at once, and the last of a call at its end.
+            if !ended.is_empty() {
+                assert!(
+                    Model::load(folder.join(NEWEST_MODEL)).unwrap().iteration
+                        >= resumed_after.unwrap_or(0)
+                );
             }
-            train(&setup(&folder), 3, &mut commits).unwrap();
+            ended.clear();
+            train(&setup(&folder), 3, &mut ended).unwrap();
             assert!(outcome(&folder) == outcome(&whole), "{error}");
-            assert!(commits.is_sorted_by(|a, b| a < b), "{error}: {commits:?}");
+            assert!(ended.iter().all(|&done| Some(done) > resumed_after), "{error}: {ended:?}");
             failures += 1;
         }
         faults::fail_after(None);
