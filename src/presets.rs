@@ -44,9 +44,10 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
 }
 
 fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
+    let layout = solver.game().layout();
     let Config { net, search, selfplay, train, growth, evaluation, .. } = config;
     net.kind = NetKind::Heaps;
-    net.width = 64;
+    net.width = 128;
     net.depth = 1;
 
     search.simulations = 32;
@@ -58,18 +59,22 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     selfplay.opening_plies = 0;
     selfplay.random_moves = 0.2;
     selfplay.lambda = 0.0;
+    // A size's value follows from those of smaller ones, so the sizes are learned in order.
+    selfplay.largest_heap = 3;
+    growth.heap_samples = (50 * layout.largest().pow(2) as u64).clamp(4000, 20_000);
+    // The rest of a game is all small heaps, which are known by then.
+    selfplay.searches = 4;
 
     train.batch = 256;
     train.shards = 2;
     train.reuse = 3.0;
-    train.learning_rate = 0.01;
+    train.learning_rate = 0.03;
     train.weight_decay = 0.0;
     train.lag = 0;
-    train.buffer = 200_000;
-    growth.start = 0;
+    train.buffer = 60_000;
 
     // Wide boards have long games and dear minimax opponents.
-    (selfplay.games, evaluation.opponents) = match solver.game().layout().moves {
+    (selfplay.games, evaluation.opponents) = match layout.moves {
         ..=64 => (2048, baselines(&[2, 4])),
         65..=300 => (1024, baselines(&[1, 2])),
         _ => (256, baselines(&[1])),
@@ -78,24 +83,21 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     if solver.oracle().usual_nodes().is_none() {
         evaluation.opponents.push(String::from("perfect"));
     }
-    let layout = solver.game().layout();
     if layout.heap_moves.as_ref().and_then(HeapMoves::splitting_stones).is_some() {
         splitting_heaps(config, layout.largest());
     }
 }
 
 fn splitting_heaps(config: &mut Config, largest: usize) {
-    let Config { search, selfplay, train, growth, .. } = config;
-    // A size's value follows from those of smaller ones, so the sizes are learned in order.
-    selfplay.largest_heap = 3;
+    let Config { net, search, selfplay, train, growth, .. } = config;
+    // A larger heap has more ways to split, and each needs samples. So those must come cheaply.
     growth.heap_samples = (600 * largest as u64).max(20_000);
-    // The rest of a game is all small heaps, which are known by then.
+    net.width = 64;
     selfplay.searches = 2;
     selfplay.games = 512;
     search.simulations = 16;
 
     // Each new size must be learned as fast as the first, and from fresh targets.
-    train.learning_rate = 0.03;
     train.decay_steps = 1_000_000;
     train.averaging = 0.0;
     train.buffer = 50_000;
