@@ -15,6 +15,23 @@ fn a_proof_is_verified_and_a_damaged_one_is_refused() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn a_proof_of_kalah_with_five_stones_survives_a_kill() {
+    let cairn = Sandbox::new();
+    let prove = "prove kalah:6x5 --out proof --memory 600MB";
+    let mut child = cairn.command(prove).spawn().unwrap();
+    let parts = || std::fs::read_to_string(cairn.path("proof.unfinished")).unwrap_or_default();
+    while parts().lines().count() < 10 {
+        assert!(child.try_wait().unwrap().is_none(), "it ended before it could be killed");
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(cairn.json(prove)["verdict"], "proved");
+    assert_eq!(cairn.json("verify proof --memory 600MB")["valid"], true);
+}
+
+#[test]
 fn neither_threads_nor_a_bad_guide_change_a_value() {
     let cairn = Sandbox::new();
     cairn.run(&format!("train kalah:5x3 {TINY} --iterations 0 --out untrained"), "");
@@ -30,7 +47,11 @@ fn neither_threads_nor_a_bad_guide_change_a_value() {
 #[ignore = "slow"]
 fn the_shipped_players_that_the_manual_certifies_beat_every_defence() {
     let cairn = Sandbox::new();
-    for player in ["kalah:6x4 builtin@8", "kalah:6x3 builtin@8", "nim:1,3,5,7,9,11,13 builtin@0"] {
+    for player in [
+        "kalah:6x4 builtin@8",
+        concat!("kalah:6x3 '", env!("CARGO_MANIFEST_DIR"), "/models/kalah-6x3.safetensors@800'"),
+        "nim:1,3,5,7,9,11,13 builtin@0",
+    ] {
         let found = cairn.json(&format!("exploit {player} --seat first"));
         assert!(found["verdict"] == "optimal" && found["theory"] == "win", "{found}");
     }
