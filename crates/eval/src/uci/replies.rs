@@ -6,7 +6,7 @@ use cairn_search::Choice;
 /// Aalina's score for a game that is won.
 const WON: i32 = 2500;
 
-/// The hundredths of a stone in an `info` line, or [`WON`].
+/// The hundredths of a stone in an `info` line, or 2500 for a won game.
 pub fn read_score(line: &str) -> Option<i32> {
     let after = |name: &str| -> Option<i32> {
         line.split_whitespace().skip_while(|&word| word != name).nth(1)?.parse().ok()

@@ -31,7 +31,7 @@ pub fn write_parts_atomically(path: &Path, parts: &[&[u8]]) -> Result<()> {
     replace(path, parts, false)
 }
 
-/// Whether a name is that of a file that [`replace`] has not finished: `NAME.PID.partial`.
+/// Whether a name is that of a file that `replace` has not finished: `NAME.PID.partial`.
 pub fn is_partial(name: &str) -> bool {
     let process = name.strip_suffix(".partial").and_then(|rest| rest.rsplit_once('.'));
     process.is_some_and(|(_, id)| id.parse::<u32>().is_ok())
