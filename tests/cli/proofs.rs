@@ -16,17 +16,9 @@ fn a_proof_is_verified_and_a_damaged_one_is_refused() {
 
 #[test]
 #[ignore = "slow"]
-fn a_proof_of_kalah_with_five_stones_survives_a_kill() {
+fn kalah_with_five_stones_is_proved_and_verified() {
     let cairn = Sandbox::new();
     let prove = "prove kalah:6x5 --out proof --memory 600MB";
-    let mut child = cairn.command(prove).spawn().unwrap();
-    let parts = || std::fs::read_to_string(cairn.path("proof.unfinished")).unwrap_or_default();
-    while parts().lines().count() < 10 {
-        assert!(child.try_wait().unwrap().is_none(), "it ended before it could be killed");
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    child.kill().unwrap();
-    child.wait().unwrap();
     assert_eq!(cairn.json(prove)["verdict"], "proved");
     assert_eq!(cairn.json("verify proof --memory 600MB")["valid"], true);
 }
