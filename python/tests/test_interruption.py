@@ -23,6 +23,8 @@ def test_a_callbacks_exception_leaves_a_run_that_resumes(small, tiny):
 
 
 def press_ctrl_c_soon():
+    # A shell starts a background job with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can run only while the call has released the GIL.
     threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
 
