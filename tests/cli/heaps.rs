@@ -35,7 +35,7 @@ fn a_run_learns_positions_that_it_never_saw_and_grows_to_larger_heaps() {
     let accuracies: Vec<f64> =
         rows.iter().filter(is_held_out).map(|row| row["accuracy"].parse().unwrap()).collect();
     assert!(accuracies[0] < 0.7 && accuracies[accuracies.len() - 1] > 0.95, "{accuracies:?}");
-    assert!(cairn.read("run/report.html").contains("Grundy"));
+    assert!(cairn.read("run/report.html").contains("7 of 7 agree with their Grundy numbers"));
 
     let evaluation = cairn.json("eval kayles:6,6,6 run@0");
     let groups = evaluation["heaps"].to_string();

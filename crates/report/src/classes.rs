@@ -7,32 +7,42 @@ use cairn_net::Model;
 
 use crate::page::Table;
 
-/// Sizes are alike if their factors differ by less than this share of the most that they could,
-/// with each channel weighted as the policy weights it.
-const ALIKE: f32 = 0.08;
+/// Sizes are alike from this correlation of their profiles. In trained nets, sizes with one Grundy
+/// number were measured at 0.65 or more, and others at 0.4 or less.
+const ALIKE: f32 = 0.5;
 
-/// The sizes in each class, from 0 up. A size joins the class whose first member is nearest.
-fn classes(model: &Model) -> Option<Vec<Vec<usize>>> {
+/// For each size from 0, how gladly the policy leaves it beside a heap of each size, centred and
+/// of length 1. The vectors themselves differ in many ways that have no bearing on play.
+fn profiles(model: &Model) -> Option<Vec<Vec<f32>>> {
     let factors = model.heap_factors()?;
     let weights = &model.weights[1].values;
-    let factor = |size: usize, channel: usize| {
-        size.checked_sub(1).map_or(1.0, |row| factors.row(row)[channel])
+    let empty = vec![1.0; weights.len()];
+    let row = |size: usize| size.checked_sub(1).map_or(&empty[..], |row| factors.row(row));
+    let logit = |a: usize, b: usize| -> f32 {
+        row(a).iter().zip(row(b)).zip(weights).map(|((a, b), weight)| a * b * weight).sum()
     };
-    let most: f32 = weights.iter().map(|weight| 2.0 * weight.abs()).sum();
-    let distance = |a: usize, b: usize| -> f32 {
-        weights
-            .iter()
-            .enumerate()
-            .map(|(channel, weight)| (weight * (factor(a, channel) - factor(b, channel))).abs())
-            .sum()
+    let profile = |size: usize| -> Vec<f32> {
+        let logits: Vec<f32> = (0..=factors.shape[0]).map(|other| logit(size, other)).collect();
+        let mean = logits.iter().sum::<f32>() / logits.len() as f32;
+        let length = logits.iter().map(|logit| (logit - mean).powi(2)).sum::<f32>().sqrt();
+        logits.iter().map(|logit| (logit - mean) / length.max(f32::MIN_POSITIVE)).collect()
+    };
+    Some((0..=factors.shape[0]).map(profile).collect())
+}
+
+/// The sizes in each class, from 0 up. A size joins the class whose first member is most like it.
+fn classes(model: &Model) -> Option<Vec<Vec<usize>>> {
+    let profiles = profiles(model)?;
+    let correlation = |a: usize, b: usize| -> f32 {
+        profiles[a].iter().zip(&profiles[b]).map(|(a, b)| a * b).sum()
     };
     let mut classes: Vec<Vec<usize>> = Vec::new();
-    for size in 0..=factors.shape[0] {
-        let nearest = classes
+    for size in 0..profiles.len() {
+        let likest = classes
             .iter_mut()
-            .map(|class| (distance(class[0], size), class))
-            .min_by(|a, b| a.0.total_cmp(&b.0));
-        match nearest.filter(|(distance, _)| *distance < ALIKE * most) {
+            .map(|class| (correlation(class[0], size), class))
+            .max_by(|a, b| a.0.total_cmp(&b.0));
+        match likest.filter(|(correlation, _)| *correlation >= ALIKE) {
             Some((_, class)) => class.push(size),
             None => classes.push(vec![size]),
         }
