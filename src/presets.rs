@@ -29,6 +29,7 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
     if solver.game().layout().heap_rule.is_some() {
         heaps(&mut config, solver);
     } else if game.is::<Kalah>() {
+        sowing(&mut config);
         // The stores have no bearing on the play to come.
         config.net.lead = Lead::Result;
     } else if game.is::<Chisolo>() {
@@ -37,6 +38,7 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
         match id.split(':').next() {
             Some("congkak") => congkak(&mut config),
             Some("togyzkumalak" | "toguz-ad") => togyzkumalak(&mut config),
+            Some("oware" | "awari" | "wari") => oware(&mut config),
             _ => {}
         }
     }
@@ -103,6 +105,39 @@ fn splitting_heaps(config: &mut Config, largest: usize) {
     train.buffer = 50_000;
 }
 
+/// For the games with a score and no relay. `docs/performance.md` has the ablations.
+fn sowing(config: &mut Config) {
+    let Config { net, search, selfplay, train, growth, .. } = config;
+    net.pairs = 8;
+    net.move_margins = true;
+    net.half = true;
+
+    search.simulations = 8;
+    search.greed = 1.0;
+    search.softening = 2.5;
+    selfplay.lambda = 0.25;
+
+    train.batch = 2048;
+    train.weight_decay = 0.1;
+    train.value_loss = 0.5;
+    train.buffer = 20_000_000;
+
+    // Five steps end at a net of 2048 and 192 units, whose model takes under 4 MB.
+    growth.start = 8_000_000;
+    growth.steps = 5;
+    growth.width = 1.32;
+    growth.neck = 1.08;
+    growth.layers = 0.5;
+    growth.simulations = 1.15;
+    growth.batch = 1.32;
+}
+
+fn oware(config: &mut Config) {
+    sowing(config);
+    // Games are long.
+    config.selfplay.games = 512;
+}
+
 fn chisolo(config: &mut Config) {
     // With no score to go by, the search's estimates are noise for a long time. Results teach
     // sooner, and they reach back only through moves that were not random.
@@ -126,11 +161,14 @@ fn congkak(config: &mut Config) {
 }
 
 fn togyzkumalak(config: &mut Config) {
+    sowing(config);
     // Games are long, and so is minimax's thought.
     config.selfplay.games = 512;
     config.evaluation.pairs = 25;
+    // Its pits hold more stones than a table of a fair size could tell apart.
+    config.net.pairs = 0;
     // Nine moves need more simulations than six.
-    config.search.simulations = 16;
+    config.search.simulations = 12;
 }
 
 /// Random play, and minimax at each depth.

@@ -11,7 +11,7 @@ use cairn_io::{duration, files, to_csv};
 use cairn_net::{Kernel, Model, NetConfig, NetKind};
 use cairn_run::{AccuracyRow, ArenaRow, Config, Log, MetricsRow, Overrides, TrainConfig};
 use cairn_search::{Batch, Estimate};
-use cairn_train::{Checkpoint, Device, Learner, LearnerState, Samples};
+use cairn_train::{Checkpoint, Device, Learner, LearnerState, MoveTarget, Samples};
 
 /// One parser.
 pub struct Target {
@@ -260,7 +260,8 @@ fn model(bytes: &[u8]) {
 fn tiny_samples() -> Samples {
     let game = &GAMES.kalah;
     let mut samples = Samples::new(7);
-    samples.push(game, &game.start(), &[0.5, 0.25, 0.25], Estimate::default());
+    let moves = [0.5, 0.25, 0.25].map(|share| MoveTarget { share, margin: Some(1.0) });
+    samples.push(game, &game.start(), &moves, Estimate::default());
     samples
 }
 

@@ -2,7 +2,7 @@
 
 import json
 import random
-from itertools import count, cycle
+from itertools import combinations, count, cycle
 
 import numpy as np
 import pytest
@@ -42,6 +42,16 @@ def features(net, cells):
         yield from code(net, max(-value, 0), down)
 
 
+def pair_rows(net, cells):
+    levels = [
+        min(value - least, net["pairs"] - 1)
+        for index, (value, (least, greatest)) in enumerate(zip(cells, net["cells"], strict=True))
+        if greatest - least > 1 and index != net["lead_cell"]
+    ]
+    size = net["pairs"]
+    return [(p * size + a) * size + b for p, (a, b) in enumerate(combinations(levels, 2))]
+
+
 def heaps_after(net, cells, column, takes):
     """`takes` is the least and the greatest take, if heaps can split."""
     sizes = [greatest for _, greatest in net["cells"]] if takes is None else cells
@@ -78,6 +88,8 @@ def forward(net, weights, cells, columns, takes):
         if f"hidden.{index}.weight" not in weights:
             break
         sums = layer(f"hidden.{index}", units)
+        if index == 0 and "pairs.weight" in weights:
+            sums += weights["pairs.weight"][pair_rows(net, cells)].sum(axis=0)
         units = np.maximum(sums + units if sums.shape == units.shape else sums, 0)
     out = layer("output", units)
 

@@ -131,7 +131,7 @@ fn bench_games_and_completions_answer() {
     let cairn = Sandbox::new();
     let bench = cairn
         .json(&format!("bench kalah:3x2 --for 1ms {TINY} --set net.depth=0 --set net.levels=1"));
-    assert_eq!(bench["parameters"], (6 * 2 + 1) * 16 + (16 + 1) * 7);
+    assert_eq!(bench["parameters"], (6 * 2 + 1) * 16 + (16 + 1) * (4 + 2 * 3));
     assert!(bench["simulations_per_cpu_second"].as_f64() > Some(0.0));
     for game in cairn.lines("games", "") {
         assert_eq!(cairn.json(&format!("perft {} 0", game["example"]))["count"], 1);

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Raise it when a message changes, or the games that a job leads to.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 pub const SPEC: Format = Format { magic: b"cairnbrf", version: VERSION };
 pub const JOB: Format = Format { magic: b"cairnjob", version: VERSION };

@@ -10,7 +10,7 @@ use crate::messages::{BatchSpec, Job, Perform, Work, decode, encode};
 
 /// The most that a cell, a legal move with its target, and the rest of a sample take in a report.
 const CELL_BYTES: usize = 3;
-const MOVE_BYTES: usize = 6;
+const MOVE_BYTES: usize = 9;
 const SAMPLE_BYTES: usize = 17;
 /// No count in a group's tally is near this, and sums of such counts cannot overflow.
 const MAX_COUNT: u64 = 1 << 50;

@@ -25,8 +25,8 @@ macro_rules! config {
         $(#[doc = $meaning:literal])+
         $field:ident $(as $key:literal)?: $type:ty = $default:expr, $allowed:expr;
     )*}) => {
-        $(#[$attribute])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        $(#[$attribute])*
         pub struct $name {$(
             $(#[doc = $meaning])+
             $(#[serde(rename = $key)])?

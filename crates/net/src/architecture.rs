@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{Lead, MAX_DEPTH, MAX_WIDTH, NetConfig, NetKind};
 use crate::features::Features;
+use crate::pairs::Pairs;
 
 /// Outputs that precede the policy: three for the result, as [`Lead`] describes, and the margin.
 pub const VALUE_OUTPUTS: usize = 4;
@@ -72,15 +73,17 @@ pub struct Layers<'a, T> {
     pub stem: &'a [T; 2],
     pub hidden: &'a [[T; 2]],
     pub output: &'a [T; 2],
+    /// The table of [`Pairs`].
+    pub pairs: Option<&'a T>,
 }
 
 impl<'a, T> Layers<'a, T> {
     /// Splits a list that follows [`Architecture::parameters`].
     pub fn of(list: &'a [T]) -> Self {
-        let [stem, hidden @ .., output] = list.as_chunks().0 else {
+        let ([stem, hidden @ .., output], rest) = list.as_chunks() else {
             unreachable!("every architecture has a stem and an output")
         };
-        Self { stem, hidden, output }
+        Self { stem, hidden, output, pairs: rest.first() }
     }
 }
 
@@ -141,7 +144,7 @@ impl Architecture {
         require!(
             count <= MAX_PARAMETERS,
             "the network would have {count} parameters, over the limit of {MAX_PARAMETERS}; \
-             lower net.width or net.depth"
+             lower net.width, net.depth or net.pairs"
         );
         Ok(())
     }
@@ -149,6 +152,18 @@ impl Architecture {
     pub fn features(&self) -> Features {
         let unseen = self.lead_cell.filter(|_| self.net.lead == Lead::Result);
         Features::new(&self.net, &self.cells, unseen)
+    }
+
+    /// `None` without a second layer to add them to.
+    pub fn pairs(&self) -> Option<Pairs> {
+        let pairs = Pairs::new(self.net.pairs, &self.cells, self.lead_cell);
+        (self.net.kind == NetKind::Mlp && self.widths().len() > 1 && pairs.rows() > 0)
+            .then_some(pairs)
+    }
+
+    /// Whether the policy's outputs are followed by a margin for each move.
+    pub fn has_move_margins(&self) -> bool {
+        self.net.kind == NetKind::Mlp && self.net.move_margins && self.margin_scale > 0.0
     }
 
     pub fn largest_heap(&self) -> usize {
@@ -175,7 +190,8 @@ impl Architecture {
         let (stem, bias, outputs) = match self.net.kind {
             NetKind::Mlp => {
                 let (shape, [first, later]) = ([self.features().count(), width], FIRST_BIASES);
-                (layer("input", shape, 0.3 * per(self.cells.len()), first), later, self.moves)
+                let outputs = self.moves * (1 + usize::from(self.has_move_margins()));
+                (layer("input", shape, 0.3 * per(self.cells.len()), first), later, outputs)
             }
             NetKind::Heaps => {
                 let vectors = matrix("heap.vectors", [self.largest_heap(), width], 0.5);
@@ -190,7 +206,9 @@ impl Architecture {
         });
         let last = widths[widths.len() - 1];
         let output = layer("output", [last, VALUE_OUTPUTS + outputs], 0.1 * per(last), 0.0);
-        stem.into_iter().chain(hidden).chain(output).collect()
+        let pairs =
+            self.pairs().map(|pairs| matrix("pairs.weight", [pairs.rows(), widths[1]], 0.0));
+        stem.into_iter().chain(hidden).chain(output).chain(pairs).collect()
     }
 
     pub fn parameter_count(&self) -> usize {

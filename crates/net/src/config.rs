@@ -41,6 +41,7 @@ pub enum InputCode {
 
 config! {
     /// The network that a run begins with.
+    #[serde(default)]
     pub struct NetConfig {
         /// `heaps` needs a game of heaps
         kind: NetKind = NetKind::Mlp, OneOf(&["mlp", "heaps"]);
@@ -62,6 +63,13 @@ config! {
         /// For `place-value`: the radix of each place from the lowest, coming round again. The
         /// Babylonian is `[10, 6]`
         radices: Vec<u16> = vec![2], Between(2.0, 255.0);
+        /// An `mlp`'s second layer also gets a learned row for every two cells and their counts. This
+        /// many counts are told apart; 0 is off
+        pairs: u16 = 0, Between(0.0, 255.0);
+        /// Whether an `mlp` also learns the margin that each move leads to. Only the loss reads it
+        move_margins: bool = false, Anything;
+        /// Whether models are rounded to 16 bits, which halves their files
+        half: bool = false, Anything;
     }
 }
 

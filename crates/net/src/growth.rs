@@ -20,11 +20,14 @@ impl Embedding {
     /// Fails unless `larger` is `smaller` with as many units and layers, or more.
     pub fn new(smaller: &Architecture, larger: &Architecture) -> Result<Self> {
         let [from, to] = [&smaller.net, &larger.net];
-        let NetConfig { width, depth, neck, neck_depth, .. } = *to;
+        let NetConfig { width, depth, neck, neck_depth, half, .. } = *to;
+        let pairs = if from.pairs == 0 { to.pairs } else { from.pairs };
+        let move_margins = from.move_margins || to.move_margins;
         require!(
-            NetConfig { width, depth, neck, neck_depth, ..from.clone() } == *to,
-            "a run that starts from a model can change only net.width, net.depth, net.neck and \
-             net.neck_depth"
+            NetConfig { width, depth, neck, neck_depth, pairs, move_margins, half, ..from.clone() }
+                == *to,
+            "a run that starts from a model can change only net.width, net.depth, net.neck, \
+             net.neck_depth and net.half, and turn on net.pairs and net.move_margins"
         );
         let sizes = |net: &NetConfig| [net.width, net.depth, net.neck, net.neck_depth];
         let keys = ["width", "depth", "neck", "neck_depth"];
@@ -41,6 +44,11 @@ impl Embedding {
             if from.has_neck() { "below" } else { "at least" }
         );
 
+        require!(
+            smaller.pairs().is_none() || (from.depth == 0) == (to.depth == 0),
+            "the model's pairs feed the layer that narrows, so net.depth must stay 0"
+        );
+
         // The stem and the wide layers, the narrow ones, and the output.
         let wide = 1 + from.depth;
         let output = smaller.widths().len();
@@ -50,10 +58,9 @@ impl Embedding {
         layers.resize(larger.widths().len(), None);
         layers.push(Some(output));
         let matrices = |layer: Option<usize>| [0, 1].map(|part| Some(2 * layer? + part));
-        Ok(Self {
-            sources: layers.into_iter().flat_map(matrices).collect(),
-            has_heap_vectors: to.kind == NetKind::Heaps,
-        })
+        let mut sources: Vec<Option<usize>> = layers.into_iter().flat_map(matrices).collect();
+        sources.extend(larger.pairs().map(|_| smaller.pairs().map(|_| 2 * output + 2)));
+        Ok(Self { sources, has_heap_vectors: to.kind == NetKind::Heaps })
     }
 
     /// The larger network's matrices, given the smaller's and those of an untrained larger one.

@@ -8,6 +8,7 @@ mod kernel;
 mod locate;
 mod model;
 mod network;
+mod pairs;
 mod panels;
 mod rows;
 
@@ -21,5 +22,6 @@ pub use self::kernel::{HeapPool, Kernel, KernelEvaluator, peak_multiply_adds};
 pub use self::locate::{NEWEST_MODEL, model_file};
 pub use self::model::Model;
 pub use self::network::{Network, Prediction};
+pub use self::pairs::Pairs;
 pub use self::panels::{Panels, SPAN, Strip, Sum, set_bits};
 pub use self::rows::Rows;

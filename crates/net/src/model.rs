@@ -6,6 +6,7 @@ use std::path::Path;
 
 use cairn_core::{Error, Game, Result, require};
 use cairn_io::files;
+use half::f16;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,9 @@ use crate::config::{NetConfig, NetKind};
 use crate::growth::Embedding;
 use crate::locate::model_file;
 
-const FORMAT_VERSION: u64 = 1;
+const FORMAT_VERSION: u64 = 2;
+/// What version 2 adds to the description. A model that needs none of it is written as version 1.
+const NOTHING_NEW: &str = r#","pairs":0,"move_margins":false,"half":false"#;
 /// The one metadata key. safetensors writes several in random order, and equal models should be
 /// equal files.
 const KEY: &str = "cairn";
@@ -68,6 +71,10 @@ fn is_zero(number: &u64) -> bool {
     *number == 0
 }
 
+fn dtype(architecture: &Architecture) -> Dtype {
+    if architecture.net.half { Dtype::F16 } else { Dtype::F32 }
+}
+
 const BLANK_CHECKSUM: &str = "crc32:00000000";
 
 fn checksum<'a>(blank_description: &str, tensors: impl Iterator<Item = &'a [u8]>) -> String {
@@ -105,7 +112,20 @@ impl Model {
     pub fn untrained<G: Game>(game: &G, net: &NetConfig, seed: u64) -> Result<Self> {
         let architecture = Architecture::new(game, net)?;
         let weights = architecture.initial_weights(seed);
-        Ok(Self { game: game.id(), iteration: 0, samples: 0, architecture, weights })
+        let mut model =
+            Self { game: game.id(), iteration: 0, samples: 0, architecture, weights: Vec::new() };
+        model.set_weights(weights);
+        Ok(model)
+    }
+
+    /// Rounds them as its file will, so that a model plays the same before and after it is saved.
+    pub fn set_weights(&mut self, mut weights: Vec<Matrix>) {
+        if self.architecture.net.half {
+            for value in weights.iter_mut().flat_map(|matrix| &mut matrix.values) {
+                *value = f16::from_f32(*value).to_f32();
+            }
+        }
+        self.weights = weights;
     }
 
     pub fn is_finite(&self) -> bool {
@@ -119,7 +139,7 @@ impl Model {
         if own.net.kind != NetKind::Heaps || own.heap_rule != theirs.heap_rule {
             parent.check_fits(game)?;
         }
-        self.weights = Embedding::new(theirs, own)?.apply(&parent.weights, &self.weights);
+        self.set_weights(Embedding::new(theirs, own)?.apply(&parent.weights, &self.weights));
         self.samples = parent.samples;
         Ok(())
     }
@@ -179,18 +199,25 @@ impl Model {
     /// The description with no checksum, and each matrix's bytes.
     fn parts(&self) -> (String, Vec<Vec<u8>>) {
         let little_endian = |matrix: &Matrix| -> Vec<u8> {
-            matrix.values.iter().flat_map(|value| value.to_le_bytes()).collect()
+            let values = matrix.values.iter();
+            if self.architecture.net.half {
+                values.flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
+            } else {
+                values.flat_map(|value| value.to_le_bytes()).collect()
+            }
         };
         let data: Vec<Vec<u8>> = self.weights.iter().map(little_endian).collect();
+        let NetConfig { pairs, move_margins, half, .. } = self.architecture.net;
         let description = Description {
-            format_version: FORMAT_VERSION,
+            format_version: if pairs > 0 || move_margins || half { FORMAT_VERSION } else { 1 },
             game: self.game.clone(),
             iteration: self.iteration,
             samples: self.samples,
             architecture: self.architecture.clone(),
             checksum: BLANK_CHECKSUM.to_owned(),
         };
-        (serde_json::to_string(&description).expect("plain data always serialises"), data)
+        let text = serde_json::to_string(&description).expect("plain data always serialises");
+        (text.replace(NOTHING_NEW, ""), data)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
@@ -198,7 +225,8 @@ impl Model {
         let text = blank.replace(BLANK_CHECKSUM, &checksum(&blank, data.iter().map(Vec::as_slice)));
         let tensors =
             self.architecture.parameters().into_iter().zip(&data).map(|(parameter, bytes)| {
-                let view = TensorView::new(Dtype::F32, parameter.shape.to_vec(), bytes);
+                let view =
+                    TensorView::new(dtype(&self.architecture), parameter.shape.to_vec(), bytes);
                 (parameter.name, view.expect("the weights have the architecture's shapes"))
             });
         safetensors::serialize(tensors, Some(HashMap::from([(KEY.to_owned(), text)])))
@@ -222,8 +250,8 @@ impl Model {
         let fields: serde_json::Value =
             serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
         require!(
-            fields["format_version"] == FORMAT_VERSION,
-            "the model has format version {}, and this Cairn reads version {FORMAT_VERSION}",
+            (1..=FORMAT_VERSION).any(|version| fields["format_version"] == version),
+            "the model has format version {}, and this Cairn reads versions up to {FORMAT_VERSION}",
             fields["format_version"]
         );
         let description: Description =
@@ -236,7 +264,7 @@ impl Model {
         let mut views = Vec::new();
         for parameter in architecture.parameters() {
             let view = file.tensor(&parameter.name).map_err(|cause| malformed(&cause))?;
-            let fits = view.dtype() == Dtype::F32 && view.shape() == parameter.shape;
+            let fits = view.dtype() == dtype(&architecture) && view.shape() == parameter.shape;
             require!(fits, "the model's {} does not fit its architecture", parameter.name);
             views.push((parameter.shape, view));
         }
@@ -248,16 +276,16 @@ impl Model {
         let blank = text.replace(&recorded, BLANK_CHECKSUM);
         let is_whole = checksum(&blank, views.iter().map(|(_, view)| view.data())) == recorded;
         let matrix = |(shape, view): (_, TensorView<'_>)| -> Matrix {
-            let floats = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes);
-            Matrix { shape, values: floats.collect() }
+            let data = view.data();
+            let values = if architecture.net.half {
+                data.as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32()).collect()
+            } else {
+                data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+            };
+            Matrix { shape, values }
         };
-        let model = Self {
-            game,
-            iteration,
-            samples,
-            architecture,
-            weights: views.into_iter().map(matrix).collect(),
-        };
+        let weights = views.into_iter().map(matrix).collect();
+        let model = Self { game, iteration, samples, architecture, weights };
         require!(model.is_finite(), "the model is damaged: it has weights that are not finite");
         Ok((model, is_whole))
     }

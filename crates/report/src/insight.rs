@@ -108,12 +108,15 @@ fn heap_vectors<G: Game>(
         .zip(&numbers)
         .map(|(size, number)| (size, places.iter().map(|place| sign(number & place)).collect()));
     let (learned, binary) = (learned.collect(), binary.collect());
+    let is_nim = (1..).zip(&numbers).all(|(size, &number)| size == number);
+    let counted = if is_nim { "size" } else { "Grundy number" };
     Ok(Some(Figure {
         name: "heap-vectors",
         title: String::from("What the network learned about each heap size"),
         note: format!(
             "Multiplying signs over the heaps computes XOR. Of the {} channels, these are the nearest \
-             to each binary digit and to each combination: 12 is the parity of the digits 8 and 4.",
+             to each binary digit of the {counted}, and to each combination: 3 is the parity of the \
+             digits 2 and 1.",
             factors.shape[1]
         ),
         plot: Plot::Heatmaps(Heatmaps {

@@ -26,7 +26,7 @@ impl Config {
                 "search.kind is puct"
             }
             "net.neck" | "net.neck_depth" | "net.lead" | "net.input" | "net.levels"
-            | "net.radices" | "train.sparsity" | "growth.neck"
+            | "net.radices" | "net.pairs" | "net.move_margins" | "growth.neck"
                 if is_heaps =>
             {
                 "net.kind is heaps"
@@ -34,9 +34,16 @@ impl Config {
             "net.neck_depth" | "growth.neck" if !net.has_neck() => {
                 "net.width is not above net.neck"
             }
+            "net.pairs" if !net.has_neck() && net.depth == 0 => "the network has no second layer",
+            "train.move_loss" if !net.move_margins => "net.move_margins is false",
             "net.radices" if net.input != InputCode::PlaceValue => "net.input is not place-value",
             "net.lead" if game.layout().lead_cell.is_none() => "no cell of the game is its lead",
-            "search.margin_weight" | "train.margin_loss" if !game.keeps_score() => {
+            "search.margin_weight"
+            | "train.margin_loss"
+            | "train.move_loss"
+            | "net.move_margins"
+                if !game.keeps_score() =>
+            {
                 "the game has no score"
             }
             "selfplay.largest_heap" | "growth.heap_samples"

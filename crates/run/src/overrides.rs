@@ -11,7 +11,7 @@ use crate::config_text::{read_entries, read_value};
 
 const MAX_BYTES: usize = 1 << 20;
 /// Settings that an earlier release had. They are named, and passed over.
-const RETIRED: &[&str] = &["search.cache"];
+const RETIRED: &[&str] = &["search.cache", "train.sparsity"];
 /// The field's words for some settings, which spelling alone would not lead to.
 const OTHER_NAMES: &[(&str, &[&str])] = &[
     (

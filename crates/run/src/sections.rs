@@ -52,10 +52,13 @@ config! {
         decay_steps: u64 = 5000, Between(1.0, 1e12);
         /// AdamW's decay
         weight_decay: f32 = 0.01, Between(0.0, 1.0);
-        /// What the loss charges for each unit of activation in an `mlp`'s first layer
-        sparsity: f32 = 0.001, Between(0.0, 1.0);
-        /// The margin's share of the loss, beside 1 for the policy and 1 for the result
+
+        /// The result's share of the loss, beside 1 for the policy
+        value_loss: f32 = 1.0, Between(0.0, 100.0);
+        /// The margin's share
         margin_loss: f32 = 1.0, Between(0.0, 100.0);
+        /// The share of each move's margin, with `net.move_margins`
+        move_loss: f32 = 0.5, Between(0.0, 100.0);
         /// The model is a running average over about this share of all steps so far
         averaging: f32 = 0.02, Between(0.0, 1.0);
         /// The most samples that the buffer holds, to a whole iteration and within 2 GB

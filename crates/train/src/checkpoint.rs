@@ -7,13 +7,19 @@ use cairn_core::{Error, Layout, Result, argmax, require};
 use cairn_io::{Format, files};
 use cairn_net::NetConfig;
 use cairn_run::{Config, Numbered, Overrides, is_milestone};
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use serde::{Deserialize, Serialize};
 
 use crate::journal::Extent;
 use crate::learner::LearnerState;
-use crate::samples::Samples;
+use crate::samples::{Samples, SamplesV1};
 
-const SAMPLES_FORMAT: Format = Format { magic: b"cairnsmp", version: 1 };
+const SAMPLES_FORMAT: Format = Format { magic: b"cairnsmp", version: 2 };
+/// The fastest. Higher levels save little, since samples seldom repeat.
+const DEFLATE_LEVEL: u8 = 1;
+/// No iteration's samples are larger.
+const MAX_SAMPLE_BYTES: usize = u32::MAX as usize;
 
 /// A run after one iteration.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,15 +90,14 @@ impl Checkpoints {
     }
 
     pub fn write_samples(&self, iteration: u64, samples: &Samples) -> Result<()> {
-        files::write_durably(
-            &Numbered::SAMPLES.path(&self.folder, iteration),
-            &SAMPLES_FORMAT.seal(samples),
-        )
+        let deflated = compress_to_vec(&SAMPLES_FORMAT.seal(samples), DEFLATE_LEVEL);
+        let path = Numbered::SAMPLES.path(&self.folder, iteration);
+        files::write_durably(&path, &SAMPLES_FORMAT.envelop(&deflated))
     }
 
     pub fn read_samples(&self, iteration: u64, layout: &Layout) -> Result<Samples> {
         self.read(Numbered::SAMPLES, iteration, |bytes| {
-            let samples: Samples = SAMPLES_FORMAT.open(bytes)?;
+            let samples = decode_samples(bytes)?;
             samples.check(layout).map(|()| samples)
         })
     }
@@ -193,6 +198,16 @@ impl Checkpoints {
             let _ = fs::remove_file(kind.path(&self.folder, iteration));
         }
     }
+}
+
+fn decode_samples(bytes: &[u8]) -> Result<Samples> {
+    if let Ok(old) = (Format { version: 1, ..SAMPLES_FORMAT }).open::<SamplesV1>(bytes) {
+        return Ok(old.into());
+    }
+    let inflated = decompress_to_vec_with_limit(SAMPLES_FORMAT.content(bytes)?, MAX_SAMPLE_BYTES);
+    SAMPLES_FORMAT.open(
+        &inflated.map_err(|cause| Error::input(format!("its content is malformed: {cause}")))?,
+    )
 }
 
 /// Thins sorted iterations to `count`, keeping both ends and as far as it can the `wanted`. Spacing

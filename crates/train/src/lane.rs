@@ -6,6 +6,7 @@ use cairn_core::{Game, Move, Position, Purpose, Stream};
 use cairn_run::{HeldOut, SelfPlayConfig};
 use cairn_search::{Estimate, Inference, Mcts};
 
+use crate::samples::MoveTarget;
 use crate::selfplay::{Games, Restart, SelfPlay, SelfPlayStats};
 
 /// A restart lies up to this many plies before the surprise, so that it meets its like too.
@@ -18,7 +19,7 @@ const DRAWS: usize = 1000;
 /// What the search made of one position of a game.
 struct Step {
     ply: usize,
-    policy: Range<usize>,
+    targets: Range<usize>,
     estimate: Estimate,
     surprise: f32,
     /// Whether the game went on with the search's best move.
@@ -33,7 +34,10 @@ pub struct Lane<G: Game> {
     random: Stream,
     searching: bool,
     steps: Vec<Step>,
-    policies: Vec<f32>,
+    /// For the legal moves of every step.
+    targets: Vec<MoveTarget>,
+    /// Working memory.
+    policy: Vec<f32>,
 }
 
 impl<G: Game> Lane<G> {
@@ -51,7 +55,8 @@ impl<G: Game> Lane<G> {
             random,
             searching: false,
             steps: Vec::new(),
-            policies: Vec::new(),
+            targets: Vec::new(),
+            policy: Vec::new(),
         }
     }
 
@@ -97,14 +102,19 @@ impl<G: Game> Lane<G> {
         } else {
             best_move.mv
         };
-        let start = self.policies.len();
-        self.search.write_policy(&mut self.policies);
+        let greedy = self.search.greedy_move(best_move);
+        self.policy.clear();
+        self.search.write_policy(&mut self.policy);
+        let start = self.targets.len();
+        for (&share, (_, estimate)) in self.policy.iter().zip(self.search.root_moves()) {
+            self.targets.push(MoveTarget { share, margin: estimate.map(|found| found.margin) });
+        }
         self.steps.push(Step {
             ply: self.position.plies(),
-            policy: start..self.policies.len(),
-            estimate: best_move.estimate,
-            surprise: self.search.surprise(best_move) + LEAST_SURPRISE,
-            followed: mv == best_move.mv,
+            targets: start..self.targets.len(),
+            estimate: greedy.estimate,
+            surprise: self.search.surprise(greedy) + LEAST_SURPRISE,
+            followed: mv == greedy.mv,
         });
         mv
     }
@@ -130,7 +140,7 @@ impl<G: Game> Lane<G> {
                 continue;
             }
             for _ in 0..copies {
-                games.samples.push(game, state, &self.policies[step.policy.clone()], target);
+                games.samples.push(game, state, &self.targets[step.targets.clone()], target);
             }
         }
         games.restarts.extend(self.restart());

@@ -29,7 +29,7 @@ pub use self::event::{Event, Iteration};
 pub use self::executor::{Executor, Local};
 pub use self::folder::RunFolder;
 pub use self::learner::{Device, Learner, LearnerState};
-pub use self::samples::Samples;
+pub use self::samples::{MoveTarget, Samples};
 pub use self::selfplay::{GROUP_GAMES, Games, Restart, Round, SelfPlay, SelfPlayStats, groups};
 pub use self::setup::Setup;
 pub use self::status::Status;

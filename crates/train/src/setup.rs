@@ -40,7 +40,8 @@ impl Setup {
                 .map(load)
                 .transpose()
         };
-        let (config, parent) = match resumed(&folder, &fresh, overrides)? {
+        let stored = RunFolder::config_in(&folder)?;
+        let (config, parent) = match resumed(&folder, stored.as_ref(), &fresh, overrides)? {
             Some(config) if Checkpoints::open(&folder).last().is_some() => (config, None),
             Some(config) => {
                 let parent = parent(&config)?;
@@ -69,7 +70,7 @@ impl Setup {
         let mut notices: Vec<String> = retired.collect();
         notices.dedup();
         // A file with every setting in it means only those that it changes.
-        for (key, ..) in config.differences(defaults) {
+        for (key, ..) in config.differences(stored.as_ref().unwrap_or(defaults)) {
             if let Some(reason) = config.why_inert(game, &key)
                 && overrides.keys().any(|given| given == key)
             {
@@ -92,9 +93,14 @@ impl Setup {
 }
 
 /// The settings with which the run in `folder` goes on, if there is one.
-fn resumed(folder: &Path, fresh: &Config, overrides: &Overrides) -> Result<Option<Config>> {
-    let Some(stored) = RunFolder::config_in(folder)? else { return Ok(None) };
-    let config = Config { game: fresh.game.clone(), ..overrides.apply(&stored)? };
+fn resumed(
+    folder: &Path,
+    stored: Option<&Config>,
+    fresh: &Config,
+    overrides: &Overrides,
+) -> Result<Option<Config>> {
+    let Some(stored) = stored else { return Ok(None) };
+    let config = Config { game: fresh.game.clone(), ..overrides.apply(stored)? };
     let has_begun =
         Checkpoints::open(folder).last().is_some() || folder.join(NEWEST_MODEL).exists();
     match stored.check_can_become(&config) {

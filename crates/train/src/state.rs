@@ -77,7 +77,7 @@ impl<'a, G: Game> RunState<'a, G> {
         model.samples = config.growth.head_start + samples;
         if let Some(iteration) = archive.committed() {
             model.iteration = iteration;
-            model.weights = learner.averaged_weights();
+            model.set_weights(learner.averaged_weights());
             // A crash can come between a commit and the export that follows it.
             model.save(folder.path().join(NEWEST_MODEL))?;
         }
@@ -146,7 +146,7 @@ impl<'a, G: Game> RunState<'a, G> {
             let state = self.learner.state().grown(&self.model.architecture, &larger, seed)?;
             self.learner = Learner::new(&larger, &game.layout(), &grown, state, device)?;
             self.model.architecture = larger;
-            self.model.weights = self.learner.averaged_weights();
+            self.model.set_weights(self.learner.averaged_weights());
         }
         self.grown = grown;
         Ok(())
@@ -212,7 +212,7 @@ impl<'a, G: Game> RunState<'a, G> {
     fn adopt(&mut self, Epoch { losses, samples, seconds }: Epoch, metrics: &mut MetricsRow) {
         self.model.iteration = metrics.iteration;
         self.model.samples = self.grown.growth.head_start + self.samples;
-        self.model.weights = self.learner.averaged_weights();
+        self.model.set_weights(self.learner.averaged_weights());
         metrics.steps = self.learner.steps();
         metrics.learning_rate = Some(self.learner.learning_rate() as f32);
         metrics.loss = Some(losses.total());

@@ -8,6 +8,7 @@ use fearless_simd::{Level, dispatch, f32x8};
 use super::heaps::HeapPool;
 use super::layer::{Hidden, Output};
 use super::lookup::Lookup;
+use super::pair_table::PairTable;
 use super::units::Units;
 use crate::architecture::{Layers, MAX_SHARPNESS, VALUE_OUTPUTS};
 use crate::model::Model;
@@ -15,6 +16,7 @@ use crate::model::Model;
 /// A model's weights, packed for one game. Threads share it.
 pub struct Kernel {
     stem: Stem,
+    pairs: Option<PairTable>,
     hidden: Vec<Hidden>,
     output: Output,
     /// Operations for one position in the stem, a heap's moves aside.
@@ -43,6 +45,8 @@ impl Kernel {
 
     fn pack<G: Game>(model: &Model, game: &G) -> Self {
         let layers = Layers::of(&model.weights);
+        let pairs = model.architecture.pairs().zip(layers.pairs);
+        let pairs = pairs.map(|(pairs, weight)| PairTable::new(pairs, weight));
         Self {
             stem: match model.heap_factors().zip(game.layout().heap_moves) {
                 Some((factors, numbering)) => {
@@ -52,7 +56,9 @@ impl Kernel {
             },
             hidden: layers.hidden.iter().map(Hidden::new).collect(),
             output: Output::new(layers.output),
-            fixed_work: model.architecture.net.width * game.layout().cells.len(),
+            fixed_work: model.architecture.net.width * game.layout().cells.len()
+                + pairs.as_ref().map_or(0, |pairs| pairs.work),
+            pairs,
             width: model.architecture.net.width,
             lead_cell: model.architecture.lead_cell,
             margin_scale: model.architecture.margin_scale,
@@ -128,9 +134,10 @@ impl KernelEvaluator<'_> {
                 current.mark_all(kernel.width);
             }
         }
+        let mut picks = kernel.pairs.as_ref().map(|pairs| pairs.pick(inputs, table_rows));
         for layer in &kernel.hidden {
             *multiply_adds += layer.multiply_adds(current);
-            layer.apply(simd, current, next);
+            layer.apply(simd, current, picks.take(), next);
             std::mem::swap(current, next);
         }
         *multiply_adds += kernel.output.multiply_adds(current);

@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::pair_table::Picks;
 use super::units::Units;
 use crate::architecture::Matrix;
 use crate::panels::{GROUP, Panels, SPAN, Strip, Sum, set_bits};
@@ -57,12 +58,22 @@ impl Hidden {
     }
 
     #[inline(always)]
-    pub fn apply<S: Simd>(&self, simd: S, input: &Units, output: &mut Units) {
+    pub fn apply<S: Simd>(
+        &self,
+        simd: S,
+        input: &Units,
+        picks: Option<Picks<'_>>,
+        output: &mut Units,
+    ) {
         output.reshape(input.values.count(), self.weights.count());
         for index in 0..self.weights.count() {
             let panel = self.weights.panel(index);
             for row in 0..input.values.count() {
-                output.set_relu(row, index, Self::sum(simd, panel, input, row));
+                let mut sum = Self::sum(simd, panel, input, row);
+                if let Some(picks) = &picks {
+                    picks.add_to(&mut sum, index, row);
+                }
+                output.set_relu(row, index, sum);
             }
         }
     }

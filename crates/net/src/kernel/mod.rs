@@ -6,6 +6,7 @@ mod forward;
 mod heaps;
 mod layer;
 mod lookup;
+mod pair_table;
 mod peak;
 mod units;
 

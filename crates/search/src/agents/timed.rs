@@ -8,7 +8,6 @@ use cairn_core::{Game, Limits, Meter, Position, Result, Stream, on_idle_threads}
 use super::agent::{Agent, Candidate, Choice};
 use super::leaves::Unbatched;
 use super::mcts::MctsAgent;
-
 use crate::evaluator::Evaluator;
 use crate::graph::{Graph, Walker};
 use crate::minimax::MAX_PLIES;
@@ -22,7 +21,6 @@ pub struct TimedAgent<G: Game, F> {
     evaluator: F,
     config: PlayConfig,
     limits: Limits,
-
     graph: Graph<G>,
 }
 
@@ -40,7 +38,7 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> TimedAgent<G, F> {
         MctsAgent::new(
             game,
             Unbatched::new(game, (self.evaluator)()),
-            PlayConfig::MODEL,
+            self.config,
             self.limits.clone(),
         )
     }
@@ -76,20 +74,17 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> Agent<G> for TimedAgent<G, F> {
         limits: &Limits,
     ) -> Result<Choice> {
         let limits = self.limits.and(limits);
-        let meter = limits.start();
-        let entries = ENTRIES_PER_SECOND * limits.time.map_or(1.0, |time| time.as_secs_f64());
-        let choice = limits.simulations.is_none().then(|| {
-            self.graph.begin(entries);
-            self.graph_search(position, &meter)
-        });
-        match choice.flatten() {
-            Some(choice) => Ok(choice.or_blunder(self.config.blunders, position, random)),
-            None => self.plain(position.game()).choose(
-                position,
-                random,
-                &Limits::simulations(limits.simulations.unwrap_or(0)).and(&limits),
-            ),
+        if limits.simulations.is_none() {
+            let meter = limits.start();
+            let seconds = limits.time.map_or(1.0, |time| time.as_secs_f64());
+            self.graph.begin(ENTRIES_PER_SECOND * seconds);
+            if let Some(choice) = self.graph_search(position, &meter) {
+                return Ok(choice.or_blunder(self.config.blunders, position, random));
+            }
         }
+        // A count of simulations, or no time for even one.
+        let counted = Limits::simulations(limits.simulations.unwrap_or(0)).and(&limits);
+        self.plain(position.game()).choose(position, random, &counted)
     }
 
     /// By a new tree, so that the visits are those of this search alone.

@@ -7,26 +7,22 @@ use super::search::PLY;
 /// Later moves have no cost of their own.
 const PRICED_MOVES: usize = 16;
 
+/// The depth that each legal move takes, in four bits.
 #[derive(Clone, Copy)]
-pub struct Opinion {
-    /// For the mover.
-    pub score: i16,
-    /// Four bits for each legal move.
-    pub costs: u64,
-}
+pub struct Costs(pub u64);
 
-impl Opinion {
-    fn new(score: i16, costs: impl Iterator<Item = i32>) -> Self {
+impl Costs {
+    fn new(costs: impl Iterator<Item = i32>) -> Self {
         let costs = (0..PRICED_MOVES)
             .zip(costs)
             .map(|(place, cost)| (cost.clamp(1, 15) as u64) << (4 * place));
-        Self { score, costs: costs.sum() }
+        Self(costs.sum())
     }
 
     /// The depth that the legal move at `place` takes, at least 1.
     #[inline]
-    pub fn cost(self, place: usize) -> i32 {
-        if place < PRICED_MOVES { ((self.costs >> (4 * place) & 15) as i32).max(1) } else { PLY }
+    pub fn of(self, place: usize) -> i32 {
+        if place < PRICED_MOVES { ((self.0 >> (4 * place) & 15) as i32).max(1) } else { PLY }
     }
 }
 
@@ -58,7 +54,7 @@ impl<'a, G: Game> Material<'a, G> {
     }
 
     /// Extra turns and captures are looked into further than quiet moves.
-    pub fn opinion(&mut self, state: &G::State) -> Opinion {
+    pub fn costs(&mut self, state: &G::State) -> Costs {
         let game = self.game;
         let mover = game.mover(state);
         self.moves.clear();
@@ -75,7 +71,7 @@ impl<'a, G: Game> Material<'a, G> {
                 _ => PLY,
             }
         };
-        Opinion::new(self.score(state), self.moves.iter().map(cost))
+        Costs::new(self.moves.iter().map(cost))
     }
 
     pub fn ending_score(&self, ending: &Ending, seat: Seat) -> i16 {

@@ -39,11 +39,11 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
     pub fn new(position: &'a Position<G>, table: &'a Table, meter: Meter) -> Self {
         let mut judge = Material::new(position.game());
         let legal = position.legal_moves();
-        let opinion = judge.opinion(position.state());
-        let cheapest = (0..legal.len()).min_by_key(|&place| opinion.cost(place)).unwrap_or(0);
+        let costs = judge.costs(position.state());
+        let cheapest = (0..legal.len()).min_by_key(|&place| costs.of(place)).unwrap_or(0);
         let found = Found {
             best: legal[cheapest],
-            score: opinion.score.into(),
+            score: judge.score(position.state()).into(),
             depth: 0,
             is_exhaustive: false,
         };
@@ -117,7 +117,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
             return Ok(self.judge.score(&state).into());
         }
         let entry = self.table.get(&state).unwrap_or_else(|| {
-            let entry = Entry::new(self.judge.opinion(&state));
+            let entry = Entry::new(self.judge.costs(&state));
             self.table.put(&state, entry);
             entry
         });
@@ -135,7 +135,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
         self.table.put(
             &state,
             Entry {
-                opinion: entry.opinion,
+                costs: entry.costs,
                 lower: if score > alpha { score as i16 } else { -i16::MAX },
                 upper: if score < beta { score as i16 } else { i16::MAX },
                 depth: if self.horizons == horizons { EXHAUSTIVE } else { depth as u16 },
@@ -163,7 +163,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
                 .iter()
                 .enumerate()
                 .rev()
-                .map(|(place, &mv)| (entry.opinion.cost(place), place, mv)),
+                .map(|(place, &mv)| (entry.costs.of(place), place, mv)),
         );
         let is_guess = |place: usize, mv: Move| {
             if is_root { mv == self.found.best } else { entry.best.map(usize::from) == Some(place) }

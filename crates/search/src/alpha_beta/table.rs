@@ -6,12 +6,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::FxBuildHasher;
 
-use super::judge::Opinion;
+use super::judge::Costs;
 
 /// What is known of a position, for its mover.
 #[derive(Clone, Copy)]
 pub struct Entry {
-    pub opinion: Opinion,
+    pub costs: Costs,
     /// What a search to `depth` found, where 0 is none.
     pub lower: i16,
     pub upper: i16,
@@ -21,8 +21,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(opinion: Opinion) -> Self {
-        Self { opinion, lower: -i16::MAX, upper: i16::MAX, depth: 0, best: None }
+    pub fn new(costs: Costs) -> Self {
+        Self { costs, lower: -i16::MAX, upper: i16::MAX, depth: 0, best: None }
     }
 }
 
@@ -59,9 +59,9 @@ impl Table {
         let (slot, key) = self.locate(state);
         let [check, scores, search, costs] = slot.each_ref().map(|word| word.load(Relaxed));
         (check ^ scores ^ search ^ costs == key).then_some(Entry {
-            opinion: Opinion { score: scores as i16, costs },
-            lower: (scores >> 16) as i16,
-            upper: (scores >> 32) as i16,
+            costs: Costs(costs),
+            lower: scores as i16,
+            upper: (scores >> 16) as i16,
             depth: search as u16,
             best: ((search >> 16) as u8).checked_sub(1),
         })
@@ -71,10 +71,10 @@ impl Table {
     pub fn put(&self, state: &impl Hash, entry: Entry) {
         let (slot, key) = self.locate(state);
         let bits = |score: i16| u64::from(score as u16);
-        let scores = bits(entry.opinion.score) | bits(entry.lower) << 16 | bits(entry.upper) << 32;
+        let scores = bits(entry.lower) | bits(entry.upper) << 16;
         let search = u64::from(entry.depth)
             | u64::from(entry.best.map_or(0, |best| best.wrapping_add(1))) << 16;
-        let costs = entry.opinion.costs;
+        let costs = entry.costs.0;
         for (word, value) in slot.iter().zip([key ^ scores ^ search ^ costs, scores, search, costs])
         {
             word.store(value, Relaxed);

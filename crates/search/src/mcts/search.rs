@@ -132,6 +132,19 @@ impl<G: Game> Mcts<G> {
         BestMove { mv: edge.mv, estimate }
     }
 
+    /// The move whose value the position should be taught, given the [`best_move`](Self::best_move).
+    /// Gumbel's choice has noise in it, and would teach what a careless player gets.
+    pub fn greedy_move(&self, best_move: BestMove) -> BestMove {
+        if self.is_proven() || self.config.kind == SearchKind::Puct {
+            return best_move;
+        }
+        let root = self.tree.root();
+        let merit =
+            |edge: Edge| (edge.visits > 0.0, root.utility(edge.estimate), edge.mv == best_move.mv);
+        let edge = root.edge(argmax(root.edges().map(merit)));
+        BestMove { mv: edge.mv, estimate: edge.estimate }
+    }
+
     /// How wrong the search finds the evaluator, in units of a win: about the position's worth,
     /// and in what its favourite move gives away.
     pub fn surprise(&self, best_move: BestMove) -> f32 {

@@ -37,12 +37,13 @@ const NEWS_INTERVAL: Duration = Duration::from_secs(30);
 pub struct ProofSearch<G: Game> {
     solver: Solver<G>,
     guide: Option<Guide>,
+    pub(super) parts: usize,
 }
 
 impl<G: Game> ProofSearch<G> {
     /// A proof that leaves to `solver` whatever it can settle at little cost.
     pub fn new(solver: &Solver<G>) -> Self {
-        Self { solver: solver.clone(), guide: None }
+        Self { solver: solver.clone(), guide: None, parts: PARTS }
     }
 
     /// Lets a model choose the moves to try. That changes the work, and never the verdict.
@@ -147,7 +148,7 @@ impl<'a, G: Game> Plan<'a, G> {
     }
 
     fn searcher(&self) -> Searcher<'a, G> {
-        let ProofSearch { solver, guide } = self.search;
+        let ProofSearch { solver, guide, .. } = self.search;
         Searcher::new(
             solver.game(),
             solver.oracle(),
@@ -190,7 +191,7 @@ impl<'a, G: Game> Plan<'a, G> {
         let mut seen = FxHashSet::default();
         let mut settled = 0;
         for plies in 0..MOST_PLIES {
-            if level.is_empty() || level.len() + settled >= PARTS {
+            if level.is_empty() || level.len() + settled >= self.search.parts {
                 break;
             }
             let simulations = FIRST_SIMULATIONS.unbounded_shr(plies as u32).max(LEAST_SIMULATIONS);

@@ -1,6 +1,8 @@
+use std::fs;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
-use cairn_core::{Game, Limits, Openings};
+use cairn_core::{Game, Limits, Openings, Position, Progress, Stop, Update, thread_pool};
 use cairn_net::{Model, NetConfig};
 use cairn_testkit::{Loop, kalah, mancala, nim};
 
@@ -48,6 +50,47 @@ fn verdicts_agree_with_the_solver_with_a_bad_guide_or_none() {
     agrees_with_the_solver(mancala("oware:2x3"));
 }
 
+/// Proves `kalah:6x3` until `most` parts are done. Returns also how many there were to do.
+fn prove_some(path: &Path, most: u64) -> (ProofVerdict, u64) {
+    let game = kalah("kalah:6x3");
+    let (stop, parts) = (Stop::new(), Arc::new(Mutex::new(None)));
+    let mut config = SolverConfig::with_memory(1 << 20);
+    config.progress = Progress::new({
+        let (stop, parts) = (stop.clone(), parts.clone());
+        move |update| {
+            if let Update::Task { name: "proving", done, total } = update {
+                parts.lock().unwrap().get_or_insert(total);
+                if done == most {
+                    stop.raise();
+                }
+            }
+        }
+    });
+    let model =
+        Model::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/kalah-6x3.safetensors"));
+    let search = ProofSearch::new(&Solver::with_config(&game, config));
+    let mut search = search.guide(&model.unwrap()).unwrap();
+    search.parts = 10;
+    let prove = || search.run(&Position::start(&game), path, &Limits::NONE.until(&stop)).unwrap();
+    let verdict = thread_pool(1).unwrap().install(prove).verdict;
+    (verdict, parts.lock().unwrap().unwrap())
+}
+
+#[test]
+fn a_proof_resumes_after_its_last_whole_part() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, journal] = ["proof", "proof.unfinished"].map(|name| folder.path().join(name));
+    let (verdict, parts) = prove_some(&path, 4);
+    assert!(verdict == ProofVerdict::Unknown && !path.exists());
+
+    // A kill tears the fourth part's line.
+    let saved = fs::read(&journal).unwrap();
+    fs::write(&journal, &saved[..saved.len() - 3]).unwrap();
+    assert_eq!(prove_some(&path, u64::MAX), (ProofVerdict::Proved, parts - 3));
+    assert!(!journal.exists());
+    assert!(verify(&solver(&kalah("kalah:6x3")), &path, &Limits::NONE).unwrap().valid);
+}
+
 fn fault<G: Game>(
     game: &G,
     folder: &Path,
@@ -56,7 +99,7 @@ fn fault<G: Game>(
     answers: &str,
 ) -> Option<String> {
     let path = folder.join("certificate");
-    std::fs::write(
+    fs::write(
         &path,
         format!("Cairn certificate, version 1\ngame {id}\nposition {position}\n{answers}\n"),
     )

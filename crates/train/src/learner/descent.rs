@@ -130,7 +130,7 @@ impl Learner {
         }
         let optimizer = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
         Ok(Self {
-            graph: Graph::new(architecture, layout, config.margin_loss),
+            graph: Graph::new(architecture, layout, config),
             config,
             optimizer: optimizer.with_weight_decay(config.weight_decay).build(),
             bands,
@@ -176,9 +176,9 @@ impl Learner {
     ///
     /// The shards are fixed and their gradients are summed in order, so threads change nothing.
     pub fn step(&mut self, draw: impl Fn(usize, usize) -> Samples + Sync) -> Losses {
-        let TrainConfig { batch, shards, averaging, sparsity, .. } = self.config;
+        let TrainConfig { batch, shards, averaging, .. } = self.config;
         let weights: Vec<_> = self.matrices().map(|bands| each(bands, |b| &b.weight)).collect();
-        let objective = Objective::new(&self.graph, &weights, !self.is_on_gpu, batch, sparsity);
+        let objective = Objective::new(&self.graph, &weights, !self.is_on_gpu, batch);
         let shard = |index: usize| -> Samples { draw(index, (batch + index) / shards) };
         // A batch smaller than the number of shards leaves the first ones empty.
         let shards = (shards.saturating_sub(batch)..shards).into_par_iter().map(shard);

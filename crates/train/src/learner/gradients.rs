@@ -52,7 +52,6 @@ pub struct Objective<'a> {
     weights: Vec<Tensor<2>>,
     device: Device,
     batch: f32,
-    sparsity: f32,
 }
 
 /// One shard's part of the gradient.
@@ -68,22 +67,26 @@ impl<'a> Objective<'a> {
         matrices: &[Vec<Tensor<2>>],
         skip_zeros: bool,
         batch: usize,
-        sparsity: f32,
     ) -> Self {
         let whole = |index: usize| matrix(Tensor::cat(matrices[index].clone(), 0));
-        let (front, covered) = match (graph.features(), &graph.numbering) {
+        let (front, others) = match (graph.features(), &graph.numbering) {
             (Some(input), _) if skip_zeros => {
-                (Front::Stem(Stem::new(input, matrices)), STEM_MATRICES)
+                let end = matrices.len() - usize::from(graph.pairs.is_some());
+                (
+                    Front::Stem(Stem::new(input, graph.pairs.as_ref(), matrices)),
+                    &matrices[STEM_MATRICES..end],
+                )
             }
-            (_, Some(numbering)) if skip_zeros => {
-                (Front::Pool(Pool::new(whole(0), whole(1), numbering.clone())), POOL_MATRICES)
-            }
-            _ => (Front::Burn, 0),
+            (_, Some(numbering)) if skip_zeros => (
+                Front::Pool(Pool::new(whole(0), whole(1), numbering.clone())),
+                &matrices[POOL_MATRICES..],
+            ),
+            _ => (Front::Burn, matrices),
         };
-        let others = &matrices[covered..];
+
         let weights = others.iter().map(|bands| Tensor::cat(bands.clone(), 0)).collect();
         let device = matrices[0][0].device();
-        Self { graph, front, weights, device, batch: batch as f32, sparsity }
+        Self { graph, front, weights, device, batch: batch as f32 }
     }
 
     pub fn gradients(&self, samples: &Samples) -> (Gradients, Losses) {
@@ -104,8 +107,7 @@ impl<'a> Objective<'a> {
                 let outputs =
                     self.graph.after_stem(leaves[weights].clone(), &leaves[..weights], inputs);
                 let (mut others, losses) = self.differentiate(outputs, samples, &leaves);
-                let front =
-                    stem.backward(trace, others.remove(weights), self.sparsity / self.batch);
+                let front = stem.backward(trace, others.remove(weights));
                 (Gradients { front: FrontGradients::Stem(front), others }, losses)
             }
             Front::Pool(pool) => {
@@ -122,17 +124,16 @@ impl<'a> Objective<'a> {
 
     fn differentiate(
         &self,
-        mut outputs: Outputs,
+        outputs: Outputs,
         samples: &Samples,
         leaves: &[Tensor<2>],
     ) -> (Vec<Tensor<2>>, Losses) {
-        let penalty = outputs.activity.take().map(|activity| activity * self.sparsity);
         let [policy, value, margin] = self.graph.losses(outputs, samples);
         let mean =
             |sum: &Tensor<1>| -> f32 { sum.clone().into_scalar::<f32>() / samples.len() as f32 };
         let losses = Losses { policy: mean(&policy), value: mean(&value), margin: mean(&margin) };
-        let total = penalty.into_iter().fold(policy + value + margin, |sum, part| sum + part);
-        let mut gradients = (total / self.batch).backward();
+
+        let mut gradients = ((policy + value + margin) / self.batch).backward();
         let gradient = |leaf: &Tensor<2>| -> Tensor<2> {
             leaf.grad_remove(&mut gradients).expect("every leaf reaches the loss")
         };
@@ -148,7 +149,9 @@ impl Gradients {
             FrontGradients::Stem(_) => STEM_MATRICES,
             FrontGradients::Pool(_) => POOL_MATRICES,
         };
-        if let Some(index) = matrix.checked_sub(covered) {
+        if let Some(index) =
+            matrix.checked_sub(covered).filter(|&index| index < shards[0].others.len())
+        {
             let part = |shard: &Self| shard.others[index].clone().narrow(0, rows.start, rows.len());
             return shards.iter().map(part).reduce(|a, b| a + b).expect("a batch has a shard");
         }

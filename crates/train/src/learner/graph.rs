@@ -4,8 +4,9 @@ use burn::tensor::activation::{log_softmax, relu};
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use cairn_core::{HeapMove, HeapMoves, Layout, Move};
 use cairn_net::{
-    Architecture, Features, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, NetKind, VALUE_OUTPUTS,
+    Architecture, Features, HEAP_GAIN, Layers, MAX_SHARPNESS, Matrix, NetKind, Pairs, VALUE_OUTPUTS,
 };
+use cairn_run::TrainConfig;
 use cairn_search::Inputs;
 
 use super::pool::{POOL_MATRICES, most_moves};
@@ -30,11 +31,14 @@ pub fn with_values<T>(tensor: Tensor<2>, read: impl FnOnce(&[f32]) -> T) -> T {
 /// A network's structure, to which weights and positions are applied.
 pub struct Graph {
     input: Features,
+    /// Set if the network has a table for them, which is then its last matrix.
+    pub pairs: Option<Pairs>,
     moves: usize,
+    has_move_margins: bool,
     /// Set if it is a `heaps` net.
     pub numbering: Option<HeapMoves>,
     margin_scale: f32,
-    margin_loss: f32,
+    config: TrainConfig,
     lead_cell: Option<usize>,
 }
 
@@ -46,21 +50,23 @@ pub struct Outputs {
     pub result: Tensor<2>,
     /// The margin to come, in units of the margin's scale.
     pub margin: Tensor<2>,
-    /// The sum of the first layer's activations, if burn ran it.
-    pub activity: Option<Tensor<1>>,
+    /// The same after each move, by the move's index.
+    pub move_margins: Option<Tensor<2>>,
 }
 
 impl Graph {
-    pub fn new(architecture: &Architecture, layout: &Layout, margin_loss: f32) -> Self {
+    pub fn new(architecture: &Architecture, layout: &Layout, config: TrainConfig) -> Self {
         Self {
             input: architecture.features(),
+            pairs: architecture.pairs(),
             moves: architecture.moves,
+            has_move_margins: architecture.has_move_margins(),
             numbering: layout
                 .heap_moves
                 .clone()
                 .filter(|_| architecture.net.kind == NetKind::Heaps),
             margin_scale: architecture.margin_scale,
-            margin_loss,
+            config,
             lead_cell: architecture.lead_cell,
         }
     }
@@ -76,12 +82,14 @@ impl Graph {
             None => {
                 let features = self.feature_matrix(inputs, &weights[0].device());
                 let units = relu(affine(features, layers.stem));
-                let product = match layers.hidden.first() {
-                    Some([weight, _]) => mix(units.clone(), weight),
-                    None => units.clone().matmul(layers.output[0].clone()),
+                let mut product = match layers.hidden.first() {
+                    Some([weight, _]) => mix(units, weight),
+                    None => units.matmul(layers.output[0].clone()),
                 };
-                let outputs = self.after_stem(product, &weights[STEM_MATRICES..], inputs);
-                Outputs { activity: Some(units.sum()), ..outputs }
+                if let Some((pairs, table)) = self.pairs.as_ref().zip(layers.pairs) {
+                    product = product + sum_of_pairs(pairs, table, inputs);
+                }
+                self.after_stem(product, &weights[STEM_MATRICES..], inputs)
             }
             Some(numbering) => {
                 let (product, logits) = pool_heaps(layers.stem, numbering, inputs);
@@ -114,7 +122,11 @@ impl Graph {
             [hidden @ .., output] => trunk(relu(second), hidden, output),
             [] => second,
         };
-        self.heads(outputs.clone().narrow(1, VALUE_OUTPUTS, self.moves), outputs, inputs)
+        let by_move = |first: usize| outputs.clone().narrow(1, first, self.moves);
+        Outputs {
+            move_margins: self.has_move_margins.then(|| by_move(VALUE_OUTPUTS + self.moves)),
+            ..self.heads(by_move(VALUE_OUTPUTS), outputs.clone(), inputs)
+        }
     }
 
     fn heads(&self, logits: Tensor<2>, values: Tensor<2>, inputs: &Inputs) -> Outputs {
@@ -131,7 +143,7 @@ impl Graph {
                 Tensor::cat(vec![win.clone(), column(1), -win], 1)
             }
         };
-        Outputs { logits, result, margin, activity: None }
+        Outputs { logits, result, margin, move_margins: None }
     }
 
     /// Where the logit is of the legal move at `place`.
@@ -141,7 +153,7 @@ impl Graph {
 
     /// The policy, result and margin losses, each summed over the samples.
     pub fn losses(&self, outputs: Outputs, samples: &Samples) -> [Tensor<1>; 3] {
-        let Outputs { logits, result, margin, .. } = outputs;
+        let Outputs { logits, result, margin, move_margins, .. } = outputs;
         let (inputs, device) = (samples.inputs(), logits.device());
         let [rows, columns] = logits.dims();
         let (mut mask, mut policy) = (vec![ILLEGAL; rows * columns], vec![0.0; rows * columns]);
@@ -160,12 +172,33 @@ impl Graph {
         let chances = table(estimates().flat_map(|estimate| estimate.chances()).collect());
         let scale = if self.margin_scale > 0.0 { self.margin_scale.recip() } else { 0.0 };
         let margins = table(estimates().map(|estimate| estimate.margin * scale).collect());
-        let margin_weight = if self.margin_scale > 0.0 { self.margin_loss } else { 0.0 };
+        let margin_weight = if self.margin_scale > 0.0 { self.config.margin_loss } else { 0.0 };
+        let mut margin_loss = (margin - margins).square().sum() * margin_weight;
+        if let Some(predicted) = move_margins {
+            let [known, wanted] = self.move_margin_targets(samples).map(table);
+            let error = ((predicted - wanted) * known).square().sum();
+            margin_loss = margin_loss + error * self.config.move_loss;
+        }
         [
             -(log_softmax(logits + table(mask), 1) * table(policy)).sum(),
-            -(log_softmax(result, 1) * chances).sum(),
-            (margin - margins).square().sum() * margin_weight,
+            -(log_softmax(result, 1) * chances).sum() * self.config.value_loss,
+            margin_loss,
         ]
+    }
+
+    /// For each move of each sample: 1 if its margin is known, and that margin.
+    fn move_margin_targets(&self, samples: &Samples) -> [Vec<f32>; 2] {
+        let mut known = vec![0.0; samples.len() * self.moves];
+        let mut margins = known.clone();
+        for row in 0..samples.len() {
+            for (mv, margin) in samples.inputs().moves(row).iter().zip(samples.move_margins(row)) {
+                if let Some(margin) = margin {
+                    known[row * self.moves + mv.index()] = 1.0;
+                    margins[row * self.moves + mv.index()] = margin / self.margin_scale;
+                }
+            }
+        }
+        [known, margins]
     }
 
     fn feature_matrix(&self, inputs: &Inputs, device: &Device) -> Tensor<2> {
@@ -176,6 +209,22 @@ impl Graph {
         }
         tensor(Matrix { shape, values }, device)
     }
+}
+
+/// The sum of the rows that each position picks.
+fn sum_of_pairs(pairs: &Pairs, table: &Tensor<2>, inputs: &Inputs) -> Tensor<2> {
+    let mut rows = Vec::new();
+    (0..inputs.len()).for_each(|index| pairs.pick(inputs.cells(index), &mut rows));
+    let picked = pick(table, rows.into_iter().map(|row| row as i32).collect());
+    let width = table.dims()[1];
+    picked.reshape([inputs.len(), pairs.count(), width]).sum_dim(1).reshape([inputs.len(), width])
+}
+
+fn pick(table: &Tensor<2>, rows: Vec<i32>) -> Tensor<2> {
+    let shape = [rows.len()];
+    table
+        .clone()
+        .select(0, Tensor::<1, Int>::from_data(TensorData::new(rows, shape), &table.device()))
 }
 
 fn affine(input: Tensor<2>, [weight, bias]: &[Tensor<2>; 2]) -> Tensor<2> {
@@ -202,10 +251,7 @@ fn pool_heaps(
     inputs: &Inputs,
 ) -> (Tensor<2>, Tensor<2>) {
     let device = vectors.device();
-    let pick = |table: &Tensor<2>, rows: Vec<i32>| -> Tensor<2> {
-        let shape = [rows.len()];
-        table.clone().select(0, Tensor::<1, Int>::from_data(TensorData::new(rows, shape), &device))
-    };
+
     // An empty heap multiplies by one, so that it is the same as no heap.
     let empty = Tensor::ones([1, vectors.dims()[1]], &device);
     let by_size = Tensor::cat(vec![empty, (vectors.clone() * HEAP_GAIN).tanh()], 0);

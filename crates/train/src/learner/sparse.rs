@@ -37,6 +37,19 @@ impl Sparse {
         Self { entries, starts, columns }
     }
 
+    /// With a 1 at each of `places`, of which a row has `each`.
+    pub fn of_ones(places: &[usize], each: usize, columns: usize) -> Self {
+        let mut entries = Vec::with_capacity(places.len());
+        for (row, places) in (0..).zip(places.chunks(each)) {
+            entries.extend(places.iter().map(|&place| Entry {
+                row,
+                column: place as u32,
+                value: 1.0,
+            }));
+        }
+        Self { entries, starts: (0..=places.len()).step_by(each).collect(), columns }
+    }
+
     #[inline(always)]
     pub fn rows(&self) -> usize {
         self.starts.len() - 1
@@ -90,6 +103,9 @@ impl Sparse {
         let mut strip = Strip::default();
         for panel in 0..other.count() {
             for (row, total) in rows.clone().zip(total.values.chunks_mut(total.shape[1])) {
+                if self.row(row).is_empty() {
+                    continue;
+                }
                 self.row_times(simd, row, other.panel(panel)).store(&mut strip);
                 for (total, part) in total[panel * SPAN..].iter_mut().zip(strip.as_flattened()) {
                     *total += part;
@@ -109,9 +125,9 @@ impl Sparse {
         }
     }
 
-    /// Replaces each entry with the one at its place in `left * transpose(right)`, plus `offset`.
+    /// Replaces each entry with the one at its place in `left * transpose(right)`.
     #[inline(always)]
-    pub fn refill<S: Simd>(&mut self, simd: S, left: &Panels, right: &Panels, offset: f32) {
+    pub fn refill<S: Simd>(&mut self, simd: S, left: &Panels, right: &Panels) {
         for entry in &mut self.entries {
             let mut sum = f32x16::splat(simd, 0.0);
             for panel in 0..left.count() {
@@ -121,7 +137,7 @@ impl Sparse {
                     sum = f32x16::load_array_ref(simd, a).mul_add(b, sum);
                 }
             }
-            entry.value = sum.reduce_sum() + offset;
+            entry.value = sum.reduce_sum();
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Training an `mlp`'s stem: the first layer and the weights that read it.
+//! Training an `mlp`'s stem: the first layer, the weights that read it, and the table of pairs.
 //!
 //! They are most of the network, but a position turns on few features and few units. burn would
 //! multiply all the zeros, so this works out the stem's product and its gradients without them.
@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use burn::tensor::Tensor;
-use cairn_net::{Features, Matrix, Panels};
+use cairn_net::{Features, Matrix, Pairs, Panels};
 use cairn_search::Inputs;
 use fearless_simd::{Level, dispatch};
 
@@ -23,6 +23,7 @@ pub struct Stem<'a> {
     /// A row for each feature, then the bias.
     first: Panels,
     second: Panels,
+    pairs: Option<(&'a Pairs, Panels)>,
     /// The shape of the second.
     shape: [usize; 2],
     level: Level,
@@ -32,6 +33,7 @@ pub struct Stem<'a> {
 pub struct Trace {
     features: Sparse,
     units: Sparse,
+    picks: Option<Sparse>,
 }
 
 /// The stem's gradients as pairs of factors, to be multiplied out a few rows at a time.
@@ -40,21 +42,25 @@ pub struct StemGradients {
     first: [Sparse; 2],
     /// The units, and the loss's slope at the stem's product.
     second: (Sparse, Panels),
+    /// The positions that picked each row of the table of pairs.
+    picks: Option<Sparse>,
     level: Level,
 }
 
 impl<'a> Stem<'a> {
     /// `matrices` has each matrix as bands of rows.
-    pub fn new(input: &'a Features, matrices: &[Vec<Tensor<2>>]) -> Self {
-        let ((first, _), (mut second, shape)) =
-            rayon::join(|| pack(&matrices[..2].concat()), || pack(&matrices[2]));
+    pub fn new(input: &'a Features, pairs: Option<&'a Pairs>, matrices: &[Vec<Tensor<2>>]) -> Self {
+        let (((first, _), (mut second, shape)), pairs) = rayon::join(
+            || rayon::join(|| pack(&matrices[..2].concat()), || pack(&matrices[2])),
+            || pairs.zip(matrices.last()).map(|(pairs, table)| (pairs, pack(table).0)),
+        );
         if shape[0] == shape[1] && matrices.len() > STEM_MATRICES + 1 {
             second.add_identity(shape[0]);
         }
-        Self { input, first, second, shape, level: Level::new() }
+        Self { input, first, second, pairs, shape, level: Level::new() }
     }
 
-    /// The first layer's activations times the next layer's weights.
+    /// The first layer's activations times the next layer's weights, plus the rows of the pairs.
     pub fn forward(&self, inputs: &Inputs) -> (Matrix, Trace) {
         let (rows, bias) = (inputs.len(), self.input.count());
         let mut entries = Vec::new();
@@ -72,16 +78,22 @@ impl<'a> Stem<'a> {
             units.add_product(simd, 0..rows, &self.second, &mut product);
             units
         });
-        (product, Trace { features, units })
+        let picks = self.pairs.as_ref().map(|(pairs, table)| {
+            let picks = picks(pairs, inputs);
+            dispatch!(self.level, simd => picks.add_product(simd, 0..rows, table, &mut product));
+            picks
+        });
+        (product, Trace { features, units, picks })
     }
 
-    /// `slopes` is the loss's gradient at the product. Each activation also costs `penalty`.
-    pub fn backward(&self, trace: Trace, slopes: Tensor<2>, penalty: f32) -> StemGradients {
-        let Trace { features, mut units } = trace;
+    /// `slopes` is the loss's gradient at the product.
+    pub fn backward(&self, trace: Trace, slopes: Tensor<2>) -> StemGradients {
+        let Trace { features, mut units, picks } = trace;
         let ((slopes, _), by_unit) = (pack(&[slopes]), units.transposed());
-        dispatch!(self.level, simd => units.refill(simd, &slopes, &self.second, penalty));
+        dispatch!(self.level, simd => units.refill(simd, &slopes, &self.second));
         let first = [features.transposed(), units];
-        StemGradients { first, second: (by_unit, slopes), level: self.level }
+        let picks = picks.as_ref().map(Sparse::transposed);
+        StemGradients { first, second: (by_unit, slopes), picks, level: self.level }
     }
 }
 
@@ -93,9 +105,20 @@ impl StemGradients {
         match matrix {
             0 => features.add_sparse_product(rows, unit_slopes, total),
             1 => features.add_sparse_product(bias..bias + 1, unit_slopes, total),
-            _ => dispatch!(self.level, simd => units.add_product(simd, rows, slopes, total)),
+            _ => {
+                let factor =
+                    self.picks.as_ref().filter(|_| matrix >= STEM_MATRICES).unwrap_or(units);
+                dispatch!(self.level, simd => factor.add_product(simd, rows, slopes, total));
+            }
         }
     }
+}
+
+/// A row for each position, with a 1 for each row of the table that it picks.
+fn picks(pairs: &Pairs, inputs: &Inputs) -> Sparse {
+    let mut columns = Vec::with_capacity(inputs.len() * pairs.count());
+    (0..inputs.len()).for_each(|index| pairs.pick(inputs.cells(index), &mut columns));
+    Sparse::of_ones(&columns, pairs.count(), pairs.rows())
 }
 
 /// The bands, one below another, and their shape together.

@@ -10,7 +10,7 @@ use super::descent::{Learner, LearnerState};
 use super::device::Device;
 use super::gradients::{Gradients, Objective};
 use super::graph::{Graph, matrix, tensor};
-use crate::samples::Samples;
+use crate::samples::{MoveTarget, Samples};
 
 /// A model with no zero bias or tiny output to hide a fault behind.
 fn jittered<G: Game>(game: &G, net: &NetConfig) -> Model {
@@ -42,7 +42,7 @@ fn predict(kernel: &Kernel, inputs: &Inputs) -> Inferences {
 
 fn kernel_equals_burn<G: Game>(game: &G, net: &NetConfig, count: usize) {
     let (model, inputs) = (jittered(game, net), inputs(game, count));
-    let graph = Graph::new(&model.architecture, &game.layout(), 1.0);
+    let graph = Graph::new(&model.architecture, &game.layout(), TrainConfig::default());
     let weights: Vec<_> = model
         .weights
         .iter()
@@ -77,10 +77,14 @@ fn samples<G: Game>(game: &G, count: usize, seed: u64) -> Samples {
     let mut samples = Samples::new(game.layout().cells.len());
     let mut random = Stream::new(seed, Purpose::Batches, &[]);
     for line in Openings::new(game, 9, seed).take(count) {
-        let policy: Vec<f32> = line.legal_moves().iter().map(|_| random.unit() / 3.0).collect();
+        let target = |_| MoveTarget {
+            share: random.unit() / 3.0,
+            margin: Some(9.0 * random.unit()).filter(|&margin| margin > 2.0),
+        };
+        let moves: Vec<MoveTarget> = line.legal_moves().iter().map(target).collect();
         let estimate =
             Estimate { value: random.unit() - 0.5, draw: 0.2, margin: 9.0 * random.unit() };
-        samples.push(game, line.state(), &policy, estimate);
+        samples.push(game, line.state(), &moves, estimate);
     }
     samples
 }
@@ -91,14 +95,14 @@ fn kayles() -> Octal {
 
 fn shortcuts_give_burns_gradients<G: Game>(game: &G, net: &NetConfig, count: usize) {
     let model = jittered(game, net);
-    let graph = Graph::new(&model.architecture, &game.layout(), 1.0);
+    let graph = Graph::new(&model.architecture, &game.layout(), TrainConfig::default());
     let matrices: Vec<_> = model
         .weights
         .iter()
         .map(|weight| vec![tensor(weight.clone(), &Device::Cpu.open().unwrap())])
         .collect();
     let [fast, slow] = [true, false].map(|skip_zeros| {
-        let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count, 0.1);
+        let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count);
         [1, 2].map(|seed| objective.gradients(&samples(game, count, seed)).0)
     });
     for (index, weight) in model.weights.iter().enumerate() {
@@ -118,10 +122,10 @@ fn shortcuts_give_burns_gradients<G: Game>(game: &G, net: &NetConfig, count: usi
 }
 
 prop_compose! {
-    fn any_mlp()(width in 1..140usize, depth in 0..3usize, neck in 1..140usize, neck_depth in 0..2usize, lead in 0..3usize, levels in 1..20u16, code in 0..3usize, radices in prop::collection::vec(2..12u16, 1..3)) -> NetConfig {
+    fn any_mlp()(width in 1..140usize, depth in 0..3usize, neck in 1..140usize, neck_depth in 0..2usize, lead in 0..3usize, levels in 1..20u16, code in 0..3usize, radices in prop::collection::vec(2..12u16, 1..3), pairs in 0..4u16, move_margins: bool) -> NetConfig {
         let input = [InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue][code];
         let lead = [Lead::Input, Lead::Result, Lead::Both][lead];
-        NetConfig { kind: NetKind::Mlp, width, depth, neck, neck_depth, lead, input, levels, radices }
+        NetConfig { kind: NetKind::Mlp, width, depth, neck, neck_depth, lead, input, levels, radices, pairs, move_margins, half: false }
     }
 }
 
@@ -154,7 +158,8 @@ proptest! {
             true => NetConfig { width: net.width + more, neck: net.neck + more, neck_depth: net.neck_depth + layers, ..net },
             false => NetConfig { width: net.width + more, neck: net.neck + more, depth: net.depth + layers, ..net },
         };
-        let mut large = Model::untrained(&game, &net, 3).unwrap();
+        let net = NetConfig { pairs: if net.pairs == 0 { layers as u16 } else { net.pairs }, move_margins: true, ..net };
+let mut large = Model::untrained(&game, &net, 3).unwrap();
         large.inherit(&small, &game).unwrap();
         let [before, after] = [small, large].map(|model| predict(&Kernel::new(&model, &game).unwrap(), &inputs(&game, 10)));
         prop_assert!(before.logits.iter().zip(&after.logits).all(|(a, b)| (a - b).abs() < 1e-4));
@@ -241,8 +246,19 @@ fn a_heaps_model_plays_more_heaps_but_no_larger_ones_or_other_rules() {
 
 #[test]
 fn a_model_reads_back_and_any_damage_is_refused() {
-    let model =
-        jittered(&kalah("kalah:1x1"), &NetConfig { width: 2, depth: 1, ..NetConfig::default() });
+    let plain = NetConfig { width: 2, depth: 1, ..NetConfig::default() };
+    reads_back_and_refuses_damage(&NetConfig {
+        pairs: 2,
+        move_margins: true,
+        half: true,
+        ..plain.clone()
+    });
+    reads_back_and_refuses_damage(&plain);
+}
+
+fn reads_back_and_refuses_damage(net: &NetConfig) {
+    let mut model = jittered(&kalah("kalah:1x1"), net);
+    model.set_weights(model.weights.clone());
     let bytes = model.to_bytes();
     assert_eq!(Model::from_bytes(&bytes).unwrap(), model);
     for bit in 0..bytes.len() * 8 {
@@ -264,7 +280,7 @@ fn the_learner_fits_its_targets() {
     samples.push(
         &game,
         &state,
-        &[0.0, 0.25, 0.0, 0.0, 0.75],
+        &[0.0, 0.25, 0.0, 0.0, 0.75].map(|share| MoveTarget { share, margin: None }),
         Estimate { value: 0.5, draw: 0.2, margin: 7.0 },
     );
     let config = TrainConfig { batch: 1, ..TrainConfig::default() };
