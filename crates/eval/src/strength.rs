@@ -28,8 +28,7 @@ pub struct Strength {
 
 impl From<Limits> for Strength {
     fn from(limits: Limits) -> Self {
-        let is_timed = limits.simulations.is_none() && limits.time.is_some();
-        Self { limits, config: if is_timed { PlayConfig::TIMED } else { PlayConfig::MODEL } }
+        Self { limits, config: PlayConfig::MODEL }
     }
 }
 

@@ -46,9 +46,6 @@ impl PlayConfig {
         threads: 1024.0,
     };
 
-    /// Against the clock, where the graph is kept and lines can be followed further.
-    pub const TIMED: Self = Self { cpuct: 0.7, softening: 2.0, ..Self::MODEL };
-
     /// One random game is too noisy to be greedy about.
     pub const ROLLOUTS: Self = Self { cpuct: 3.0, greed: 0.0, ..Self::MODEL };
 

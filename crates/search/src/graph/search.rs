@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use cairn_core::{Game, Move, Position, Seat};
+use cairn_core::{Game, GameExt, Move, Position, Seat};
 use rustc_hash::FxBuildHasher;
 
 use super::node::Node;
@@ -12,6 +12,8 @@ use crate::play_config::PlayConfig;
 
 /// The slots in which a position may lie.
 const WAYS: usize = 4;
+/// With more stones than this, each counts for less and moves differ less. So `cpuct` falls in step.
+const MANY_STONES: f32 = 96.0;
 
 struct Slot<S> {
     state: S,
@@ -39,16 +41,23 @@ pub struct Graph<G: Game> {
     first_search: u32,
     pub config: PlayConfig,
     stones: u32,
+    cpuct_scale: f32,
 }
 
 impl<G: Game> Graph<G> {
     pub fn new(game: &G, config: PlayConfig) -> Self {
+        let stones = game.stones_in_play(&game.start());
         Self {
             buckets: Vec::new(),
             search: 0,
             first_search: 0,
             config,
-            stones: game.stones_in_play(&game.start()),
+            stones,
+            cpuct_scale: if game.keeps_score() {
+                (MANY_STONES / stones as f32).min(1.0)
+            } else {
+                1.0
+            },
         }
     }
 
@@ -153,7 +162,7 @@ impl<'a, G: Game, E: Evaluator> Walker<'a, G, E> {
                 if !is_root && (node.is_exact || node.visits >= visits) {
                     return Err((node.worth, node.is_exact));
                 }
-                Ok(node.select(self.graph.config.cpuct))
+                Ok(node.select(self.graph.config.cpuct * self.graph.cpuct_scale))
             });
             match step {
                 None => return (mover, self.expand(), false),
