@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::fs;
 
 use crate::{Sandbox, TINY};
@@ -86,6 +87,18 @@ fn kalah_is_learned_alike_in_both_seats() {
     let evaluation = cairn.json("eval kalah:4x3 run@0 --count 3000");
     let accuracy = |seat: usize| evaluation["seats"][seat]["accuracy"].as_f64().unwrap();
     assert!(accuracy(0) > 0.85 && (accuracy(0) - accuracy(1)).abs() < 0.06, "{evaluation}");
+}
+
+#[test]
+fn stages_keep_their_bounds_as_the_test_set_grows() {
+    // A part of the shipped set, and a sample that doubles at iteration 64.
+    for (game, iterations, stages) in [("kalah:6x4", 0, 5), ("nim:9,9,9,9,9,9,9", 64, 3)] {
+        let cairn = Sandbox::new();
+        train(&cairn, &format!("{game} --iterations {iterations} --out run"));
+        let groups = cairn.rows("run/accuracy.csv").into_iter().map(|row| row["group"].clone());
+        let names: BTreeSet<String> = groups.filter(|group| group.ends_with("stones")).collect();
+        assert!((2..=stages).contains(&names.len()), "{names:?}");
+    }
 }
 
 #[test]

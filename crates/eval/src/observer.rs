@@ -228,6 +228,11 @@ impl<G: Game> Tests<G> {
             seed: SEED,
             from_games: false,
         };
-        Self { set: TestSet::sampled(solver, sampling, &limits), max_stones, count }
+        let mut set = TestSet::sampled(solver, sampling, &limits);
+        if count.is_some() {
+            // A stage has one curve only if it keeps its bounds when the set doubles.
+            set.stones = sampling.extent(solver);
+        }
+        Self { set, max_stones, count }
     }
 }

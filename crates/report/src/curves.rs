@@ -118,6 +118,24 @@ impl Run {
         }
         note + "."
     }
+
+    /// Says so, with a space in front, if search was measured on fewer positions than those.
+    pub fn search_note(&self) -> String {
+        let counts = |search: bool| {
+            let rows = self.accuracy.iter().filter(|row| row.group == AccuracyRow::ALL);
+            rows.filter(move |row| (row.simulations > 0) == search).map(|row| row.decisive)
+        };
+        let alone = counts(false).next();
+        let Some(first) = counts(true).next().filter(|&first| Some(first) != alone) else {
+            return String::new();
+        };
+        let last = counts(true).next_back().unwrap_or(first);
+        let growth = match last == first {
+            true => String::new(),
+            false => format!(" at first, and on {} at last", thousands(last as u64)),
+        };
+        format!(" Search is measured on {} of them{growth}.", thousands(first as u64))
+    }
 }
 
 /// Accuracy in percent, with its interval.

@@ -120,12 +120,6 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
     let positions = run.positions_note();
     let mut accuracies = both(&accuracy);
     accuracies.extend(run.chance_level());
-    let sample = match (run.last_measure(false), run.last_measure(true)) {
-        (Some(alone), Some(search)) if search.decisive != alone.decisive => {
-            format!(" Search is measured on {} of them.", thousands(search.decisive as u64))
-        }
-        _ => String::new(),
-    };
 
     let groups = distinct(
         run.accuracy
@@ -149,7 +143,7 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
         chart(
             "accuracy",
             "Moves that keep the best result",
-            format!("{positions}{sample} Bands are 95% intervals."),
+            format!("{positions}{} Bands are 95% intervals.", run.search_note()),
             Lines::new("accuracy (%)", &[100.0], accuracies),
         ),
         chart(
@@ -207,24 +201,26 @@ fn error_figures(run: &Run) -> [Option<Figure>; 3] {
     };
     let lines =
         |series: Vec<Series>| Lines::new("error rate (%)", &[], series).and_then(Lines::log_log);
-    let note = format!("{} No error at all is drawn at the foot.", run.positions_note());
+    let is_ever_perfect = run.accuracy.iter().any(|row| row.accuracy == Some(1.0));
+    let zero = if is_ever_perfect { " A rate of zero is drawn at the foot." } else { "" };
+    let (positions, search) = (run.positions_note(), run.search_note());
     [
         chart(
             "errors",
             "Moves that give the result away",
-            format!("{note} Bands are 95% intervals."),
+            format!("{positions}{search}{zero} Bands are 95% intervals."),
             lines(overall),
         ),
         chart(
             "errors-by-stage",
             "Errors by stage, network alone",
-            note.clone(),
+            format!("{positions}{zero}"),
             lines(by_stage(false)),
         ),
         chart(
             "errors-by-stage-search",
             &format!("Errors by stage, {searching}"),
-            note,
+            format!("{positions}{search}{zero}"),
             lines(by_stage(true)),
         ),
     ]

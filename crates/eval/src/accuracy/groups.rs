@@ -13,10 +13,25 @@ const GRUNDY_GROUPS: u32 = 16;
 /// Each group's name, with the places of its positions.
 pub type Division = Vec<(String, Vec<usize>)>;
 
-/// Into `count` equal ranges of the values, or a group for each value if there are no more.
+/// The least and the greatest of some values.
+pub type Extent = (u32, u32);
+
+pub fn extent(values: impl Iterator<Item = u32> + Clone) -> Extent {
+    (values.clone().min().unwrap_or(0), values.max().unwrap_or(0))
+}
+
 fn by_range(values: &[u32], count: u32, name: impl Fn(u32, u32) -> String) -> Division {
-    let least = values.iter().copied().min().unwrap_or(0);
-    let span = values.iter().copied().max().unwrap_or(0) + 1 - least;
+    divide(values, extent(values.iter().copied()), count, name)
+}
+
+/// Into `count` equal ranges, or a group for each value if there are no more.
+fn divide(
+    values: &[u32],
+    (least, most): Extent,
+    count: u32,
+    name: impl Fn(u32, u32) -> String,
+) -> Division {
+    let span = most + 1 - least;
     let group = |index: u32| {
         let range = least + span * index / count..least + span * (index + 1) / count;
         let members = (0..values.len()).filter(|&place| range.contains(&values[place])).collect();
@@ -29,12 +44,11 @@ fn by_range(values: &[u32], count: u32, name: impl Fn(u32, u32) -> String) -> Di
 }
 
 /// The opening first.
-pub fn by_stage<G: Game>(game: &G, states: &[G::State]) -> Division {
+pub fn by_stage<G: Game>(game: &G, states: &[G::State], (least, most): Extent) -> Division {
     let stones: Vec<u32> = states.iter().map(|state| game.stones_in_play(state)).collect();
-    let span =
-        stones.iter().max().zip(stones.iter().min()).map_or(0, |(most, least)| most + 1 - least);
+    let span = most + 1 - least;
     let count = if game.keeps_score() && span >= 5 * STAGE_STONES { 5 } else { 3 };
-    by_range(&stones, count, |least, most| format!("{least} to {most} stones"))
+    divide(&stones, (least, most), count, |least, most| format!("{least} to {most} stones"))
         .into_iter()
         .rev()
         .collect()

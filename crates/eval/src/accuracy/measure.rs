@@ -60,7 +60,7 @@ impl Evaluation {
             overall: summarise(&all, set.is_complete, game.keeps_score()),
             unsolved: set.unsolved,
             complete: set.is_complete,
-            stages: groups(by_stage(game, &states)),
+            stages: groups(by_stage(game, &states, set.stones)),
             seats: groups(by_seat(game, &states)),
             heaps: groups(by_heaps(solver, &states)),
             from_games: None,

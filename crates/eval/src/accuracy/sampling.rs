@@ -5,6 +5,8 @@ use cairn_search::Minimax;
 use cairn_solve::Solver;
 use rustc_hash::FxHashSet;
 
+use super::groups::Extent;
+
 /// A game is measured on all its positions if an oracle lists at most this many, or a walk from
 /// the start, which costs more, finds at most that many.
 const MAX_LISTED: usize = 1_000_000;
@@ -18,10 +20,15 @@ const RANDOM_MOVES: f32 = 0.25;
 /// Games in a row that give no new position before sampling gives up.
 const PATIENCE: usize = 200;
 
+/// Whether the oracle can list positions, and draw them uniformly.
+fn is_listed<G: Game>(solver: &Solver<G>) -> bool {
+    solver.oracle().any_position(&mut Stream::new(0, Purpose::TestPositions, &[])).is_some()
+}
+
 /// Every unfinished position, if the game is small enough.
 pub fn every_position<G: Game>(solver: &Solver<G>) -> Option<Vec<G::State>> {
     let game = solver.game();
-    if solver.oracle().any_position(&mut Stream::new(0, Purpose::TestPositions, &[])).is_some() {
+    if is_listed(solver) {
         return solver
             .oracle()
             .all_positions(MAX_LISTED.min(MAX_LISTED_MOVES / game.layout().moves));
@@ -57,6 +64,14 @@ impl Sampling {
         self.positions(solver, meter).take(self.count).collect()
     }
 
+    /// The fewest and the most stones in play that a sample of any size can have.
+    pub fn extent<G: Game>(self, solver: &Solver<G>) -> Extent {
+        let game = solver.game();
+        let most = self.stones.min(game.stones_in_play(&game.start()));
+        // In games, the last few stones play themselves.
+        (if is_listed(solver) && !self.from_games { 0 } else { most / 4 }, most)
+    }
+
     /// Distinct positions, whatever the count.
     pub fn positions<G: Game>(
         self,
@@ -64,7 +79,7 @@ impl Sampling {
         meter: &Meter,
     ) -> impl Iterator<Item = G::State> {
         let game = solver.game();
-        let most = self.stones.min(game.stones_in_play(&game.start()));
+        let (fewest, most) = self.extent(solver);
         let mut random = Stream::new(self.seed, Purpose::TestPositions, &[]);
         let mut minimax = Minimax::new(DEPTH);
         let mut seen = FxHashSet::default();
@@ -74,8 +89,6 @@ impl Sampling {
                 || noisy_game(game, (!self.from_games).then_some(&mut minimax), &mut random),
                 |state| vec![state],
             );
-            // The last few stones play themselves.
-            let fewest = if uniform.is_some() { 0 } else { most / 4 };
             candidates.retain(|state| {
                 (fewest..=most).contains(&game.stones_in_play(state))
                     && game.ending(state).is_none()

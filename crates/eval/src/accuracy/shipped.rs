@@ -41,11 +41,7 @@ impl<G: Game> TestSet<G> {
                 margins: margins.collect::<Option<_>>()?,
             })
         };
-        Some(Self {
-            cases: KALAH_6X4.lines().skip(2).map(case).collect::<Option<_>>()?,
-            unsolved: 0,
-            is_complete: false,
-        })
+        Some(Self::new(game, KALAH_6X4.lines().skip(2).map(case).collect::<Option<_>>()?, 0))
     }
 
     /// The first decisive positions of a sample. It fails rather than leave out a hard one.
@@ -74,7 +70,7 @@ impl<G: Game> TestSet<G> {
         }
         solver.config().progress.task(TASK, 1, 1);
         cases.truncate(sampling.count);
-        Ok(Self { cases, unsolved: 0, is_complete: false })
+        Ok(Self::new(solver.game(), cases, 0))
     }
 
     pub fn to_csv(&self, game: &G) -> Vec<u8> {

@@ -9,6 +9,7 @@ use cairn_io::{Format, files};
 use cairn_solve::{OracleExt, Question, Solver};
 use rayon::prelude::*;
 
+use super::groups::{Extent, extent};
 use super::sampling::Sampling;
 
 /// Raise the version whenever sampling changes, so that old sets are not mistaken for new ones.
@@ -30,6 +31,8 @@ pub struct TestSet<G: Game> {
     pub unsolved: usize,
     /// Whether these are all the game's positions, so that a share of them has no sampling error.
     pub is_complete: bool,
+    /// The stones in play that are divided into stages. A part of a set keeps those of the whole.
+    pub stones: Extent,
 }
 
 /// How some random games go, since a user who changes their game's rules may keep its id.
@@ -60,6 +63,11 @@ pub(super) fn margins<G: Game>(
 }
 
 impl<G: Game> TestSet<G> {
+    pub(super) fn new(game: &G, cases: Vec<Case<G::State>>, unsolved: usize) -> Self {
+        let stones = extent(cases.iter().map(|case| game.stones_in_play(&case.state)));
+        Self { cases, unsolved, is_complete: false, stones }
+    }
+
     /// Solves unfinished positions on the thread pool, with `limits` for each.
     pub fn solve(solver: &Solver<G>, states: &[G::State], limits: &Limits) -> Self {
         let progress = &solver.config().progress;
@@ -75,7 +83,8 @@ impl<G: Game> TestSet<G> {
         };
         let cases: Vec<Case<G::State>> = states.par_iter().filter_map(case).collect();
         progress.task("solving positions", total, total);
-        Self { unsolved: states.len() - cases.len(), cases, is_complete: false }
+        let unsolved = states.len() - cases.len();
+        Self::new(solver.game(), cases, unsolved)
     }
 
     /// Solves all the positions that a game has.
@@ -125,7 +134,7 @@ impl<G: Game> TestSet<G> {
             (game.moves(&state).len() == margins.len()).then_some(Case { state, margins })
         };
         let cases = stored.into_iter().map(case).collect::<Option<_>>()?;
-        (stored_key == key).then_some(Self { cases, unsolved, is_complete: false })
+        (stored_key == key).then(|| Self::new(game, cases, unsolved))
     }
 
     /// At most `count` of the cases, spread over them all, for a player that is slow.
