@@ -196,7 +196,9 @@ impl Learner {
 
         let rate = self.learning_rate();
         self.steps += 1;
-        let newest_share = (1.0 + averaging * self.steps as f32).recip();
+        // An inherited model is an average too, which a few noisy steps must not replace.
+        let averaged = (self.inherited_steps + self.steps as f64) as f32;
+        let newest_share = (1.0 + averaging * averaged).recip();
         let update = |Band { matrix, rows, weight, average, adam }: Band| -> Band {
             let gradient = Gradients::sum(&gradients, matrix, rows.clone(), &weight);
             let (weight, adam) = self.optimizer.step(rate, weight, gradient, Some(adam));
