@@ -118,6 +118,7 @@ fn sowing(config: &mut Config) {
     selfplay.lambda = 0.25;
 
     train.batch = 2048;
+    train.shards = 8;
     train.weight_decay = 0.1;
     train.value_loss = 0.5;
     train.buffer = 20_000_000;

@@ -9,7 +9,7 @@ use cairn_core::{ErrorKind, Game, Limits, Result, Stop, on_pool, require};
 use cairn_eval::{Player, RunObserver, Spec};
 use cairn_run::{Config, Overrides};
 use cairn_solve::{Solver, SolverConfig};
-use cairn_train::{Device, Event, Executor, Local, Setup, Training};
+use cairn_train::{CpuClock, Device, Event, Executor, Local, Setup, Training};
 use serde::Serialize;
 
 use crate::builtin::load_model;
@@ -48,6 +48,7 @@ pub struct Trainer<G: Game> {
     pub(crate) overrides: Overrides,
     pub(crate) executor: Arc<dyn Executor<G>>,
     pub(crate) device: Device,
+    pub(crate) cpu_clock: CpuClock,
     folder: Option<PathBuf>,
 }
 
@@ -84,6 +85,7 @@ impl<G: Game> Trainer<G> {
             overrides: Overrides::default(),
             executor: Arc::new(Local),
             device: Device::default(),
+            cpu_clock: CpuClock::Process,
             folder: None,
         }
     }
@@ -184,6 +186,7 @@ impl<G: Game> Trainer<G> {
             setup,
             executor: self.executor.as_ref(),
             device: self.device,
+            cpu_clock: self.cpu_clock,
             limits: limits.clone(),
         };
         let mut charts = Charts::new(&setup.folder);

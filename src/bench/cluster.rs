@@ -6,7 +6,7 @@ use cairn_cluster::Cluster;
 use cairn_core::{Game, Limits, Result};
 use cairn_net::Model;
 use cairn_run::Config;
-use cairn_train::{Executor, Local, Round, groups};
+use cairn_train::{Executor, GROUP_GAMES, Local, Round};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -50,7 +50,7 @@ impl Comparison {
             simulations += stats.simulations;
             in_jobs += stats.time;
         }
-        let jobs_per_iteration = groups(config.selfplay.games).count();
+        let jobs_per_iteration = config.selfplay.games.div_ceil(GROUP_GAMES);
         let jobs = iterations * jobs_per_iteration as u64;
         Ok(Self {
             local_simulations_per_second: (simulations as f64 / here.as_secs_f64()) as u64,

@@ -17,7 +17,7 @@ use crate::trainer::Trainer;
 /// Train over seeds and settings into one report; the same command again resumes
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)), after_help = "Examples:
-  cairn sweep kalah:6x4 --vary net.width=256,512,1024 --seeds 3 --for 3m
+  cairn sweep kalah:6x4 --vary net.width=256,512,1024 --seeds 3 --for 3m --jobs 3
   cairn sweep kalah:6x4 --methods default,alphazero,mine.toml --for 10m
   cairn sweep oware --vary search.kind=puct --vary train.reuse=1,4 --one-at-a-time --for 10m")]
 pub struct Args {
@@ -35,6 +35,9 @@ pub struct Args {
     /// Runs of each setting, with seeds that count up from --seed
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=1000))]
     seeds: u16,
+    /// Runs that train at once, each on its share of the threads
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "cluster", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: u16,
     /// Training time for each run, over all calls
     #[arg(long = "for", value_name = "TIME", group = "limit", value_parser = duration::parse)]
     time: Option<Duration>,
@@ -65,18 +68,24 @@ impl Args {
         trainer = self.start.apply(trainer)?;
         self.machines.equip(&mut trainer, global)?;
         let limits = stoppable(self.time, self.iterations);
-        let sweep =
-            Sweep { trainer: &trainer, variants: &variants, seeds: self.seeds, folder, limits };
+        let sweep = Sweep {
+            trainer: &trainer,
+            variants: &variants,
+            seeds: self.seeds,
+            jobs: self.jobs.into(),
+            folder,
+            limits,
+        };
 
         let entries = sweep.plan()?;
+        sweep.run(&entries, &|trainer, index, limits| {
+            let Entry { name, setup } = &entries[index];
+            note!("Run {} of {}: {name}, seed {}", index + 1, entries.len(), setup.config.seed);
+            let label = if self.jobs > 1 { format!("Run {}: ", index + 1) } else { String::new() };
+            train_shown(trainer, setup, limits, &label).map(drop)
+        })?;
         let mut standings = Vec::new();
-        for (number, entry) in (1..).zip(&entries) {
-            let Entry { name, setup } = entry;
-            if let Some(limits) = sweep.remaining(entry)? {
-                note!("Run {number} of {}: {name}, seed {}", entries.len(), setup.config.seed);
-                train_shown(&trainer, setup, &limits)
-                    .map_err(|error| error.within(setup.folder.display()))?;
-            }
+        for Entry { name, setup } in &entries {
             standings.extend(RunStanding::read(
                 name.clone(),
                 setup.config.seed,

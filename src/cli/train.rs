@@ -46,7 +46,7 @@ impl Args {
         }
         let setup = trainer.setup()?;
         self.machines.equip(&mut trainer, global)?;
-        let run = train_shown(&trainer, &setup, &stoppable(self.time, self.iterations))?;
+        let run = train_shown(&trainer, &setup, &stoppable(self.time, self.iterations), "")?;
         if global.json {
             return console::json(&json!(run));
         }

@@ -13,9 +13,14 @@ use super::console::note;
 use super::progress;
 use crate::trainer::{Run, Trainer};
 
-/// Trains with progress on display.
-pub fn train_shown<G: Game>(trainer: &Trainer<G>, setup: &Setup, limits: &Limits) -> Result<Run> {
-    let mut status = Status::new(limits);
+/// Trains with progress on display. `label` begins each line.
+pub fn train_shown<G: Game>(
+    trainer: &Trainer<G>,
+    setup: &Setup,
+    limits: &Limits,
+    label: &str,
+) -> Result<Run> {
+    let mut status = Status::new(limits, label);
     let run = trainer.train(setup, limits, &mut |event| {
         status.show(event);
         ControlFlow::Continue(())
@@ -27,13 +32,14 @@ pub fn train_shown<G: Game>(trainer: &Trainer<G>, setup: &Setup, limits: &Limits
 struct Status<'a> {
     bar: ProgressBar,
     limits: &'a Limits,
+    label: &'a str,
     started: Instant,
     first_iteration: u64,
     last_line: Instant,
 }
 
 impl<'a> Status<'a> {
-    fn new(limits: &'a Limits) -> Self {
+    fn new(limits: &'a Limits, label: &'a str) -> Self {
         let has_end = limits.time.is_some() || limits.iterations.is_some();
         let bar = progress::bar(if has_end {
             "{wide_msg}\n[{bar:30}] {prefix}"
@@ -42,15 +48,15 @@ impl<'a> Status<'a> {
         });
         bar.set_length(1000);
         let started = Instant::now();
-        Self { bar, limits, started, first_iteration: 0, last_line: started }
+        Self { bar, limits, label, started, first_iteration: 0, last_line: started }
     }
 
     fn show(&mut self, event: Event<'_>) {
         match event {
-            Event::Notice(message) => note!("{message}"),
+            Event::Notice(message) => note!("{}{message}", self.label),
             Event::Resumed(iteration) => {
                 self.first_iteration = iteration;
-                note!("Resuming after iteration {iteration}.");
+                note!("{}Resuming after iteration {iteration}.", self.label);
             }
             Event::Iteration(iteration) => self.show_iteration(iteration),
             _ => {}
@@ -67,8 +73,12 @@ impl<'a> Status<'a> {
     }
 
     fn show_iteration(&mut self, Iteration { metrics, arena, accuracy, .. }: &Iteration) {
-        let mut status =
-            format!("iteration {} at {}", metrics.iteration, duration::format(metrics.seconds));
+        let mut status = format!(
+            "{}iteration {} at {}",
+            self.label,
+            metrics.iteration,
+            duration::format(metrics.seconds)
+        );
         if let Some(left) = self.seconds_left(metrics.iteration) {
             status += &format!(", {} left", duration::format(left));
             let share_left = left / (left + self.started.elapsed().as_secs_f64());

@@ -4,12 +4,17 @@ mod standing;
 mod variants;
 
 use std::collections::BTreeSet;
+use std::iter;
+use std::panic::resume_unwind;
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 use std::time::Duration;
 
-use cairn_core::{Error, Game, Limits, Result, require};
+use cairn_core::{Error, Game, Limits, Result, Stop, require, thread_pool};
 use cairn_run::{Log, MetricsRow, settings};
-use cairn_train::{Checkpoints, Setup};
+use cairn_train::{Checkpoints, CpuClock, Setup};
 
 pub use self::standing::{RunStanding, mean};
 pub use self::variants::Variant;
@@ -20,9 +25,14 @@ pub struct Sweep<'a, G: Game> {
     pub trainer: &'a Trainer<G>,
     pub variants: &'a [Variant],
     pub seeds: u16,
+    /// The runs that train at once, each on its share of the threads.
+    pub jobs: usize,
     pub folder: &'a Path,
     pub limits: Limits,
 }
+
+/// Trains the entry at an index, within some limits.
+type Train<'a, G> = &'a (dyn Fn(&Trainer<G>, usize, &Limits) -> Result<()> + Sync);
 
 /// One run of a sweep.
 pub struct Entry {
@@ -56,6 +66,40 @@ impl<G: Game> Sweep<'_, G> {
         Ok(entries)
     }
 
+    /// Trains each run that has work left, in order. A failure stops the others.
+    pub fn run(&self, entries: &[Entry], train: Train<'_, G>) -> Result<()> {
+        let jobs = self.jobs.min(entries.len());
+        let (next, failed) = (AtomicUsize::new(0), Stop::new());
+        let job = |trainer: &Trainer<G>| -> Result<()> {
+            let indices = iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for index in indices.take_while(|&index| index < entries.len() && !failed.is_raised()) {
+                let entry = &entries[index];
+                if let Some(limits) = self.remaining(entry)? {
+                    train(trainer, index, &limits.until(&failed))
+                        .map_err(|error| error.within(entry.setup.folder.display()))?;
+                }
+            }
+            Ok(())
+        };
+        if jobs <= 1 {
+            return job(self.trainer);
+        }
+
+        let mut trainer = self.trainer.clone();
+        trainer.cpu_clock = CpuClock::Pool;
+        let threads = (rayon::current_num_threads() / jobs).max(1);
+        let on_own_pool = || -> Result<()> {
+            let outcome = thread_pool(threads).and_then(|pool| pool.install(|| job(&trainer)));
+            outcome.inspect_err(|_| failed.raise())
+        };
+        thread::scope(|scope| {
+            let running: Vec<_> = (0..jobs).map(|_| scope.spawn(on_own_pool)).collect();
+            running
+                .into_iter()
+                .try_for_each(|job| job.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
+    }
+
     /// Refuses to vary a setting that no run would notice.
     fn check_effects(&self, entries: &[Entry]) -> Result<()> {
         let game = self.trainer.solver.game();
@@ -78,7 +122,7 @@ impl<G: Game> Sweep<'_, G> {
     }
 
     /// What is left for a run to do, if anything.
-    pub fn remaining(&self, Entry { setup, .. }: &Entry) -> Result<Option<Limits>> {
+    fn remaining(&self, Entry { setup, .. }: &Entry) -> Result<Option<Limits>> {
         let committed = Checkpoints::open(&setup.folder).last();
         let mut metrics = MetricsRow::read(&setup.folder)?;
         metrics.retain(|row| Some(row.iteration) <= committed);

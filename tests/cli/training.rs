@@ -27,7 +27,7 @@ fn threads_and_resuming_change_nothing_but_the_seed_does() {
         let cairn = Sandbox::new();
         train(&cairn, &format!("{game} --iterations 5 --threads 1 --out whole"));
         train(&cairn, &format!("{game} --iterations 5 --threads 2 --out reseeded --seed 2"));
-        for (total, threads) in [(0, 2), (2, 3), (5, 2), (3, 1)] {
+        for (total, threads) in [(0, 2), (2, 3), (3, 64), (5, 2), (3, 1)] {
             train(&cairn, &format!("{game} --iterations {total} --threads {threads} --out parts"));
         }
         assert!(outcome(&cairn, "whole") == outcome(&cairn, "parts"));
@@ -187,7 +187,7 @@ fn a_sweep_resumes_and_each_of_its_runs_is_what_train_makes() {
     cairn.refuses(&format!("{sweep} --vary train.reuse=1,0 --iterations 1"), "train.reuse");
     assert!(!cairn.path("s").exists());
     cairn.run(&format!("{sweep} --seeds 1 --iterations 1"), "");
-    let runs = cairn.lines(&format!("{sweep} --iterations 2"), "");
+    let runs = cairn.lines(&format!("{sweep} --iterations 2 --jobs 3"), "");
     assert!(
         runs.len() == 4 && runs.iter().all(|run| run["iteration"] == 2 && run["accuracy"].is_f64())
     );
@@ -196,4 +196,16 @@ fn a_sweep_resumes_and_each_of_its_runs_is_what_train_makes() {
     assert!(outcome(&cairn, "alone") == outcome(&cairn, "s/net-depth-0"));
     let (table, notes) = cairn.run(&format!("{sweep} --for 1ms"), "");
     assert!(table.contains("net.depth=1") && !notes.contains("Run "), "{notes}");
+}
+
+#[test]
+fn a_run_that_fails_stops_the_other_jobs_of_its_sweep() {
+    let cairn = Sandbox::new();
+    let sweep = format!("sweep kalah:3x2 {TINY} --out s --jobs 2");
+    cairn.run(&format!("{sweep} --iterations 1"), "");
+    let lock = fs::File::open(cairn.path("s/base-seed-2/.lock")).unwrap();
+    lock.lock().unwrap();
+    let output = cairn.feed(&format!("{sweep} --for 1h"), "");
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("base-seed-2"));
 }

@@ -47,7 +47,7 @@ pub fn order<'a, G: Game, T>(
     let sample_bytes = CELL_BYTES * layout.cells.len() + MOVE_BYTES * layout.moves + SAMPLE_BYTES;
     Order {
         spec: BatchSpec { game: game.id(), work },
-        jobs: groups(config.selfplay.games).enumerate().map(job).collect(),
+        jobs: groups(config.selfplay.games, GROUP_GAMES).enumerate().map(job).collect(),
         result_bytes: (config.selfplay.games.min(GROUP_GAMES) * sample_bytes)
             .saturating_mul(game.ply_cap()),
         accept,

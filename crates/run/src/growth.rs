@@ -65,6 +65,8 @@ impl Config {
             multiplied(self.search.simulations as usize, growth.simulations, steps, 1);
         grown.search.simulations = simulations.min(100_000) as u32;
         grown.train.batch = multiplied(self.train.batch, growth.batch, steps, SAMPLES).min(65_536);
+        // Shards keep their size, so a larger batch can use more cores.
+        grown.train.shards = (self.train.shards * grown.train.batch / self.train.batch).min(256);
         grown
     }
 }

@@ -88,7 +88,7 @@ config! {
         layers: f32 = 0.0, Between(0.0, 4.0);
         /// What a step multiplies `search.simulations` by
         simulations: f32 = 1.0, Between(1.0, 4.0);
-        /// What a step multiplies `train.batch` by
+        /// What a step multiplies `train.batch` and `train.shards` by
         batch: f32 = 1.0, Between(1.0, 4.0);
         /// `selfplay.largest_heap` grows by one for each this many samples; 0 is off
         heap_samples: u64 = 0, Between(0.0, 1e15);

@@ -28,6 +28,7 @@ struct Step {
 
 /// One game in flight.
 pub struct Lane<G: Game> {
+    pub number: usize,
     config: SelfPlayConfig,
     position: Position<G>,
     search: Mcts<G>,
@@ -49,6 +50,7 @@ impl<G: Game> Lane<G> {
             None => opening(game, &config.selfplay, selfplay.width, &mut random),
         };
         Self {
+            number,
             config: config.selfplay,
             position,
             search: Mcts::new(game, config.search),

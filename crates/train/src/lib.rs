@@ -6,6 +6,7 @@
 mod archive;
 mod buffer;
 mod checkpoint;
+mod cpu;
 mod epoch;
 mod event;
 mod executor;
@@ -25,6 +26,7 @@ mod training;
 
 pub use self::buffer::ReplayBuffer;
 pub use self::checkpoint::{Checkpoint, Checkpoints};
+pub use self::cpu::CpuClock;
 pub use self::event::{Event, Iteration};
 pub use self::executor::{Executor, Local};
 pub use self::folder::RunFolder;

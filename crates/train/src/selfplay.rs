@@ -1,8 +1,10 @@
 //! Self-play: groups of games that share one batch of evaluations.
 //!
-//! A game is a pure function of its [`Round`] and its number, so the samples are the same on any
-//! number of threads.
+//! A game is a pure function of its [`Round`] and its number, and samples are kept in the order of
+//! the games. So they are the same however the games are grouped, and on any number of threads.
 
+use std::collections::BTreeMap;
+use std::iter;
 use std::ops::{AddAssign, Range};
 use std::time::{Duration, Instant};
 
@@ -18,8 +20,10 @@ use crate::samples::Samples;
 
 /// Games in flight in one group: enough to keep the kernel's weights in the cache.
 const LANES: usize = 24;
-/// Games in one group, which is the unit of parallel work.
+/// The most games in a group, which is the unit of parallel work.
 pub const GROUP_GAMES: usize = 64;
+/// Groups shrink as far as this, so that each thread of a large machine has two.
+const SMALLEST_GROUP: usize = 8;
 
 /// Counts of what self-play did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,8 +56,8 @@ impl AddAssign for SelfPlayStats {
 }
 
 /// The numbers of the games in each group.
-pub fn groups(games: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..games).step_by(GROUP_GAMES).map(move |first| first..games.min(first + GROUP_GAMES))
+pub fn groups(games: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..games).step_by(size).map(move |first| first..games.min(first + size))
 }
 
 /// A position that is worth playing from again.
@@ -76,7 +80,7 @@ pub struct Games {
 
 impl Games {
     /// The groups' results as one.
-    pub fn merge(groups: Vec<Self>) -> Option<Self> {
+    pub fn merge(groups: impl IntoIterator<Item = Self>) -> Option<Self> {
         groups.into_iter().reduce(|mut all, group| {
             all.samples.append(&group.samples);
             all.stats += group.stats;
@@ -134,10 +138,12 @@ impl<G: Game> SelfPlay<G> {
 
     /// Plays every game on the thread pool. Returns `None` if it is stopped first.
     pub fn run(&self, limits: &Limits) -> Option<Games> {
-        let groups: Vec<Range<usize>> = groups(self.config.selfplay.games).collect();
+        let games = self.config.selfplay.games;
+        let size = (games / (2 * rayon::current_num_threads())).clamp(SMALLEST_GROUP, GROUP_GAMES);
+        let groups: Vec<Range<usize>> = groups(games, size).collect();
         let played =
             groups.into_par_iter().with_max_len(1).map(|games| self.play_group(games, limits));
-        Games::merge(played.collect::<Option<_>>()?)
+        Games::merge(played.collect::<Option<Vec<Games>>>()?)
     }
 
     /// One of the [`groups`], on this thread.
@@ -145,9 +151,10 @@ impl<G: Game> SelfPlay<G> {
         let began = Instant::now();
         let mut evaluator = self.kernel.evaluator();
         let mut batch = Batch::new(&self.game);
-        let samples = Samples::new(self.width);
+
         let held_out = HeldOut::of(&self.game, &self.config);
-        let mut games = Games { samples, stats: SelfPlayStats::default(), restarts: Vec::new() };
+        let mut games = self.no_games();
+        let mut finished: BTreeMap<usize, Games> = BTreeMap::new();
         let mut lanes: Vec<Lane<G>> =
             numbers.by_ref().take(LANES).map(|number| Lane::new(self, number)).collect();
         while !lanes.is_empty() {
@@ -157,7 +164,7 @@ impl<G: Game> SelfPlay<G> {
             batch.clear();
             lanes.retain_mut(|lane| {
                 while !lane.advance(&mut games.stats) {
-                    lane.finish(held_out, &mut games);
+                    lane.finish(held_out, finished.entry(lane.number).or_insert(self.no_games()));
                     let Some(number) = numbers.next() else { return false };
                     *lane = Lane::new(self, number);
                 }
@@ -174,6 +181,11 @@ impl<G: Game> SelfPlay<G> {
         }
         games.stats.multiply_adds = evaluator.multiply_adds;
         games.stats.time = began.elapsed();
-        Some(games)
+        Games::merge(iter::once(games).chain(finished.into_values()))
+    }
+
+    fn no_games(&self) -> Games {
+        let samples = Samples::new(self.width);
+        Games { samples, stats: SelfPlayStats::default(), restarts: Vec::new() }
     }
 }

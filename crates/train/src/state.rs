@@ -7,11 +7,11 @@ use std::time::Duration;
 use cairn_core::{Game, Limits, Result, Stopwatch, require};
 use cairn_net::{Architecture, Model, NEWEST_MODEL, NetConfig};
 use cairn_run::{Config, MetricsRow, Observation, Observer};
-use cpu_time::ProcessTime;
 
 use crate::archive::Archive;
 use crate::buffer::ReplayBuffer;
 use crate::checkpoint::Checkpoint;
+use crate::cpu::CpuClock;
 use crate::epoch::Epoch;
 use crate::event::Iteration;
 use crate::executor::Executor;
@@ -31,6 +31,7 @@ pub struct Parts<'a, G: Game> {
     pub executor: &'a dyn Executor<G>,
     pub folder: &'a RunFolder,
     pub device: Device,
+    pub cpu_clock: CpuClock,
     pub limits: Limits,
 }
 
@@ -49,8 +50,8 @@ pub struct RunState<'a, G: Game> {
     samples: u64,
     seconds_before: f64,
     started: Stopwatch,
-    /// The process's time when the last iteration ended.
-    cpu: ProcessTime,
+    /// The CPU time when the last iteration ended.
+    cpu: Duration,
 }
 
 impl<'a, G: Game> RunState<'a, G> {
@@ -59,7 +60,7 @@ impl<'a, G: Game> RunState<'a, G> {
         mut model: Model,
         notify: &mut dyn FnMut(String),
     ) -> Result<Self> {
-        let Parts { game, config, folder, device, .. } = parts;
+        let Parts { game, config, folder, device, cpu_clock, .. } = parts;
         let layout = game.layout();
         let Restored { checkpoint, buffer, logs } = restore(folder, config, &layout, notify)?;
         let archive = Archive::new(folder, logs, checkpoint.as_ref(), config.evaluation.models);
@@ -93,7 +94,7 @@ impl<'a, G: Game> RunState<'a, G> {
             samples,
             seconds_before,
             started: Stopwatch::start(),
-            cpu: ProcessTime::now(),
+            cpu: cpu_clock.now(),
         })
     }
 
@@ -246,8 +247,8 @@ impl<'a, G: Game> RunState<'a, G> {
         metrics.seconds = rounded(self.seconds_before + self.started.elapsed().as_secs_f64());
         metrics.memory_mb =
             memory_stats::memory_stats().map(|memory| (memory.physical_mem >> 20) as f64);
-        let cpu = std::mem::replace(&mut self.cpu, ProcessTime::now());
-        metrics.cpu_seconds = Some(rounded(self.cpu.duration_since(cpu).as_secs_f64()));
+        let cpu = std::mem::replace(&mut self.cpu, self.parts.cpu_clock.now());
+        metrics.cpu_seconds = Some(rounded(self.cpu.saturating_sub(cpu).as_secs_f64()));
         let checkpoint = Checkpoint {
             iteration: log.metrics.iteration,
             seconds: log.metrics.seconds,

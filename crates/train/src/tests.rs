@@ -12,6 +12,7 @@ use cairn_run::{
 };
 use cairn_testkit::{kalah, other_rules_as_kalah};
 
+use crate::cpu::CpuClock;
 use crate::event::Event;
 use crate::executor::Local;
 use crate::learner::Device;
@@ -52,6 +53,7 @@ fn training<'a, G: Game>(game: &'a G, setup: &'a Setup, iterations: u64) -> Trai
         setup,
         executor: &Local,
         device: Device::Cpu,
+        cpu_clock: CpuClock::Process,
         limits: Limits::iterations(iterations),
     }
 }

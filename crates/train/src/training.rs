@@ -6,6 +6,7 @@ use std::time::Duration;
 use cairn_core::{Error, Game, Limits, Result, Stopwatch};
 use cairn_run::Observer;
 
+use crate::cpu::CpuClock;
 use crate::event::Event;
 use crate::executor::Executor;
 use crate::folder::RunFolder;
@@ -19,6 +20,7 @@ pub struct Training<'a, G: Game> {
     pub setup: &'a Setup,
     pub executor: &'a dyn Executor<G>,
     pub device: Device,
+    pub cpu_clock: CpuClock,
     /// A stop abandons the iteration under way, which a resumed run repeats exactly.
     pub limits: Limits,
 }
@@ -47,6 +49,7 @@ impl<G: Game> Training<'_, G> {
             executor: self.executor,
             folder: &folder,
             device: self.device,
+            cpu_clock: self.cpu_clock,
             limits: self.limits.clone(),
         };
         let mut run = RunState::open(parts, model, &mut |text| tell(Event::Notice(&text)))?;

@@ -309,19 +309,17 @@ fn the_learner_fits_its_targets() {
 fn an_inherited_model_outweighs_the_first_steps_in_the_average() {
     let game = kalah("kalah:3x2");
     let model = jittered(&game, &NetConfig { width: 16, ..NetConfig::default() });
-    let share_of_a_step = |head_start: u64| -> f32 {
+    let moved = |head_start: u64, averaging: f32| -> f32 {
         let mut config = Config::general(String::new());
         config.growth.head_start = head_start;
+        config.train.averaging = averaging;
         let state = model.weights.clone().into();
         let mut learner =
             Learner::new(&model.architecture, &game.layout(), &config, state, Device::Cpu).unwrap();
         learner.step(|_, count| samples(&game, count, 1));
-        let [weight, average, ..] = &learner.state().matrices[0];
-        let moved = |values: &[f32]| -> f32 {
-            values.iter().zip(&model.weights[0].values).map(|(new, old)| (new - old).abs()).sum()
-        };
-        moved(&average.values) / moved(&weight.values)
+        let average = &learner.averaged_weights()[0].values;
+        average.iter().zip(&model.weights[0].values).map(|(new, old)| (new - old).abs()).sum()
     };
-    assert!(share_of_a_step(0) > 0.9);
-    assert!(share_of_a_step(2_000_000) < 0.1);
+    assert!(moved(0, 0.02) > 0.9 * moved(0, 0.0));
+    assert!(moved(2_000_000, 0.02) < 0.1 * moved(2_000_000, 0.0));
 }
