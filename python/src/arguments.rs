@@ -1,6 +1,5 @@
 //! Python's arguments as the library's values.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use cairn::Limits;
@@ -9,20 +8,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::classes::{Game, Model, Position};
+use crate::numbers::{ANY, whole};
 use crate::work::Caller;
-
-pub const ANY: RangeInclusive<i128> = 0..=u64::MAX as i128;
-
-pub fn whole<T: TryFrom<i128>>(
-    name: &str,
-    value: i128,
-    range: RangeInclusive<i128>,
-) -> PyResult<T> {
-    T::try_from(value).ok().filter(|_| range.contains(&value)).ok_or_else(|| {
-        let (least, most) = range.into_inner();
-        PyValueError::new_err(format!("{name} is from {least} to {most}, not {value}"))
-    })
-}
 
 pub fn limits(time: Option<&str>, nodes: Option<i128>) -> PyResult<Limits> {
     let mut limits = Limits::NONE;

@@ -8,8 +8,9 @@ use cairn::game::Seat;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::arguments::{ANY, Player, Sample, limits, whole};
+use crate::arguments::{Player, Sample, limits};
 use crate::classes::{Game, Position};
+use crate::numbers::{ANY, whole};
 use crate::work::{json, run};
 
 /// A time as the command reads it, a number of nodes, and a number of threads.

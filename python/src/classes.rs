@@ -10,7 +10,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
 
-use crate::arguments::{ANY, whole};
+use crate::numbers::{ANY, whole};
 use crate::work::raised;
 
 /// Positions between two looks for Ctrl-C.

@@ -3,6 +3,7 @@
 mod arguments;
 mod calls;
 mod classes;
+mod numbers;
 mod runs;
 mod work;
 

@@ -9,8 +9,9 @@ use cairn::{Event, Limits, Report};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::arguments::{ANY, limits, whole};
+use crate::arguments::limits;
 use crate::classes::{Game, Model};
+use crate::numbers::{ANY, whole};
 use crate::work::{json, raised, run};
 
 /// The folder, the preset and the settings.

@@ -12,7 +12,7 @@ use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use serde::Serialize;
 
-use crate::arguments::whole;
+use crate::numbers::whole;
 
 const POLL: Duration = Duration::from_millis(50);
 

@@ -13,7 +13,7 @@ use cairn_report::{board_html, sowing_html};
 use cairn_search::{Batch, Estimate};
 use cairn_solve::{Solution, Solver};
 
-use super::AnyGame;
+use super::any_game::AnyGame;
 use super::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Step, View};
 use crate::builtin::builtin_model;
 use crate::players::load_player;
@@ -324,7 +324,7 @@ impl<G: Game> AnyGame for Bound<G> {
     }
 
     #[cfg(feature = "train")]
-    fn learning(&self) -> &dyn super::Learning {
+    fn learning(&self) -> &dyn super::any_learning::Learning {
         self
     }
 }

@@ -1,36 +1,16 @@
 //! Training and self-play for an erased game.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 
 use cairn_core::{Error, ErrorKind, Game, Limits, Result, on_pool};
 use cairn_net::Model;
 use cairn_solve::Solver;
 use cairn_train::{Event, Round, SelfPlay};
 
+use super::any_learning::{Learning, Training};
 use super::bound::Bound;
 use super::values::Arrays;
 use crate::trainer::{Run, SOLVER_BYTES, Trainer};
-
-#[derive(Default)]
-pub struct Training {
-    pub folder: Option<PathBuf>,
-    pub preset: Option<String>,
-    /// Each key with its value as `--set` takes it.
-    pub settings: Vec<(String, String)>,
-}
-
-pub trait Learning {
-    fn train(
-        &self,
-        training: &Training,
-        limits: &Limits,
-        on_event: &mut (dyn FnMut(Event<'_>) -> ControlFlow<()> + Send),
-    ) -> Result<Run>;
-
-    /// The samples of one iteration's games. Their margins are the final ones.
-    fn self_play(&self, model: &Model, training: &Training, limits: &Limits) -> Result<Arrays>;
-}
 
 impl<G: Game> Bound<G> {
     fn trainer(&self, Training { folder, preset, settings }: &Training) -> Result<Trainer<G>> {

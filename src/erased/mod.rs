@@ -2,6 +2,9 @@
 //!
 //! Like the `cairn-*` crates, it is no part of the stable interface.
 
+mod any_game;
+#[cfg(feature = "train")]
+mod any_learning;
 mod bound;
 #[cfg(feature = "train")]
 mod learning;
@@ -9,19 +12,18 @@ mod values;
 
 use std::sync::Arc;
 
-use cairn_core::{Game, Limits, Result, Seat};
-use cairn_eval::{Analysis, Evaluation, ExploitResult, Tournament};
+use cairn_core::{Game, Result};
 use cairn_games::Visitor;
-use cairn_net::Model;
-use cairn_solve::{Solution, Solver, SolverConfig};
+use cairn_solve::{Solver, SolverConfig};
 
 pub use cairn_core::thread_pool;
 pub use cairn_io::duration::parse as parse_duration;
 pub use cairn_report::{BOARD_CSS, Run as RunLogs};
 
-use self::bound::Bound;
+pub use self::any_game::AnyGame;
 #[cfg(feature = "train")]
-pub use self::learning::{Learning, Training};
+pub use self::any_learning::{Learning, Training};
+use self::bound::Bound;
 pub use self::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Step, View};
 
 /// One of Cairn's games, with its solver.
@@ -35,57 +37,4 @@ pub fn game(id: &str, config: SolverConfig) -> Result<Arc<dyn AnyGame>> {
         }
     }
     cairn_games::visit(id, Erase(config))
-}
-
-pub trait AnyGame: Send + Sync {
-    fn id(&self) -> String;
-    /// The number of cells in an encoded position, and of moves in a policy.
-    fn shape(&self) -> [usize; 2];
-    fn builtin(&self) -> Result<Model>;
-
-    /// Reads a position, moves from the start, or both. No text is the start.
-    fn position(&self, text: &str) -> Result<AnyPosition>;
-    /// Reads a position or a record. Returns it, and how many more games the text has.
-    fn read(&self, text: &str) -> Result<(AnyPosition, usize)>;
-    fn play(&self, position: &AnyPosition, mv: &str) -> Result<AnyPosition>;
-    /// The position after only its first `plies` moves.
-    fn rewind(&self, position: &AnyPosition, plies: usize) -> Result<AnyPosition>;
-    fn view(&self, position: &AnyPosition) -> Result<View>;
-    fn steps(&self, position: &AnyPosition) -> Result<Vec<Step>>;
-    /// As HTML, with buttons for the legal moves or without.
-    fn board(&self, position: &AnyPosition, with_moves: bool) -> Result<String>;
-    /// The board at each step of the last move's sowing.
-    fn sowing(&self, position: &AnyPosition) -> Result<Vec<String>>;
-    /// The text of a record, and its file's ending.
-    fn record(
-        &self,
-        position: &AnyPosition,
-        players: [&str; 2],
-        resigned: Option<Seat>,
-    ) -> Result<(String, &'static str)>;
-
-    /// The positions as a network sees them and, with a model, what it makes of them.
-    fn arrays(&self, positions: &[AnyPosition], model: Option<&Model>) -> Result<Arrays>;
-    fn search(
-        &self,
-        player: &AnyPlayer,
-        position: &AnyPosition,
-        with_moves: bool,
-        seed: u64,
-        limits: &Limits,
-    ) -> Result<Analysis>;
-    fn solve(&self, position: &AnyPosition, with_moves: bool, limits: &Limits) -> Result<Solution>;
-    fn evaluate(
-        &self,
-        player: &AnyPlayer,
-        positions: &Positions,
-        limits: &Limits,
-    ) -> Result<Evaluation>;
-    /// Each position, with its arrays: the policy holds each move's exact margin.
-    fn solved(&self, positions: &Positions, limits: &Limits) -> Result<(Vec<AnyPosition>, Arrays)>;
-    fn exploit(&self, player: &AnyPlayer, seat: Seat, limits: &Limits) -> Result<ExploitResult>;
-    fn arena(&self, contest: &Contest) -> Result<Tournament>;
-
-    #[cfg(feature = "train")]
-    fn learning(&self) -> &dyn Learning;
 }

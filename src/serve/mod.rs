@@ -3,6 +3,7 @@
 //! No call takes a path or a player's spec, so none can read another file or start a program.
 
 mod board;
+mod folders;
 mod runs;
 
 use std::path::PathBuf;
@@ -17,7 +18,7 @@ use cairn_solve::SolverConfig;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use self::runs::Folders;
+use self::folders::Folders;
 use crate::erased::{self, AnyGame};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";

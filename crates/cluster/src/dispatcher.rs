@@ -11,10 +11,10 @@ use serde::Deserialize;
 
 use crate::address::Address;
 use crate::batch::{JobBatch, SPEC_NAME, download, upload};
+use crate::greeting::Role;
 use crate::ledger::{Accept, Ledger};
 use crate::link::{ENDED, Link, MAX_DELIVERIES, QUEUE};
 use crate::messages::{BatchSpec, Edition, Job, MAX_BYTES, SPEC};
-use crate::presence::Role;
 use crate::server::{RETRY, Server};
 use crate::waiting::{Attempt, GLANCE};
 

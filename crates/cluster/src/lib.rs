@@ -7,6 +7,7 @@
 mod address;
 mod batch;
 mod dispatcher;
+mod greeting;
 mod intake;
 mod lease;
 mod ledger;

@@ -10,9 +10,9 @@ use tokio::runtime::Runtime;
 
 use crate::address::Address;
 use crate::batch::remove_orphans;
+use crate::greeting::{Role, keep_in_touch};
 use crate::link::{Link, Setback, open_queue};
 use crate::messages::Edition;
-use crate::presence::{Role, keep_in_touch};
 use crate::waiting::Attempt;
 
 pub const RETRY: Duration = Duration::from_secs(1);

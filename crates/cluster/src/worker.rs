@@ -12,10 +12,10 @@ use tokio::task::JoinHandle;
 
 use crate::address::Address;
 use crate::batch::{JobBatch, SPEC_NAME, download};
+use crate::greeting::Role;
 use crate::intake::{Held, Intake};
 use crate::link::Link;
 use crate::messages::{BatchSpec, Edition, Job, JobResult, MAX_BYTES, SPEC};
-use crate::presence::Role;
 use crate::server::{RETRY, Server};
 use crate::task::Task;
 use crate::waiting::raised;

@@ -7,7 +7,7 @@ use cairn_core::{Ending, Error, Game, Layout, Move, Result, Seat, excerpt, requi
 use crate::board::{MAX_LIFTS, Size};
 use crate::board_text::{fields, parse_mover};
 use crate::id::{Id, number};
-use crate::picture::Pit;
+use crate::pit::Pit;
 
 const COLUMNS: usize = 7;
 const PITS: usize = 2 * COLUMNS;

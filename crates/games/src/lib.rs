@@ -10,6 +10,7 @@ mod mancala;
 mod nim;
 mod octal;
 mod picture;
+mod pit;
 pub mod records;
 mod registry;
 #[cfg(test)]
@@ -23,5 +24,6 @@ pub use self::kalah::Kalah;
 pub use self::mancala::{Mancala, awari_after};
 pub use self::nim::{Heaps, Nim};
 pub use self::octal::{Octal, SplitHeaps};
-pub use self::picture::{Picture, Pit, picture, sowing};
+pub use self::picture::{Picture, picture, sowing};
+pub use self::pit::Pit;
 pub use self::registry::{Visitor, is_known, visit};

@@ -10,20 +10,10 @@ use crate::kalah::Kalah;
 use crate::mancala::Mancala;
 use crate::nim::{Heaps, Nim};
 use crate::octal::{Octal, SplitHeaps};
+use crate::pit::Pit;
 
 /// A sowing with more steps is shown by some of them.
 const MAX_FRAMES: usize = 48;
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pit {
-    pub owner: Seat,
-    /// Among its owner's, from 1.
-    pub number: usize,
-    pub stones: u8,
-    pub is_tuzdyk: bool,
-    /// The legal move that lifts or takes it.
-    pub mv: Option<Move>,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Picture {

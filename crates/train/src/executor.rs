@@ -2,7 +2,8 @@
 
 use cairn_core::{Game, Limits, Result};
 
-use crate::selfplay::{Games, Round, SelfPlay};
+use crate::games::Games;
+use crate::selfplay::{Round, SelfPlay};
 
 /// Plays self-play games. They are a pure function of the round, so any executor gives the same.
 pub trait Executor<G: Game>: Send + Sync {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use cairn_core::{Game, Move, Position, Purpose, Stream};
-use cairn_run::{HeldOut, SelfPlayConfig};
+use cairn_run::{Config, HeldOut, SelfPlayConfig};
 use cairn_search::{Estimate, Inference, Mcts};
 
+use crate::games::{Games, Restart, SelfPlayStats};
 use crate::samples::MoveTarget;
-use crate::selfplay::{Games, Restart, SelfPlay, SelfPlayStats};
 
 /// A restart lies up to this many plies before the surprise, so that it meets its like too.
 const RUN_UP: usize = 2;
@@ -42,12 +42,19 @@ pub struct Lane<G: Game> {
 }
 
 impl<G: Game> Lane<G> {
-    pub fn new(selfplay: &SelfPlay<G>, number: usize) -> Self {
-        let SelfPlay { game, config, iteration, restarts, .. } = selfplay;
-        let mut random = Stream::new(config.seed, Purpose::SelfPlay, &[*iteration, number as u64]);
-        let position = match restarts.get(number) {
-            Some(&state) => Position::new(game, state),
-            None => opening(game, &config.selfplay, selfplay.width, &mut random),
+    /// Game `number` of an iteration, from `restart` or else an opening. Positions have `width` cells.
+    pub fn new(
+        game: &G,
+        config: &Config,
+        iteration: u64,
+        number: usize,
+        restart: Option<G::State>,
+        width: usize,
+    ) -> Self {
+        let mut random = Stream::new(config.seed, Purpose::SelfPlay, &[iteration, number as u64]);
+        let position = match restart {
+            Some(state) => Position::new(game, state),
+            None => opening(game, &config.selfplay, width, &mut random),
         };
         Self {
             number,

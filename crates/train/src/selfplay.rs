@@ -5,18 +5,17 @@
 
 use std::collections::BTreeMap;
 use std::iter;
-use std::ops::{AddAssign, Range};
-use std::time::{Duration, Instant};
+use std::ops::Range;
+use std::time::Instant;
 
 use cairn_core::{Game, Limits, Result, require};
 use cairn_net::{Kernel, Model};
 use cairn_run::{Config, HeldOut};
 use cairn_search::Batch;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use crate::games::Games;
 use crate::lane::Lane;
-use crate::samples::Samples;
 
 /// Games in flight in one group: enough to keep the kernel's weights in the cache.
 const LANES: usize = 24;
@@ -25,75 +24,9 @@ pub const GROUP_GAMES: usize = 64;
 /// Groups shrink as far as this, so that each thread of a large machine has two.
 const SMALLEST_GROUP: usize = 8;
 
-/// Counts of what self-play did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct SelfPlayStats {
-    pub games: u64,
-    pub draws: u64,
-    /// Games that the ply cap stopped.
-    pub capped: u64,
-    pub plies: u64,
-    pub simulations: u64,
-    pub evaluations: u64,
-    pub multiply_adds: u64,
-    /// Summed over the threads: in the network, and in all.
-    pub network_time: Duration,
-    pub time: Duration,
-}
-
-impl AddAssign for SelfPlayStats {
-    fn add_assign(&mut self, other: Self) {
-        self.games += other.games;
-        self.draws += other.draws;
-        self.capped += other.capped;
-        self.plies += other.plies;
-        self.simulations += other.simulations;
-        self.evaluations += other.evaluations;
-        self.multiply_adds += other.multiply_adds;
-        self.network_time += other.network_time;
-        self.time += other.time;
-    }
-}
-
 /// The numbers of the games in each group.
 pub fn groups(games: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
     (0..games).step_by(size).map(move |first| first..games.min(first + size))
-}
-
-/// A position that is worth playing from again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Restart {
-    /// In the game's notation.
-    pub position: String,
-    /// How wrong the search found the network there.
-    pub surprise: f32,
-}
-
-/// What some games gave.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Games {
-    pub samples: Samples,
-    pub stats: SelfPlayStats,
-    /// At most one from each game.
-    pub restarts: Vec<Restart>,
-}
-
-impl Games {
-    /// The groups' results as one.
-    pub fn merge(groups: impl IntoIterator<Item = Self>) -> Option<Self> {
-        groups.into_iter().reduce(|mut all, group| {
-            all.samples.append(&group.samples);
-            all.stats += group.stats;
-            all.restarts.extend(group.restarts);
-            all
-        })
-    }
-
-    /// The `count` most surprising positions.
-    pub fn best_restarts(&mut self, count: usize) -> Vec<String> {
-        self.restarts.sort_by(|a, b| b.surprise.total_cmp(&a.surprise));
-        self.restarts.drain(..).take(count).map(|restart| restart.position).collect()
-    }
 }
 
 /// All that decides one iteration's games.
@@ -108,12 +41,12 @@ pub struct Round<'a> {
 
 /// A round, ready to be played.
 pub struct SelfPlay<G: Game> {
-    pub(crate) game: G,
-    pub(crate) config: Config,
-    pub(crate) iteration: u64,
-    pub(crate) restarts: Vec<G::State>,
+    game: G,
+    config: Config,
+    iteration: u64,
+    restarts: Vec<G::State>,
     /// The cells of a position.
-    pub(crate) width: usize,
+    width: usize,
     kernel: Kernel,
 }
 
@@ -153,10 +86,10 @@ impl<G: Game> SelfPlay<G> {
         let mut batch = Batch::new(&self.game);
 
         let held_out = HeldOut::of(&self.game, &self.config);
-        let mut games = self.no_games();
+        let mut games = Games::none(self.width);
         let mut finished: BTreeMap<usize, Games> = BTreeMap::new();
         let mut lanes: Vec<Lane<G>> =
-            numbers.by_ref().take(LANES).map(|number| Lane::new(self, number)).collect();
+            numbers.by_ref().take(LANES).map(|number| self.lane(number)).collect();
         while !lanes.is_empty() {
             if limits.is_stopped() {
                 return None;
@@ -164,9 +97,12 @@ impl<G: Game> SelfPlay<G> {
             batch.clear();
             lanes.retain_mut(|lane| {
                 while !lane.advance(&mut games.stats) {
-                    lane.finish(held_out, finished.entry(lane.number).or_insert(self.no_games()));
+                    lane.finish(
+                        held_out,
+                        finished.entry(lane.number).or_insert(Games::none(self.width)),
+                    );
                     let Some(number) = numbers.next() else { return false };
-                    *lane = Lane::new(self, number);
+                    *lane = self.lane(number);
                 }
                 batch.push(&self.game, lane.leaf());
                 true
@@ -184,8 +120,8 @@ impl<G: Game> SelfPlay<G> {
         Games::merge(iter::once(games).chain(finished.into_values()))
     }
 
-    fn no_games(&self) -> Games {
-        let samples = Samples::new(self.width);
-        Games { samples, stats: SelfPlayStats::default(), restarts: Vec::new() }
+    fn lane(&self, number: usize) -> Lane<G> {
+        let restart = self.restarts.get(number).copied();
+        Lane::new(&self.game, &self.config, self.iteration, number, restart, self.width)
     }
 }

@@ -16,10 +16,11 @@ use crate::epoch::Epoch;
 use crate::event::Iteration;
 use crate::executor::Executor;
 use crate::folder::RunFolder;
+use crate::games::Games;
 use crate::learner::{Device, Learner, LearnerState};
 use crate::resume::{Restored, restore};
 use crate::samples::Samples;
-use crate::selfplay::{Games, Round};
+use crate::selfplay::Round;
 
 /// The buffer holds at least this many iterations' worth, however young the run.
 const SHORTEST_WINDOW: usize = 2;

@@ -13,6 +13,7 @@ mod squares;
 mod table;
 #[cfg(test)]
 mod tests;
+mod uci;
 mod write;
 
 pub use self::joined::{joined_moves, play_joined_moves};

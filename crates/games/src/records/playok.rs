@@ -4,8 +4,8 @@
 use cairn_core::{Ending, Error, GameExt, Move, Position, Result, excerpt, require};
 
 use super::dialect::Dialect;
+use super::result::written_points;
 use super::squares::read_squares;
-use super::write::points;
 use crate::board::Board;
 use crate::id::number;
 use crate::mancala::{Mancala, Sown, togyzkumalak};
@@ -32,7 +32,7 @@ impl Dialect<Mancala> for PlayOk {
     }
 
     fn write_result(&self, ending: &Ending) -> String {
-        points(ending)
+        written_points(ending)
     }
 
     fn write_move(&self, game: &Mancala, board: &Board, mv: Move) -> String {

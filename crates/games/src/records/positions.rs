@@ -5,21 +5,7 @@ use cairn_io::{CsvTable, is_comment};
 
 use super::joined::play_joined_moves;
 use super::read::read_move;
-
-/// Parts `[position] [fen] POSITION moves MOVES`, as UCI and test suites write it. The position is
-/// empty for the start.
-pub(super) fn split_moves(text: &str) -> Option<(&str, &str)> {
-    let (start, moves) = text.split_once("moves")?;
-    let is_word = !start.ends_with(char::is_alphanumeric)
-        && moves.chars().next().is_none_or(char::is_whitespace);
-    is_word.then(|| (bare_position(start), moves.trim()))
-}
-
-fn bare_position(text: &str) -> &str {
-    ["position", "fen", "startpos"]
-        .into_iter()
-        .fold(text.trim(), |text, word| text.strip_prefix(word).unwrap_or(text).trim())
-}
+use super::uci::{bare_position, split_moves};
 
 /// Reads a position, `startpos`, or either of them with `moves` and the moves after it.
 pub fn read_position<G: Game>(game: &G, text: &str) -> Result<Position<G>> {

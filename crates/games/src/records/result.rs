@@ -5,6 +5,11 @@ use cairn_core::{Ending, Game, Position, Result, Seat, excerpt, require};
 const LABELS: [&str; 9] =
     ["result", "score", "résultat", "resultado", "ergebnis", "результат", "итог", "счёт", "счет"];
 
+/// `1-0`, `0-1` or `1/2-1/2`.
+pub fn written_points(ending: &Ending) -> String {
+    String::from(ending.winner().map_or("1/2-1/2", |winner| ["1-0", "0-1"][winner.index()]))
+}
+
 /// The two sides of a result such as `1-0`, `1 : 0`, `1/2-1/2`, `0,5-0,5` or `25-23`.
 pub fn points(text: &str) -> Option<[f32; 2]> {
     let side = |text: &str| -> Option<f32> {

@@ -5,8 +5,8 @@
 
 use cairn_io::is_comment;
 
-use super::positions::split_moves;
 use super::result::{phrase, points};
+use super::uci::split_moves;
 
 /// Far more than any game has moves, so one that is cut here fails before the cut.
 const MAX_WORDS: usize = 1_000_000;

@@ -7,6 +7,7 @@ use cairn_io::files;
 
 use super::dialect::ID_TAG;
 use super::dialects::dialect;
+use super::result::{points, written_points};
 
 const LINE_WIDTH: usize = 79;
 
@@ -70,12 +71,10 @@ pub fn write_game<G: Game>(position: &Position<G>, header: &Header<'_>) -> Strin
         return format!("{from}{moves} # {}\n", comment.replace(char::is_control, " "));
     }
     let written = |ending: Ending| {
-        dialect.map_or_else(|| points(&ending), |dialect| dialect.write_result(&ending))
+        dialect.map_or_else(|| written_points(&ending), |dialect| dialect.write_result(&ending))
     };
-    let recorded = header
-        .tags
-        .iter()
-        .rfind(|(name, value)| name == "Result" && super::result::points(value).is_some());
+    let recorded =
+        header.tags.iter().rfind(|(name, value)| name == "Result" && points(value).is_some());
     let unfinished = early_result.or(recorded.map(|(_, result)| result.as_str())).unwrap_or("*");
     let result = position.ending().map_or(unfinished.to_owned(), written);
     let [first, second] = dialect.map_or(["White", "Black"], |dialect| dialect.seats());
@@ -121,11 +120,6 @@ pub fn write_singly(shared: &Path, games: &[String]) -> Result<Option<PathBuf>> 
         files::write_atomically(&path, game.as_bytes()).map(|()| Some(path))
     };
     games.iter().zip(paths).try_fold(None, write)
-}
-
-/// `1-0`, `0-1` or `1/2-1/2`.
-pub(super) fn points(ending: &Ending) -> String {
-    String::from(ending.winner().map_or("1/2-1/2", |winner| ["1-0", "0-1"][winner.index()]))
 }
 
 fn tag(name: &str, value: &str) -> String {

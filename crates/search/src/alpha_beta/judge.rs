@@ -2,8 +2,8 @@
 
 use cairn_core::{Ending, Game, GameExt, Move, Seat};
 
-use super::search::PLY;
-
+/// The depth that an ordinary move costs.
+pub const PLY: i32 = 4;
 /// Later moves have no cost of their own.
 const PRICED_MOVES: usize = 16;
 

@@ -7,6 +7,6 @@ mod judge;
 mod search;
 mod table;
 
-pub use self::judge::Material;
-pub use self::search::{AlphaBeta, PLY};
+pub use self::judge::{Material, PLY};
+pub use self::search::AlphaBeta;
 pub use self::table::Table;

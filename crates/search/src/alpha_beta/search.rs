@@ -2,12 +2,10 @@
 
 use cairn_core::{Exhausted, Game, Meter, Move, Position, Seat};
 
-use super::judge::Material;
+use super::judge::{Material, PLY};
 use super::table::{Entry, Table};
 use crate::minimax::MAX_PLIES;
 
-/// The depth that an ordinary move costs.
-pub const PLY: i32 = 4;
 const INFINITY: i32 = i16::MAX as i32;
 /// The depth of an entry whose lines all reached the end of the game.
 const EXHAUSTIVE: u16 = u16::MAX;

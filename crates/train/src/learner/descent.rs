@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::device::Device;
 use super::gradients::{Gradients, Losses, Objective};
-use super::graph::{Graph, matrix, tensor};
+use super::graph::Graph;
+use super::tensors::{matrix, tensor};
 use crate::samples::Samples;
 
 const WARMUP_STEPS: f64 = 50.0;

@@ -5,9 +5,10 @@ use std::ops::Range;
 use burn::tensor::{Device, Tensor};
 use cairn_net::Matrix;
 
-use super::graph::{Graph, Outputs, matrix, tensor};
+use super::graph::{Graph, Outputs};
 use super::pool::{POOL_MATRICES, Pool};
 use super::stem::{STEM_MATRICES, Stem, StemGradients};
+use super::tensors::{matrix, tensor};
 use crate::samples::Samples;
 
 /// Mean losses for one sample.

@@ -11,22 +11,11 @@ use cairn_search::Inputs;
 
 use super::pool::{POOL_MATRICES, most_moves};
 use super::stem::STEM_MATRICES;
+use super::tensors::tensor;
 use crate::samples::Samples;
 
 /// Added to the logits of illegal moves. Minus infinity would make the loss NaN.
 const ILLEGAL: f32 = -1e4;
-
-pub fn tensor(matrix: Matrix, device: &Device) -> Tensor<2> {
-    Tensor::from_data(TensorData::new(matrix.values, matrix.shape), device)
-}
-
-pub fn matrix(tensor: Tensor<2>) -> Matrix {
-    Matrix { shape: tensor.dims(), values: with_values(tensor, <[f32]>::to_vec) }
-}
-
-pub fn with_values<T>(tensor: Tensor<2>, read: impl FnOnce(&[f32]) -> T) -> T {
-    read(tensor.into_data().as_slice().expect("every tensor holds f32"))
-}
 
 /// A network's structure, to which weights and positions are applied.
 pub struct Graph {

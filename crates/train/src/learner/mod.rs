@@ -7,6 +7,7 @@ mod graph;
 mod pool;
 mod sparse;
 mod stem;
+mod tensors;
 #[cfg(test)]
 mod tests;
 

@@ -11,8 +11,8 @@ use cairn_net::{Features, Matrix, Pairs, Panels};
 use cairn_search::Inputs;
 use fearless_simd::{Level, dispatch};
 
-use super::graph::with_values;
 use super::sparse::{Entry, Sparse};
+use super::tensors::with_values;
 
 /// The matrices that the stem covers: the first layer's weight and bias, and the next weight.
 pub const STEM_MATRICES: usize = 3;

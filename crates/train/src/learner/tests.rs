@@ -9,7 +9,8 @@ use proptest::prelude::*;
 use super::descent::{Learner, LearnerState};
 use super::device::Device;
 use super::gradients::{Gradients, Objective};
-use super::graph::{Graph, matrix, tensor};
+use super::graph::Graph;
+use super::tensors::{matrix, tensor};
 use crate::samples::{MoveTarget, Samples};
 
 /// A model with no zero bias or tiny output to hide a fault behind.
