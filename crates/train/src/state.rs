@@ -206,7 +206,10 @@ impl<'a, G: Game> RunState<'a, G> {
         // The window grows with the run, since old samples go stale ever more slowly.
         let share = (self.samples as f64 * f64::from(train.buffer_share)) as usize;
         let window = share.max(SHORTEST_WINDOW * samples.len()).min(train.buffer);
-        self.buffer.push(Arc::clone(self.newest.insert(Arc::new(samples))), window);
+        // A copy has no spare room, and is this thread's. An allocator keeps what each thread has
+        // freed for that thread, so a buffer that many had filled would take several times its size.
+        let kept = Arc::new(samples.clone());
+        self.buffer.push(Arc::clone(self.newest.insert(kept)), window);
         metrics.buffer = self.buffer.len() as u64;
     }
 
