@@ -53,7 +53,10 @@ impl<G: Game> Learning for Bound<G> {
         for index in 0..samples.len() {
             let cells = samples.inputs().cells(index);
             let lead = layout.lead_cell.map_or(0, |cell| cells[cell].into());
-            let policy = samples.inputs().moves(index).iter().copied().zip(samples.policy(index));
+            // Stored shares are rounded, and so add up to only about 1.
+            let total: f32 = samples.policy(index).sum();
+            let shares = samples.policy(index).map(|share| share / total);
+            let policy = samples.inputs().moves(index).iter().copied().zip(shares);
             arrays.push(cells, layout.moves, policy, samples.estimate(index).plus_stones(lead));
         }
         Ok(arrays)
