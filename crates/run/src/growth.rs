@@ -4,7 +4,7 @@ use cairn_core::{Game, Result};
 use cairn_net::{MAX_DEPTH, MAX_WIDTH, NetConfig};
 
 use crate::config::Config;
-use crate::sections::GrowthConfig;
+use crate::sections::{GrowthConfig, MAX_BATCH, MAX_SHARDS};
 
 /// The kernel works on this many units at a time.
 const UNITS: usize = 64;
@@ -64,9 +64,11 @@ impl Config {
         let simulations =
             multiplied(self.search.simulations as usize, growth.simulations, steps, 1);
         grown.search.simulations = simulations.min(100_000) as u32;
-        grown.train.batch = multiplied(self.train.batch, growth.batch, steps, SAMPLES).min(65_536);
+        grown.train.batch =
+            multiplied(self.train.batch, growth.batch, steps, SAMPLES).min(MAX_BATCH);
         // Shards keep their size, so a larger batch can use more cores.
-        grown.train.shards = (self.train.shards * grown.train.batch / self.train.batch).min(256);
+        grown.train.shards =
+            (self.train.shards * grown.train.batch / self.train.batch).min(MAX_SHARDS);
         grown
     }
 }

@@ -3,6 +3,9 @@
 use cairn_core::config;
 use cairn_search::MAX_SIMULATIONS;
 
+pub const MAX_BATCH: usize = 65_536;
+pub const MAX_SHARDS: usize = 256;
+
 config! {
     /// The games that a run learns from.
     #[derive(Copy)]
@@ -41,9 +44,9 @@ config! {
     #[derive(Copy)]
     pub struct TrainConfig {
         /// Samples in a step
-        batch: usize = 1024, Between(1.0, 65_536.0);
+        batch: usize = 1024, Between(1.0, MAX_BATCH as f64);
         /// Parts of a batch. Each can use a core, so raise it on a large machine
-        shards: usize = 4, Between(1.0, 256.0);
+        shards: usize = 4, Between(1.0, MAX_SHARDS as f64);
         /// Samples trained on for each new one
         reuse: f32 = 2.0, Between(0.01, 1000.0);
         /// AdamW's rate, after 50 steps of warm-up

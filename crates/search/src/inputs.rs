@@ -83,6 +83,13 @@ impl Inputs {
         self.ends.push(self.moves.len() as u32);
     }
 
+    pub fn append(&mut self, other: &Self) {
+        let offset = self.moves.len() as u32;
+        self.cells.extend_from_slice(&other.cells);
+        self.moves.extend_from_slice(&other.moves);
+        self.ends.extend(other.ends.iter().map(|end| offset + end));
+    }
+
     #[inline]
     pub fn cells(&self, index: usize) -> &[i16] {
         &self.cells[index * self.width..][..self.width]

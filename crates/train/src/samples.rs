@@ -116,7 +116,10 @@ impl Samples {
     }
 
     pub fn append(&mut self, other: &Self) {
-        (0..other.len()).for_each(|index| self.push_from(other, index));
+        self.inputs.append(&other.inputs);
+        self.policy.extend_from_slice(&other.policy);
+        self.estimates.extend_from_slice(&other.estimates);
+        self.move_margins.extend_from_slice(&other.move_margins);
     }
 
     pub fn policy(&self, index: usize) -> impl Iterator<Item = f32> {
