@@ -28,10 +28,13 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
     let game: &dyn Any = solver.game();
     if solver.game().layout().heap_rule.is_some() {
         heaps(&mut config, solver);
-    } else if game.is::<Kalah>() {
+    } else if let Some(kalah) = game.downcast_ref::<Kalah>() {
         sowing(&mut config);
         // The stores have no bearing on the play to come.
         config.net.lead = Lead::Result;
+        if kalah.size.stones() > 48 {
+            long_games(&mut config);
+        }
     } else if game.is::<Chisolo>() {
         chisolo(&mut config);
     } else if game.is::<Mancala>() {
@@ -133,9 +136,17 @@ fn sowing(config: &mut Config) {
     growth.batch = 1.32;
 }
 
+/// A result has up to a hundred plies to travel back, and each lap of the buffer carries it only as
+/// far as a value target looks. So targets look further, random moves cut fewer, and laps are short.
+fn long_games(config: &mut Config) {
+    config.selfplay.lambda = 0.8;
+    config.selfplay.random_moves = 0.05;
+    config.train.buffer_share = 0.06;
+}
+
 fn oware(config: &mut Config) {
     sowing(config);
-    // Games are long.
+    long_games(config);
     config.selfplay.games = 512;
 }
 
@@ -163,8 +174,9 @@ fn congkak(config: &mut Config) {
 
 fn togyzkumalak(config: &mut Config) {
     sowing(config);
-    // Games are long, and so is minimax's thought.
+    long_games(config);
     config.selfplay.games = 512;
+    // Minimax thinks long here.
     config.evaluation.pairs = 25;
     // Its pits hold more stones than a table of a fair size could tell apart.
     config.net.pairs = 0;
