@@ -40,7 +40,7 @@ fn neither_threads_nor_a_bad_guide_change_a_value() {
 fn the_shipped_players_that_the_manual_certifies_beat_every_defence() {
     let cairn = Sandbox::new();
     for player in [
-        "kalah:6x4 builtin@8",
+        "kalah:6x4 builtin@4",
         concat!("kalah:6x3 '", env!("CARGO_MANIFEST_DIR"), "/models/kalah-6x3.safetensors@800'"),
         "nim:1,3,5,7,9,11,13 builtin@0",
     ] {
