@@ -2,6 +2,7 @@
 
 use cairn_core::{Game, Result};
 use cairn_net::{MAX_DEPTH, MAX_WIDTH, NetConfig};
+use cairn_search::MAX_SELFPLAY_SIMULATIONS;
 
 use crate::config::Config;
 use crate::sections::{GrowthConfig, MAX_BATCH, MAX_SHARDS};
@@ -63,7 +64,7 @@ impl Config {
         grown.net = growth.grown_net(&self.net, steps.saturating_sub(growth.steps_after(0)));
         let simulations =
             multiplied(self.search.simulations as usize, growth.simulations, steps, 1);
-        grown.search.simulations = simulations.min(100_000) as u32;
+        grown.search.simulations = simulations.min(MAX_SELFPLAY_SIMULATIONS as usize) as u32;
         grown.train.batch =
             multiplied(self.train.batch, growth.batch, steps, SAMPLES).min(MAX_BATCH);
         // Shards keep their size, so a larger batch can use more cores.

@@ -10,6 +10,8 @@ pub enum SearchKind {
     Puct,
 }
 
+pub const MAX_SELFPLAY_SIMULATIONS: u32 = 100_000;
+
 config! {
     /// Search in self-play.
     #[derive(Copy)]
@@ -17,7 +19,7 @@ config! {
         /// How moves are selected
         kind: SearchKind = SearchKind::Gumbel, OneOf(&["gumbel", "puct"]);
         /// New simulations for each move
-        simulations: u32 = 12, Between(1.0, 1e5);
+        simulations: u32 = 12, Between(1.0, MAX_SELFPLAY_SIMULATIONS as f64);
 
         /// Whether a search begins with what the last one found below the move played
         reuse: bool = true, Anything;

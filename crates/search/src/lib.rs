@@ -17,7 +17,7 @@ pub use self::agents::{
     RandomAgent, Rollouts, TimedAgent, Unbatched, choose_after,
 };
 
-pub use self::config::{SearchConfig, SearchKind};
+pub use self::config::{MAX_SELFPLAY_SIMULATIONS, SearchConfig, SearchKind};
 pub use self::evaluator::{Batch, Estimate, Evaluator, Inference, Inferences};
 pub use self::exp::exp;
 pub use self::inputs::Inputs;
