@@ -148,6 +148,8 @@ fn oware(config: &mut Config) {
     sowing(config);
     long_games(config);
     config.selfplay.games = 512;
+    // The usual rate is no faster at first, and its noise costs strength after some minutes.
+    config.train.learning_rate = 0.003;
 }
 
 fn chisolo(config: &mut Config) {
