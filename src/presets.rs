@@ -16,7 +16,7 @@ pub const METHODS: [(&str, &str); 2] =
 
 pub fn method(name: &str) -> Result<Overrides> {
     match METHODS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
-        Some((name, settings)) => Overrides::from_toml(settings, name),
+        Some((_, settings)) => Overrides::from_preset(settings),
         None => Err(Error::unknown("preset", name, &METHODS.map(|(name, _)| name))),
     }
 }

@@ -25,6 +25,18 @@ fn a_setting_with_no_effect_is_named_and_is_not_swept() {
 }
 
 #[test]
+fn a_presets_spare_settings_get_no_warning_but_the_users_do() {
+    let cairn = Sandbox::new();
+    let plain = format!(
+        "train kalah:3x2 --preset alphazero {TINY} --iterations 1 --set search.simulations=4"
+    );
+    let (_, notes) = cairn.run(&plain, "");
+    assert!(!notes.contains("has no effect"), "{notes}");
+    let (_, notes) = cairn.run(&format!("{plain} --out other --set selfplay.varied_starts=0"), "");
+    assert!(notes.contains("selfplay.varied_starts has no effect"), "{notes}");
+}
+
+#[test]
 fn a_runs_own_settings_file_resumes_it() {
     let cairn = with_cases();
     cairn.run("train resume-folder.toml --out mine --iterations 1", "");

@@ -10,6 +10,8 @@ use crate::config::{Config, settings};
 use crate::config_text::{read_entries, read_value};
 
 const MAX_BYTES: usize = 1 << 20;
+/// The origin of a named method's settings.
+const PRESET: &str = "the preset";
 /// Settings that an earlier release had. They are named, and passed over.
 const RETIRED: &[&str] = &["search.cache", "train.sparsity"];
 /// The field's words for some settings, which spelling alone would not lead to.
@@ -70,6 +72,10 @@ impl Overrides {
         }
     }
 
+    pub fn from_preset(text: &str) -> Result<Self> {
+        Self::from_toml(text, PRESET)
+    }
+
     pub fn from_file(path: &Path) -> Result<Self> {
         Self::from_toml(&files::read_text(path)?, &path.display().to_string())
     }
@@ -113,6 +119,11 @@ impl Overrides {
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().map(|(key, ..)| key.as_str())
+    }
+
+    /// Whether the user gave `key`. A preset serves every game, so it has some to spare.
+    pub fn is_chosen(&self, key: &str) -> bool {
+        self.entries.iter().any(|(given, _, origin)| given == key && origin != PRESET)
     }
 
     pub fn retired(&self) -> impl Iterator<Item = &str> {

@@ -72,7 +72,7 @@ impl Setup {
         // A file with every setting in it means only those that it changes.
         for (key, ..) in config.differences(stored.as_ref().unwrap_or(defaults)) {
             if let Some(reason) = config.why_inert(game, &key)
-                && overrides.keys().any(|given| given == key)
+                && overrides.is_chosen(&key)
             {
                 notices.push(format!("Warning: {key} has no effect, since {reason}."));
             }
