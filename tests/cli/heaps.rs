@@ -46,3 +46,18 @@ fn a_run_learns_positions_that_it_never_saw_and_grows_to_larger_heaps() {
         |game: &str, run: &str| cairn.json(&format!("analyse {game} {run}@0 5,6"))["value"].clone();
     assert_eq!(value("kayles:9,9", "larger"), value("kayles:6,6,6", "run"));
 }
+
+#[test]
+fn a_run_with_many_positions_to_test_is_evaluated_less_often() {
+    let evaluated = |game: &str| {
+        let cairn = Sandbox::new();
+        let quick = "--set selfplay.games=16 --set evaluation.pairs=0";
+        cairn.run(&format!("train {game} --iterations 4 {quick} --out run"), "");
+        let mut iterations: Vec<String> =
+            cairn.rows("run/accuracy.csv").iter().map(|row| row["iteration"].clone()).collect();
+        iterations.dedup();
+        iterations
+    };
+    assert_eq!(evaluated("nim:9,9"), ["0", "1", "2", "3", "4"]);
+    assert_eq!(evaluated("nim:9,9,9,9,10"), ["0", "1", "2", "4"]);
+}

@@ -24,6 +24,9 @@ const FIRST_DOUBLING: u64 = 64;
 const MOST_POSITIONS: usize = 64;
 const MOST_PAIRS: usize = 8;
 
+/// Testing more than this takes several iterations' time, and would be most of a short run.
+const MANY_POSITIONS: usize = 100_000;
+
 pub struct RunObserver<G: Game> {
     checkpoints: PathBuf,
     held_out: Option<HeldOut>,
@@ -31,6 +34,7 @@ pub struct RunObserver<G: Game> {
     config: EvaluationConfig,
     opponents: Vec<Player<G>>,
     openings: Vec<Position<G>>,
+    has_many_positions: bool,
     /// Solved on first use, and again whenever they double.
     tests: Option<Tests<G>>,
 }
@@ -44,8 +48,10 @@ struct Tests<G: Game> {
 
 impl<G: Game> Observer for RunObserver<G> {
     /// Each of the first iterations, then two to four for each doubling, up to the set interval.
+    /// With many positions to test, one for each doubling.
     fn is_due(&self, iteration: u64) -> bool {
-        let growing = 1 << iteration.max(2).ilog2().saturating_sub(1 + u32::from(iteration >= 32));
+        let halvings = if self.has_many_positions { 0 } else { 1 + u32::from(iteration >= 32) };
+        let growing = 1 << iteration.max(2).ilog2().saturating_sub(halvings);
         is_milestone(iteration) || iteration.is_multiple_of(self.config.interval.min(growing))
     }
 
@@ -80,6 +86,9 @@ impl<G: Game> RunObserver<G> {
         let held_out = HeldOut::of(solver.game(), config);
         let config = &config.evaluation;
         let openings = Openings::new(solver.game(), OPENING_PLIES, SEED).draw(config.pairs);
+        let has_many_positions = config.positions > 0
+            && solver.game().layout().heap_moves.is_some()
+            && every_position(solver).is_some_and(|all| all.len() > MANY_POSITIONS);
         Self {
             held_out,
             checkpoints: run.join("checkpoints"),
@@ -87,6 +96,7 @@ impl<G: Game> RunObserver<G> {
             config: config.clone(),
             opponents,
             openings,
+            has_many_positions,
             tests: None,
         }
     }
