@@ -7,13 +7,18 @@ mod devices;
 mod engines;
 mod family;
 mod faults;
+mod figures;
 mod fixtures;
 mod heaps;
 mod inputs;
 #[cfg(unix)]
 mod night;
+mod outputs;
 mod play;
 mod proofs;
+mod records;
+mod search;
+mod settings;
 mod shared_data;
 mod signature;
 mod training;

@@ -1,0 +1,1 @@
+//! Figures that say what they were measured on.

@@ -1,0 +1,1 @@
+//! No command writes over a file that is not its own kind of output.
