@@ -71,9 +71,30 @@ pub fn append_lazily(path: &Path, bytes: impl FnOnce(bool) -> Vec<u8>) -> Result
 pub fn sync(path: &Path) -> Result<()> {
     let sync = || -> io::Result<()> {
         faults::step()?;
-        if path.is_file() { File::options().append(true).open(path)?.sync_data() } else { Ok(()) }
+        if !path.is_file() {
+            return Ok(());
+        }
+        if_supported(File::options().append(true).open(path)?.sync_data())
     };
     sync().map_err(|cause| Error::writing(path, cause))
+}
+
+/// Shared folders, such as SMB's and VirtualBox's, may have no way to sync. What was written is
+/// then as safe as they can make it.
+fn if_supported(synced: io::Result<()>) -> io::Result<()> {
+    match synced {
+        Err(cause) if is_unsupported(&cause) => Ok(()),
+        synced => synced,
+    }
+}
+
+fn is_unsupported(cause: &io::Error) -> bool {
+    // macOS answers its full sync with ENOTSUP or ENOTTY, for which Rust has no kinds.
+    #[cfg(unix)]
+    if matches!(cause.raw_os_error(), Some(libc::ENOTSUP | libc::ENOTTY)) {
+        return true;
+    }
+    matches!(cause.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported)
 }
 
 fn replace(path: &Path, parts: &[&[u8]], durable: bool) -> Result<()> {
@@ -84,13 +105,13 @@ fn replace(path: &Path, parts: &[&[u8]], durable: bool) -> Result<()> {
         let mut file = File::create(&partial)?;
         parts.iter().try_for_each(|part| write(&mut file, part))?;
         if durable {
-            file.sync_all()?;
+            if_supported(file.sync_all())?;
         }
         fs::rename(&partial, path)?;
         faults::step()?;
         // A rename is an entry in the folder, which only Unix lets us sync.
         if durable && cfg!(unix) {
-            File::open(Path::new(".").join(path).with_file_name("."))?.sync_all()?;
+            if_supported(File::open(Path::new(".").join(path).with_file_name("."))?.sync_all())?;
         }
         Ok(())
     };
@@ -123,4 +144,20 @@ pub fn slug(text: &str) -> String {
         return slug;
     }
     format!("{}-{:08x}", &slug[..LONGEST], crc32fast::hash(text.as_bytes()))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sync_fails_only_if_the_disk_does() {
+        let sync = |code: i32| if_supported(Err(io::Error::from_raw_os_error(code)));
+        for code in [libc::EINVAL, libc::ENOTSUP, libc::ENOSYS, libc::ENOTTY] {
+            assert!(sync(code).is_ok());
+        }
+        for code in [libc::EIO, libc::ENOSPC, libc::EDQUOT] {
+            assert!(sync(code).is_err());
+        }
+    }
 }
