@@ -98,7 +98,10 @@ impl Limits {
     /// Both sets of limits at once.
     pub fn and(&self, other: &Self) -> Self {
         fn least<T: Ord>(a: Option<T>, b: Option<T>) -> Option<T> {
-            a.into_iter().chain(b).min()
+            match (a, b) {
+                (Some(a), Some(b)) => Some(a.min(b)),
+                (a, b) => a.or(b),
+            }
         }
         Self {
             time: least(self.time, other.time),
@@ -121,8 +124,10 @@ impl Limits {
 impl Limits {
     /// Fills in what was not given. A time that was given lifts the usual limit on nodes.
     pub fn or_usual(&self, time: Duration, nodes: Option<u64>) -> Self {
-        let nodes = self.nodes.or(nodes.filter(|_| self.time.is_none()));
-        Self { time: self.time.or(Some(time)), nodes, ..self.clone() }
+        if self.time.is_some() {
+            return self.clone();
+        }
+        Self { time: Some(time), nodes: self.nodes.or(nodes), ..self.clone() }
     }
 
     /// What is left for the position after one of `moves` moves.

@@ -1,6 +1,7 @@
 //! Threads with stacks deep enough for the solvers, which recurse once for each ply of a game.
 
-use std::sync::LazyLock;
+use std::process;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -17,11 +18,24 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
 
 /// Does `work` on the rayon pool that the caller is in, or else on Cairn's own.
 pub fn on_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    static POOL: LazyLock<Result<ThreadPool>> = LazyLock::new(|| thread_pool(0));
     match rayon::current_thread_index() {
         Some(_) => work(),
-        None => POOL.as_ref().map_err(Error::clone)?.install(work),
+        None => own_pool()?.install(work),
     }
+}
+
+/// One pool for each process, since a forked child inherits no threads.
+fn own_pool() -> Result<&'static ThreadPool> {
+    static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
+    let mut kept = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((owner, pool)) = *kept
+        && owner == process::id()
+    {
+        return Ok(pool);
+    }
+    let pool = Box::leak(Box::new(thread_pool(0)?));
+    *kept = Some((process::id(), pool));
+    Ok(pool)
 }
 
 /// Does `work(0)` here, and `work(1)` and so on on the pool's threads that have nothing else to do,
