@@ -6,6 +6,7 @@ mod alpha_beta;
 mod config;
 mod evaluator;
 mod exp;
+mod formulas;
 mod graph;
 mod inputs;
 mod mcts;

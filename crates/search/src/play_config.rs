@@ -73,11 +73,6 @@ impl PlayConfig {
     pub fn is_random(&self) -> bool {
         self.temperature > 0.0 || self.blunders > 0.0
     }
-
-    /// What one stone of margin is worth, where a win is worth 1.
-    pub(crate) fn stone_value(&self, stones: u32) -> f32 {
-        2.0 * self.margin_weight / stones.max(1) as f32
-    }
 }
 
 /// PUCT without noise, which can stop at any moment.

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::node::Node;
 use crate::evaluator::{Batch, Estimate, Evaluator};
+use crate::formulas;
 use crate::play_config::PlayConfig;
 
 /// The slots in which a position may lie.
@@ -40,7 +41,6 @@ pub struct Graph<G: Game> {
     search: u32,
     first_search: u32,
     pub config: PlayConfig,
-    stones: u32,
     cpuct_scale: f32,
 }
 
@@ -52,7 +52,6 @@ impl<G: Game> Graph<G> {
             search: 0,
             first_search: 0,
             config,
-            stones,
             cpuct_scale: if game.keeps_score() {
                 (MANY_STONES / stones as f32).min(1.0)
             } else {
@@ -132,18 +131,18 @@ impl<'a, G: Game, E: Evaluator> Walker<'a, G, E> {
 
     /// Returns whether the root's result is now known.
     pub fn simulate(&mut self) -> bool {
-        let (mut owner, mut estimate, mut is_exact) = self.descend();
+        let (mut owner, mut estimate, mut proven) = self.descend();
         while let Some(place) = self.path.pop() {
             self.position.pop();
             estimate = self.position.mover().sees(owner, estimate);
             owner = self.position.mover();
             let revised = self.graph.with_node(self.position.state(), |node| {
-                node.update(place, estimate, is_exact, self.graph.config.greed);
-                (node.worth, node.is_exact)
+                node.update(place, estimate, proven, self.graph.config.greed);
+                (node.estimate, node.proven)
             });
-            (estimate, is_exact) = revised.unwrap_or((estimate, false));
+            (estimate, proven) = revised.unwrap_or((estimate, false));
         }
-        is_exact
+        proven
     }
 
     /// Goes down to something new, and returns whose estimate that is, and whether it is exact.
@@ -153,24 +152,24 @@ impl<'a, G: Game, E: Evaluator> Walker<'a, G, E> {
             let mover = self.position.mover();
             if let Some(ending) = self.position.ending() {
                 // A repetition says nothing of the other ways here.
-                let is_exact = self.position.game().ending(self.position.state()).is_some();
-                return (mover, Estimate::exact(&ending, mover), is_exact);
+                let proven = self.position.game().ending(self.position.state()).is_some();
+                return (mover, Estimate::exact(&ending, mover), proven);
             }
             let is_root = self.path.is_empty();
             let step = self.graph.with_node(self.position.state(), |node| {
                 // What other ways here have found costs nothing.
-                if !is_root && (node.is_exact || node.visits >= visits) {
-                    return Err((node.worth, node.is_exact));
+                if !is_root && (node.proven || node.visits >= visits) {
+                    return Err((node.estimate, node.proven));
                 }
                 Ok(node.select(self.graph.config.cpuct * self.graph.cpuct_scale))
             });
             match step {
                 None => return (mover, self.expand(), false),
-                Some(Err((estimate, is_exact))) => return (mover, estimate, is_exact),
-                Some(Ok((place, mv, edge_visits))) => {
+                Some(Err((estimate, proven))) => return (mover, estimate, proven),
+                Some(Ok((place, edge))) => {
                     self.path.push(place);
-                    self.position.push(mv);
-                    visits = edge_visits;
+                    self.position.push(edge.mv);
+                    visits = edge.visits;
                 }
             }
         }
@@ -182,7 +181,7 @@ impl<'a, G: Game, E: Evaluator> Walker<'a, G, E> {
         batch.push(position.game(), position.state());
         batch.evaluate(evaluator);
         let inference = batch.inference(0);
-        let stone_value = graph.config.stone_value(graph.stones);
+        let stone_value = formulas::stone_value(position.game(), graph.config.margin_weight);
         graph.insert(*position.state(), Node::new(inference, graph.config.softening, stone_value));
         inference.estimate
     }

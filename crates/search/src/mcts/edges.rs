@@ -4,6 +4,7 @@ use cairn_core::Move;
 use fearless_simd::{f32x8, i32x8, mask32x8, prelude::*, u32x8};
 
 use crate::evaluator::Estimate;
+use crate::formulas::{self, Edge};
 
 /// Moves in a block.
 pub const WIDTH: usize = 8;
@@ -77,17 +78,6 @@ impl Block {
     }
 }
 
-/// One move, taken out of its block.
-#[derive(Clone, Copy, Debug)]
-pub struct Edge {
-    pub mv: Move,
-    pub proven: bool,
-    pub prior: f32,
-    pub visits: f32,
-    pub estimate: Estimate,
-    pub child: u32,
-}
-
 /// One block, in registers.
 pub struct Lanes<S: Simd> {
     pub legal: mask32x8<S>,
@@ -121,10 +111,9 @@ impl<'a> View<'a> {
         }
     }
 
-    /// What the search maximises: the result, and the margin with it.
     #[inline(always)]
     pub fn utility(&self, estimate: Estimate) -> f32 {
-        estimate.value + self.stone_value * estimate.margin
+        formulas::utility(estimate, self.stone_value)
     }
 
     #[inline]
@@ -136,11 +125,15 @@ impl<'a> View<'a> {
             prior: block.prior[place],
             visits: block.visits[place],
             estimate: block.estimate(place),
-            child: block.child[place],
         }
     }
 
-    pub fn edges(self) -> impl Iterator<Item = Edge> + 'a {
+    /// The node that a move leads to, or 0.
+    pub fn child(&self, index: usize) -> u32 {
+        self.blocks[index / WIDTH].child[index % WIDTH]
+    }
+
+    pub fn edges(self) -> impl Iterator<Item = Edge> + Clone + 'a {
         (0..self.moves).map(move |index| self.edge(index))
     }
 
@@ -169,10 +162,9 @@ impl<'a> View<'a> {
         best.index
     }
 
-    /// The mean of all that was seen here and below, moved towards the best move's by `greed`.
-    /// A mean counts the bad moves that were tried, and the best of a few visits is mostly luck.
+    /// The search's estimate of the node.
     #[inline(always)]
-    pub fn worth<S: Simd>(&self, simd: S, greed: f32) -> Estimate {
+    pub fn backup<S: Simd>(&self, simd: S, mixmax: f32) -> Estimate {
         let (mut total, mut best) = (self.estimate, Best::default());
         for (index, block) in self.blocks.iter().enumerate() {
             let Lanes { visited, visits, utility, .. } = self.lanes(simd, index);
@@ -181,19 +173,8 @@ impl<'a> View<'a> {
             total.margin += (visits * f32x8::load_array_ref(simd, &block.margin)).reduce_sum();
             best.offer(index, utility, visited);
         }
-        let share = (1.0 + self.visits).recip();
         let best = self.blocks[best.index / WIDTH].estimate(best.index % WIDTH);
-        Estimate::default().towards(total, share).towards(best, greed * (1.0 - 2.0 * share))
-    }
-
-    /// The exact ending, if the proven moves settle it.
-    pub fn prove(self) -> Option<Estimate> {
-        let proven = self.edges().filter(|edge| edge.proven).map(|edge| edge.estimate);
-        let best = proven
-            .max_by(|a, b| a.value.total_cmp(&b.value).then(a.margin.total_cmp(&b.margin)))?;
-        // Only a game without a score has a win by no margin, and nothing can better that.
-        let unbeatable = best.value == 1.0 && best.margin == 0.0;
-        (unbeatable || self.edges().all(|edge| edge.proven)).then_some(best)
+        formulas::backup(total, best, self.visits, mixmax)
     }
 }
 

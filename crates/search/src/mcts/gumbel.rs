@@ -5,9 +5,10 @@ use cairn_core::{Stream, argmax};
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::edges::{Best, Column, Edge, FAR, Lanes, View};
+use super::edges::{Best, Column, FAR, Lanes, View};
 use crate::config::SearchConfig;
 use crate::exp::exp;
+use crate::formulas::Edge;
 
 /// The paper's `c_visit`: the weight of values before any visit.
 const VISIT_OFFSET: f32 = 50.0;

@@ -1,13 +1,12 @@
-//! PUCT, as in AlphaZero, with KataGo's value for unvisited moves.
+//! PUCT in the tree, eight moves at a time, with AlphaZero's noise and sampling.
 
 use cairn_core::{Stream, argmax};
 use fearless_simd::{f32x8, prelude::*};
 use rand_distr::Gamma;
 
-use super::edges::{Best, Edge, Lanes, View};
+use super::edges::{Best, Lanes, View};
+use crate::formulas::{self, Edge};
 
-/// How far an unvisited move is assumed to fall short of its node, once all priors are visited.
-const FPU_REDUCTION: f32 = 0.2;
 /// Dirichlet concentration, summed over the legal moves.
 const CONCENTRATION: f32 = 10.0;
 
@@ -20,14 +19,14 @@ pub fn select<S: Simd>(simd: S, node: View<'_>, cpuct: f32) -> usize {
         mass += lanes.visited.select(lanes.prior, zeros);
         total += lanes.visits * lanes.utility;
     }
-    let visits = 1.0 + node.visits;
-    let mean = (node.utility(node.estimate) + total.reduce_sum()) / visits;
-    let unvisited = f32x8::splat(simd, mean - FPU_REDUCTION * mass.reduce_sum().sqrt());
-    let (bonus, mut best) = (cpuct * visits.sqrt(), Best::default());
+    let mean = (node.utility(node.estimate) + total.reduce_sum()) / (1.0 + node.visits);
+    let unvisited = f32x8::splat(simd, formulas::first_play_urgency(mean, mass.reduce_sum()));
+    let exploration = formulas::exploration(cpuct, node.visits);
+    let mut best = Best::default();
     for index in 0..node.blocks.len() {
         let Lanes { legal, visited, prior, visits, utility } = node.lanes(simd, index);
-        let scores = visited.select(utility, unvisited) + prior * bonus / (visits + 1.0);
-        best.offer(index, scores, legal);
+        let utility = visited.select(utility, unvisited);
+        best.offer(index, formulas::puct(utility, prior, visits, exploration), legal);
     }
     best.index
 }

@@ -3,12 +3,12 @@
 use cairn_core::{Game, Move, Position, Stream, argmax};
 use fearless_simd::{Level, dispatch};
 
-use super::edges::Edge;
 use super::gumbel::{Gumbel, Sigma};
 use super::puct;
 use super::tree::Tree;
 use crate::config::{SearchConfig, SearchKind};
 use crate::evaluator::{Estimate, Inference};
+use crate::formulas::{self, Edge};
 
 /// What a finished search recommends.
 #[derive(Clone, Copy, Debug)]
@@ -32,10 +32,9 @@ pub struct Mcts<G: Game> {
 
 impl<G: Game> Mcts<G> {
     pub fn new(game: &G, config: SearchConfig) -> Self {
-        let stones = game.stones_in_play(&game.start()).max(1);
         Self {
             config,
-            tree: Tree::new(config, 2.0 * config.margin_weight / stones as f32),
+            tree: Tree::new(config, formulas::stone_value(game, config.margin_weight)),
             gumbel: Gumbel::new(&config),
             noise: None,
             simulations: 0,

@@ -171,7 +171,7 @@ fn greed_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
         stone_value: 0.1,
     };
     let margin = |greed| {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => node.worth(simd, greed))
+        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => node.backup(simd, greed))
             .margin
     };
     assert_eq!([margin(0.0), margin(1.0)], [-6.0, -4.5]);

@@ -12,6 +12,7 @@ use super::puct;
 use crate::config::{SearchConfig, SearchKind};
 use crate::evaluator::{Estimate, Inference};
 use crate::exp::exp;
+use crate::formulas::exact_ending;
 
 /// No prior falls below `exp` of this times the greatest, so that none is 0.
 const LOWEST_LOGIT: f32 = -30.0;
@@ -242,7 +243,8 @@ impl<G: Game> Tree<G> {
             block.visit(simd, index % WIDTH, estimate);
             block.proven[index % WIDTH] = proof.is_some();
             let view = self.view(number);
-            proof = if proof.is_some() && self.config.proofs { view.prove() } else { None };
+            let may_be_proven = proof.is_some() && self.config.proofs;
+            proof = if may_be_proven { exact_ending(view.edges()) } else { None };
             if view.is_root {
                 break;
             }
@@ -251,7 +253,7 @@ impl<G: Game> Tree<G> {
                 None if view.visits == 1.0 => view.estimate.towards(estimate, 0.5),
                 None => view.unrolled(
                     #[inline(always)]
-                    |view| view.worth(simd, self.config.greed),
+                    |view| view.backup(simd, self.config.greed),
                 ),
             };
             self.normalise(simd, number);
@@ -264,16 +266,18 @@ impl<G: Game> Tree<G> {
     /// search never went there.
     #[inline(always)]
     pub fn keep_subtree<S: Simd>(&mut self, simd: S, mv: Move) {
-        let edge = self.root().edges().find(|edge| edge.mv == mv && edge.child != ROOT);
-        let Some(edge) = edge.filter(|edge| edge.visits <= MAX_KEPT as f32) else {
+        let root = self.root();
+        let Some(index) = root.edges().position(|edge| edge.mv == mv) else { return self.clear() };
+        let (edge, child) = (root.edge(index), root.child(index));
+        if child == ROOT || edge.visits > MAX_KEPT as f32 {
             return self.clear();
-        };
-        self.compact(edge.child);
+        }
+        self.compact(child);
         if self.blocks.len() > MAX_KEPT {
             return self.clear();
         }
         self.normalise(simd, ROOT);
-        self.proof = if edge.proven { self.root().prove() } else { None };
+        self.proof = if edge.proven { exact_ending(self.root().edges()) } else { None };
     }
 
     /// Keeps `root` and what is below it, breadth first.
@@ -302,12 +306,15 @@ impl<G: Game> Tree<G> {
     /// `first`, then the most visited move for as long as one has been visited.
     pub fn most_visited_line(&self, first: Move) -> Vec<Move> {
         let mut line = vec![first];
-        let mut edge = self.root().edges().find(|edge| edge.mv == first);
-        while let Some(child) = edge.map(|edge| edge.child).filter(|&child| child != ROOT) {
-            let node = self.view(child);
-            edge =
-                Some(node.edge(argmax(node.edges().map(|e| e.visits)))).filter(|e| e.visits > 0.0);
-            line.extend(edge.map(|edge| edge.mv));
+        let mut node = self.root();
+        let Some(mut index) = node.edges().position(|edge| edge.mv == first) else { return line };
+        while node.child(index) != ROOT {
+            node = self.view(node.child(index));
+            if node.visits == 0.0 {
+                break;
+            }
+            index = argmax(node.edges().map(|edge| edge.visits));
+            line.push(node.edge(index).mv);
         }
         line
     }
