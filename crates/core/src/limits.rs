@@ -12,7 +12,10 @@ use crate::error::Result;
 
 /// A flag that ends work early. Its clones are the same flag, so another thread can raise it.
 #[derive(Clone, Debug, Default)]
-pub struct Stop(Arc<AtomicBool>);
+pub struct Stop {
+    flag: Arc<AtomicBool>,
+    deadline: Option<(Stopwatch, Duration)>,
+}
 
 impl Stop {
     /// A flag that is not raised.
@@ -20,22 +23,31 @@ impl Stop {
         Self::default()
     }
 
+    /// A flag that raises itself once `time` has passed.
+    pub fn after(time: Duration) -> Self {
+        Self { deadline: Some((Stopwatch::start(), time)), ..Self::new() }
+    }
+
     /// Asks the work to end.
     pub fn raise(&self) {
-        self.0.store(true, Relaxed);
+        self.flag.store(true, Relaxed);
     }
 
     /// Whether the work has been asked to end.
     pub fn is_raised(&self) -> bool {
-        self.0.load(Relaxed)
+        self.flag.load(Relaxed) || has_passed(self.deadline)
     }
 }
 
 /// For a signal handler, which can only set an atomic.
 impl From<Arc<AtomicBool>> for Stop {
     fn from(flag: Arc<AtomicBool>) -> Self {
-        Self(flag)
+        Self { flag, deadline: None }
     }
+}
+
+fn has_passed(deadline: Option<(Stopwatch, Duration)>) -> bool {
+    deadline.is_some_and(|(watch, time)| watch.elapsed() >= time)
 }
 
 /// When a search, a solver or a run ends: at the first limit that it reaches.
@@ -221,7 +233,7 @@ impl Meter {
     }
 
     pub fn is_overdue(&self) -> bool {
-        self.deadline.is_some_and(|(watch, time)| watch.elapsed() >= time)
+        has_passed(self.deadline)
     }
 
     pub fn is_stopped(&self) -> bool {

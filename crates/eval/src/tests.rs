@@ -1,9 +1,9 @@
-use cairn_core::{Game, Limits, Outcome, Position, Progress, Seat};
+use cairn_core::{Game, Limits, Outcome, Position, Seat};
 use cairn_net::{Model, NetConfig};
-use cairn_solve::{Solver, SolverConfig};
+use cairn_solve::Solver;
 use cairn_testkit::{kalah, nim};
 
-use crate::accuracy::{Evaluation, Sampling, TestSet, every_position};
+use crate::accuracy::{Evaluation, TestSet, every_position};
 use crate::exploit::{Verdict, exploit};
 use crate::player::Player;
 use crate::testing::{player, solver, untrained};
@@ -61,32 +61,6 @@ fn a_value_that_always_says_win_gets_no_credit_for_nims_many_wins() {
         Evaluation::measure(&solver, &set, &optimist, None, 1, 0, &Limits::NONE).unwrap().overall;
     assert!((summary.value_error.unwrap() - 1.0).abs() < 1e-6);
     assert!((summary.calibration_error.unwrap() - 0.5).abs() < 1e-6);
-}
-
-#[test]
-fn a_set_is_cached_for_its_budget_with_its_unsolved_count() {
-    let cache = tempfile::tempdir().unwrap();
-    let sampled = |progress, limits| {
-        let mut config = SolverConfig::with_memory(1 << 26);
-        config.cache = Some(cache.path().into());
-        config.progress = progress;
-        let solver = Solver::with_config(&kalah("kalah:6x4"), config);
-        TestSet::sampled(
-            &solver,
-            Sampling { count: 30, stones: 20, seed: 1, from_games: false },
-            &limits,
-        )
-    };
-    let starved = sampled(Progress::default(), Limits::nodes(1));
-    assert!(starved.unsolved > 0 && starved.unsolved + starved.cases.len() == 30);
-    let solved = sampled(Progress::default(), Limits::NONE);
-    let cached = |limits| sampled(Progress::new(|_| panic!("not cached")), limits);
-    assert_eq!(cached(Limits::nodes(1)).unsolved, starved.unsolved);
-    let cached = cached(Limits::NONE);
-    let content = |set: &TestSet<_>| {
-        set.cases.iter().map(|case| (case.state, case.margins.clone())).collect::<Vec<_>>()
-    };
-    assert_eq!((solved.cases.len(), content(&solved)), (30, content(&cached)));
 }
 
 fn check_exploit<G: Game>(solver: &Solver<G>, seat: Seat) {

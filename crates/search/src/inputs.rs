@@ -75,6 +75,12 @@ impl Inputs {
         self.ends.push(self.moves.len() as u32);
     }
 
+    /// Adds a position by its cells and with no moves, for its value alone.
+    pub fn push_cells(&mut self, cells: &[i16]) {
+        self.cells.extend_from_slice(cells);
+        self.ends.push(self.moves.len() as u32);
+    }
+
     /// Copies one position from another list.
     #[inline]
     pub fn push_from(&mut self, other: &Self, index: usize) {
