@@ -15,7 +15,7 @@ const SMALL_GAME_NODES: u64 = 300_000;
 /// In a larger game, positions with this many stones are the ones worth trying.
 const ENDGAME_STONES: u32 = 12;
 
-/// Provers that threads borrow, so that one question's proofs serve the next.
+/// Provers that threads borrow, so that one question's results serve the next.
 pub struct Provers<G: Game> {
     idle: Mutex<Vec<Prover<G>>>,
     memory_bytes: u64,
@@ -27,13 +27,16 @@ impl<G: Game> Provers<G> {
         Self { idle: Mutex::default(), memory_bytes, guide }
     }
 
+    /// The entries for which the memory has room, in all the provers together.
+    fn entries(&self) -> usize {
+        // A hash table that is growing holds up to four slots for each entry.
+        self.memory_bytes as usize / (4 * Prover::<G>::ENTRY_BYTES)
+    }
+
     pub fn with<T>(&self, work: impl FnOnce(&mut Prover<G>) -> T) -> T {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        // A hash table that is growing holds up to four slots for each entry.
-        let entry_bytes = 4 * Prover::<G>::ENTRY_BYTES;
-        let entries = self.memory_bytes as usize / rayon::current_num_threads() / entry_bytes;
-        let mut prover =
-            idle().pop().unwrap_or_else(|| Prover::new(entries.max(1000), self.guide.clone()));
+        let entries = (self.entries() / rayon::current_num_threads()).max(1000);
+        let mut prover = idle().pop().unwrap_or_else(|| Prover::new(entries, self.guide.clone()));
         let result = work(&mut prover);
         idle().push(prover);
         result
@@ -51,6 +54,17 @@ impl<G: Game> SearchOracle<G> {
     pub fn new(game: G, provers: Provers<G>) -> Self {
         Self { game, provers, is_small: OnceLock::new() }
     }
+
+    fn solves_the_start(&self) -> bool {
+        let start = Position::start(&self.game);
+        if self.game.can_recur(start.state(), start.state()) {
+            return false;
+        }
+        // A new prover, so that the answer does not depend on earlier questions.
+        let mut prover = Prover::new(self.provers.entries(), None);
+        let mut meter = Limits::nodes(SMALL_GAME_NODES).start();
+        prover.bounds(&start, Question::Margin, &|_| None, &mut meter).margin().is_some()
+    }
 }
 
 impl<G: Game> Oracle<G> for SearchOracle<G> {
@@ -63,20 +77,7 @@ impl<G: Game> Oracle<G> for SearchOracle<G> {
     }
 
     fn is_dependable(&self) -> bool {
-        let start = Position::start(&self.game);
-        let is_solved = || -> bool {
-            let mut prover = Prover::new(usize::MAX, None);
-            let bounds = prover.bounds(
-                &start,
-                Question::Margin,
-                &|_| None,
-                &mut Limits::nodes(SMALL_GAME_NODES).start(),
-            );
-            bounds.margin().is_some()
-        };
-        *self
-            .is_small
-            .get_or_init(|| !self.game.can_recur(start.state(), start.state()) && is_solved())
+        *self.is_small.get_or_init(|| self.solves_the_start())
     }
 
     fn usual_nodes(&self) -> Option<u64> {
@@ -96,7 +97,7 @@ mod tests {
     }
 
     fn equals_brute_force<G: Game>(game: G) {
-        let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 20, None));
+        let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 24, None));
         assert!(oracle.is_dependable());
         for (state, margin) in
             brute_force(&game).into_iter().filter(|(s, _)| game.ending(s).is_none())

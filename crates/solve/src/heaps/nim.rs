@@ -23,19 +23,22 @@ pub struct NimOracle {
 
 impl NimOracle {
     pub fn new(game: Nim) -> Self {
+        Self::with_memory(game, u64::MAX)
+    }
+
+    pub fn with_memory(game: Nim, memory_bytes: u64) -> Self {
         let largest = game.largest();
         let grundy = match &game.takes {
             Some(takes) => grundy_numbers(largest, |size, leave| {
-                takes
-                    .iter()
-                    .filter_map(|&take| size.checked_sub(take as usize))
-                    .for_each(|left| leave(0, left))
+                for &take in takes.iter().filter(|&&take| take as usize <= size) {
+                    leave(0, size - take as usize);
+                }
             }),
             None => (0..=largest).collect(),
         };
-        let search = (game.misere && game.takes.is_some()).then(|| MisereSearch::new(sorted));
-        let is_total =
-            search.is_none() || sorted_positions(&game) < MisereSearch::<Nim>::MAX_REMEMBERED;
+        let needs_search = game.misere && game.takes.is_some();
+        let search = needs_search.then(|| MisereSearch::new(sorted, memory_bytes));
+        let is_total = search.as_ref().is_none_or(|own| sorted_positions(&game) < own.capacity);
         Self { game, grundy, search, is_total }
     }
 

@@ -22,9 +22,14 @@ pub struct OctalOracle {
 
 impl OctalOracle {
     pub fn new(game: Octal) -> Self {
+        Self::with_memory(game, u64::MAX)
+    }
+
+    pub fn with_memory(game: Octal, memory_bytes: u64) -> Self {
         let grundy = grundy_numbers(game.largest(), |size, leave| game.each_option(size, leave));
-        let reach = if game.misere { misere_reach(&game) } else { u32::MAX };
-        Self { grundy, search: game.misere.then(|| MisereSearch::new(live_heaps)), reach, game }
+        let search = game.misere.then(|| MisereSearch::new(live_heaps, memory_bytes));
+        let reach = search.as_ref().map_or(u32::MAX, |own| misere_reach(&game, own.capacity));
+        Self { game, grundy, search, reach }
     }
 
     fn xor(&self, state: &SplitHeaps) -> usize {
@@ -39,7 +44,7 @@ fn live_heaps(game: &Octal, state: &SplitHeaps) -> SplitHeaps {
 }
 
 /// The most stones whose sets of heaps the search can all remember.
-fn misere_reach(game: &Octal) -> u32 {
+fn misere_reach(game: &Octal, capacity: usize) -> u32 {
     let stones: usize = game.heaps.iter().sum();
     // The sets with at most each number of stones.
     let mut sets = vec![1usize; stones + 1];
@@ -48,8 +53,10 @@ fn misere_reach(game: &Octal) -> u32 {
             sets[total] = sets[total].saturating_add(sets[total - size]);
         }
     }
-    let too_many = sets.iter().position(|&count| count > MisereSearch::<Octal>::MAX_REMEMBERED);
-    too_many.map_or(u32::MAX, |stones| stones as u32 - 1)
+    match sets.iter().position(|&count| count > capacity) {
+        Some(too_many) => too_many as u32 - 1,
+        None => u32::MAX,
+    }
 }
 
 impl Oracle<Octal> for OctalOracle {
