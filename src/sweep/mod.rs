@@ -4,7 +4,6 @@ mod standing;
 mod variants;
 
 use std::collections::BTreeSet;
-use std::iter;
 use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
@@ -13,7 +12,7 @@ use std::thread;
 use std::time::Duration;
 
 use cairn_core::{Error, Game, Limits, Result, Stop, require, thread_pool};
-use cairn_run::{Log, MetricsRow, settings};
+use cairn_run::{Log, MetricsRow};
 use cairn_train::{Checkpoints, CpuClock, Setup};
 
 pub use self::standing::{RunStanding, mean};
@@ -55,10 +54,8 @@ impl<G: Game> Sweep<'_, G> {
                     variant.around(&trainer.overrides, &trainer.solver.game().id())?;
                 let setup = trainer.setup()?;
                 let name = variant.name();
-                setup
-                    .config
-                    .check_size(trainer.solver.game())
-                    .map_err(|error| error.within(&name))?;
+                let game = trainer.solver.game();
+                setup.config.check_size(game).map_err(|error| error.within(&name))?;
                 entries.push(Entry { name, setup });
             }
         }
@@ -71,9 +68,9 @@ impl<G: Game> Sweep<'_, G> {
         let jobs = self.jobs.min(entries.len());
         let (next, failed) = (AtomicUsize::new(0), Stop::new());
         let job = |trainer: &Trainer<G>| -> Result<()> {
-            let indices = iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            for index in indices.take_while(|&index| index < entries.len() && !failed.is_raised()) {
-                let entry = &entries[index];
+            while !failed.is_raised() {
+                let index = next.fetch_add(1, Relaxed);
+                let Some(entry) = entries.get(index) else { break };
                 if let Some(limits) = self.remaining(entry)? {
                     train(trainer, index, &limits.until(&failed))
                         .map_err(|error| error.within(entry.setup.folder.display()))?;
@@ -94,25 +91,26 @@ impl<G: Game> Sweep<'_, G> {
         };
         thread::scope(|scope| {
             let running: Vec<_> = (0..jobs).map(|_| scope.spawn(on_own_pool)).collect();
-            running
-                .into_iter()
-                .try_for_each(|job| job.join().unwrap_or_else(|panic| resume_unwind(panic)))
+            for job in running {
+                job.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+            }
+            Ok(())
         })
     }
 
     /// Refuses to vary a setting that no run would notice.
     fn check_effects(&self, entries: &[Entry]) -> Result<()> {
         let game = self.trainer.solver.game();
-        let runs = || self.variants.iter().zip(entries);
         for key in self.variants.iter().flat_map(Variant::keys).collect::<BTreeSet<String>>() {
-            require!(
-                settings().any(|(known, _)| known == key),
-                "{key} is retired, so its values would give equal runs"
-            );
-            let reasons = runs()
-                .filter(|(variant, _)| variant.keys().contains(&key))
-                .map(|(_, entry)| entry.setup.config.why_inert(game, &key));
-            if let Some([reason, ..]) = reasons.collect::<Option<Vec<&str>>>().as_deref() {
+            let mut reasons = Vec::new();
+            for (variant, entry) in self.variants.iter().zip(entries) {
+                if variant.keys().contains(&key) {
+                    reasons.push(entry.setup.config.why_inert(game, &key));
+                }
+            }
+            if let Some(Some(reason)) = reasons.first()
+                && !reasons.contains(&None)
+            {
                 return Err(Error::input(format!(
                     "{key} has no effect, since {reason}, so its values would give equal runs"
                 )));

@@ -8,7 +8,9 @@ use cairn_search::SearchConfig;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
-use crate::sections::{EvaluationConfig, GrowthConfig, SelfPlayConfig, TrainConfig};
+use crate::sections::{
+    AdversaryConfig, EvaluationConfig, GrowthConfig, SelfPlayConfig, TrainConfig,
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -25,6 +27,7 @@ pub struct Config {
     pub selfplay: SelfPlayConfig,
     pub train: TrainConfig,
     pub growth: GrowthConfig,
+    pub adversary: AdversaryConfig,
     pub evaluation: EvaluationConfig,
 }
 
@@ -43,13 +46,14 @@ const TOP_LEVEL: &[Setting] = &[
     },
 ];
 
-const SECTIONS: [(&str, &[Setting]); 7] = [
+const SECTIONS: [(&str, &[Setting]); 8] = [
     ("", TOP_LEVEL),
     ("net.", NetConfig::SETTINGS),
     ("search.", SearchConfig::SETTINGS),
     ("selfplay.", SelfPlayConfig::SETTINGS),
     ("train.", TrainConfig::SETTINGS),
     ("growth.", GrowthConfig::SETTINGS),
+    ("adversary.", AdversaryConfig::SETTINGS),
     ("evaluation.", EvaluationConfig::SETTINGS),
 ];
 
@@ -62,18 +66,6 @@ pub fn settings() -> impl Iterator<Item = (String, Setting)> {
 
 /// Settings by dotted key, such as `net.width`.
 pub type Flat = BTreeMap<String, Value>;
-
-pub fn flatten(table: toml::Table) -> Vec<(String, Value)> {
-    let entries = |(key, value): (String, Value)| -> Vec<(String, Value)> {
-        match value {
-            Value::Table(inner) => {
-                flatten(inner).into_iter().map(|(k, v)| (format!("{key}.{k}"), v)).collect()
-            }
-            value => vec![(key, value)],
-        }
-    };
-    table.into_iter().flat_map(entries).collect()
-}
 
 impl Config {
     /// The defaults for any game, before the game has had its say.
@@ -88,6 +80,7 @@ impl Config {
             selfplay: SelfPlayConfig::default(),
             train: TrainConfig::default(),
             growth: GrowthConfig::default(),
+            adversary: AdversaryConfig::default(),
             evaluation: EvaluationConfig::default(),
         }
     }
@@ -98,10 +91,21 @@ impl Config {
 
     pub fn flat(&self) -> Flat {
         // Through the text, which has 0.1 where a direct conversion from f32 has 0.10000000149.
-        flatten(self.to_toml().parse().expect("our own TOML parses")).into_iter().collect()
+        let table: toml::Table = self.to_toml().parse().expect("our own TOML parses");
+        let mut flat = Flat::new();
+        for (key, value) in table {
+            if let Value::Table(section) = value {
+                for (name, value) in section {
+                    flat.insert(format!("{key}.{name}"), value);
+                }
+            } else {
+                flat.insert(key, value);
+            }
+        }
+        flat
     }
 
-    pub(crate) fn from_flat(flat: Flat) -> Result<Self> {
+    pub(crate) fn from_flat(flat: &Flat) -> Result<Self> {
         let lines: Vec<String> =
             flat.iter().map(|(key, value)| format!("{key} = {value}")).collect();
         let config: Self =
@@ -116,24 +120,29 @@ impl Config {
 
     /// The settings in which `other` differs, each with the value here and the value there.
     pub fn differences(&self, other: &Self) -> Vec<(String, Value, Value)> {
-        let values = self.flat().into_iter().zip(other.flat().into_values());
-        values
-            .filter(|((_, here), there)| here != there)
-            .map(|((key, here), there)| (key, here, there))
-            .collect()
+        let mut differences = Vec::new();
+        for ((key, here), there) in self.flat().into_iter().zip(other.flat().into_values()) {
+            if here != there {
+                differences.push((key, here, there));
+            }
+        }
+        differences
     }
 
-    /// Refuses changes to what a run is stuck with: its game, its seed, its network and its first weights.
+    /// Refuses to change what a run is stuck with: its game, seed, network and first weights.
     pub fn check_can_become(&self, wanted: &Self) -> Result<()> {
-        let is_fixed = |key: &str| -> bool {
-            ["game", "seed", "initial_model"].contains(&key) || key.starts_with("net.")
-        };
-        let fixed = self.differences(wanted).into_iter().filter(|(key, ..)| is_fixed(key));
-        let fixed: Vec<String> =
-            fixed.map(|(key, here, there)| format!("{key} = {here}, not {there}")).collect();
+        let mut fixed = Vec::new();
+        for (key, here, there) in self.differences(wanted) {
+            if ["game", "seed", "initial_model"].contains(&&*key) || key.starts_with("net.") {
+                fixed.push(format!("{key} = {here}, not {there}"));
+            }
+        }
+        let fixed = fixed.join("; ");
+        require!(fixed.is_empty(), FolderTaken: "this run has {fixed}, and that cannot change");
+        let share = self.selfplay.held_out;
         require!(
-            fixed.is_empty(), FolderTaken: "this run has {}, and that cannot change",
-            fixed.join("; ")
+            wanted.selfplay.held_out <= share,
+            FolderTaken: "selfplay.held_out cannot rise from {share}: the run has seen the rest"
         );
         Ok(())
     }

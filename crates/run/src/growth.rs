@@ -15,8 +15,11 @@ const SAMPLES: usize = 16;
 impl GrowthConfig {
     /// The steps that are due once a run has made `samples` of its own.
     pub fn steps_after(&self, samples: u64) -> u32 {
-        let multiples = self.head_start.saturating_add(samples).checked_div(self.start);
-        multiples.and_then(u64::checked_ilog2).map_or(0, |doublings| doublings + 1).min(self.steps)
+        let samples = self.head_start.saturating_add(samples);
+        if self.start == 0 || samples < self.start {
+            return 0;
+        }
+        ((samples / self.start).ilog2() + 1).min(self.steps)
     }
 
     fn grown_net(&self, net: &NetConfig, steps: u32) -> NetConfig {
@@ -43,11 +46,12 @@ fn multiplied(value: usize, factor: f32, steps: u32, unit: usize) -> usize {
 impl Config {
     /// The settings after `samples`. Growth ends at the last step that is within the limits.
     pub fn grown<G: Game>(&self, game: &G, samples: u64) -> Result<Self> {
-        let mut steps = (1..=self.growth.steps_after(samples)).rev().map(|steps| self.after(steps));
-        let mut grown = match steps.find(|config| config.check_size(game).is_ok()) {
-            Some(config) => config,
-            None => self.check_size(game).map(|()| self.clone())?,
-        };
+        let mut steps = self.growth.steps_after(samples);
+        while steps > 0 && self.after(steps).check_size(game).is_err() {
+            steps -= 1;
+        }
+        let mut grown = if steps > 0 { self.after(steps) } else { self.clone() };
+        grown.check_size(game)?;
         if grown.selfplay.largest_heap > 0 {
             let sizes =
                 samples.checked_div(self.growth.heap_samples).unwrap_or(0).min(30_000) as usize;

@@ -9,7 +9,7 @@ use crate::config::Config;
 impl Config {
     /// Why the setting `key` has no effect on a run of `game`, if it has none.
     pub fn why_inert<G: Game>(&self, game: &G, key: &str) -> Option<&'static str> {
-        let Self { net, search, growth, evaluation, .. } = self;
+        let Self { net, search, growth, adversary, evaluation, .. } = self;
         let is_gumbel = search.kind == SearchKind::Gumbel;
         let is_heaps = net.kind == NetKind::Heaps;
         let stands_still = growth.start == 0 || growth.steps == 0;
@@ -57,6 +57,11 @@ impl Config {
                 if stands_still =>
             {
                 "growth.start or growth.steps is 0"
+            }
+            "adversary.openings" | "adversary.effort" | "adversary.learning_rate"
+                if !adversary.enabled =>
+            {
+                "adversary.enabled is false"
             }
             "evaluation.opponents" if evaluation.pairs == 0 => "evaluation.pairs is 0",
             "evaluation.stones" if evaluation.positions == 0 => "evaluation.positions is 0",

@@ -6,16 +6,20 @@ mod growth;
 mod held_out;
 mod inert;
 mod logs;
+mod migration;
 mod observer;
 mod overrides;
 mod paths;
 mod sections;
 mod size;
+mod values;
 
 pub use self::config::{Config, settings};
-pub use self::held_out::HeldOut;
+pub use self::held_out::{Boards, HeldOut};
 pub use self::logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
 pub use self::observer::{Observation, Observer, is_milestone};
 pub use self::overrides::Overrides;
 pub use self::paths::{CONFIG, FAILURE, Numbered, saved_models};
-pub use self::sections::{EvaluationConfig, GrowthConfig, SelfPlayConfig, TrainConfig};
+pub use self::sections::{
+    AdversaryConfig, EvaluationConfig, GrowthConfig, SelfPlayConfig, TrainConfig,
+};

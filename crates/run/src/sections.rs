@@ -29,8 +29,8 @@ config! {
         surprise_weight: f32 = 0.0, Between(0.0, 1.0);
         /// A game is left unfinished after this many searches, so that more of them are near its start
         searches: usize = 1_000_000, Between(1.0, 1e6);
-        /// The share of all positions, drawn by the seed, that never become samples. Accuracy on them
-        /// is logged apart
+        /// The share of all boards, drawn by the seed, that never become samples, whatever their
+        /// stores. Accuracy on them is logged apart
         held_out: f32 = 0.0, Between(0.0, 0.9);
         /// In a game of heaps, a varied start has none larger than this; 0 is no limit
         largest_heap: usize = 0, Between(0.0, 30_000.0);
@@ -97,6 +97,22 @@ config! {
         heap_samples: u64 = 0, Between(0.0, 1e15);
         /// Samples that count as made already. A run that begins from a model takes that model's
         head_start: u64 = 0, Between(0.0, 1e15);
+    }
+}
+
+config! {
+    /// The search for defences that beat the network, and the corrections that follow.
+    #[derive(Copy)]
+    pub struct AdversaryConfig {
+        /// Whether the run goes on until no defence beats the network alone. `--until unbeatable`
+        /// sets it
+        enabled: bool = false, Anything;
+        /// The network must also hold its result after every opening of up to this many plies
+        openings: usize = 0, Between(0.0, 100.0);
+        /// The positions that one walk may examine for each sample that self-play has made
+        effort: f32 = 2.0, Between(0.001, 1e6);
+        /// AdamW's rate while the network takes in corrections
+        learning_rate: f32 = 0.0003, Between(1e-9, 1.0);
     }
 }
 

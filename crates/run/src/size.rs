@@ -14,37 +14,22 @@ impl Config {
     /// Refuses what would take more memory than a large computer has, before any is taken.
     pub fn check_size<G: Game>(&self, game: &G) -> Result<()> {
         let architecture = Architecture::new(game, &self.net)?;
-        let products = [
-            (
-                "search.simulations",
-                self.search.simulations as usize,
-                "moves",
-                architecture.moves,
-                MAX_TREE_MOVES,
-            ),
-            (
-                "train.batch",
-                self.train.batch,
-                "activations",
-                architecture.activations(),
-                MAX_FLOATS,
-            ),
-            (
-                "train.shards",
-                self.train.shards,
-                "parameters",
-                architecture.parameter_count(),
-                MAX_FLOATS,
-            ),
-        ];
-        for (key, value, things, count, limit) in products {
-            let most = limit / count as u64;
-            require!(
-                value as u64 <= most,
-                "{key} = {value} is over the limit: with {} {things}, it can be at most {most}",
-                thousands(count as u64)
-            );
-        }
-        Ok(())
+        let simulations = self.search.simulations as usize;
+        check("search.simulations", simulations, architecture.moves, "moves", MAX_TREE_MOVES)?;
+        let activations = architecture.activations();
+        check("train.batch", self.train.batch, activations, "activations", MAX_FLOATS)?;
+        let parameters = architecture.parameter_count();
+        check("train.shards", self.train.shards, parameters, "parameters", MAX_FLOATS)
     }
+}
+
+/// Refuses a setting whose `value`, times a `count` of `things`, is over `limit`.
+fn check(key: &str, value: usize, count: usize, things: &str, limit: u64) -> Result<()> {
+    let most = limit / count as u64;
+    require!(
+        value as u64 <= most,
+        "{key} = {value} is over the limit: with {} {things}, it can be at most {most}",
+        thousands(count as u64)
+    );
+    Ok(())
 }

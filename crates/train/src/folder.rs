@@ -8,7 +8,6 @@ use std::time::Duration;
 use cairn_core::{Error, Result, require};
 use cairn_io::files;
 use cairn_run::{CONFIG, Config, FAILURE, Overrides};
-
 use same_file::Handle;
 
 use crate::checkpoint::Checkpoints;
@@ -25,42 +24,37 @@ pub struct RunFolder {
 impl RunFolder {
     /// The settings of the run in `path`, or `None` if a new run may start there.
     pub fn config_in(path: &Path) -> Result<Option<Config>> {
-        let (config, shown) = (path.join(CONFIG), path.display());
-        let is_run = Self::is_run(path);
-        let spare = || is_run.then(|| Checkpoints::open(path).config()).flatten();
-        // Nothing but zeros is what a crash of the file system leaves.
-        if is_run && std::fs::read(&config).is_ok_and(|bytes| bytes.iter().any(|&byte| byte != 0)) {
-            let advise = |error: Error| match spare() {
-                Some(_) => Error::input(format!(
-                    "{error}. Delete {} to use the checkpoint's copy",
-                    config.display()
-                )),
-                None => error,
-            };
-            return Overrides::from_file(&config)
-                .and_then(|stored| Config::from_stored(&stored))
-                .map(Some)
-                .map_err(advise);
-        }
-        if let Some(config) = spare() {
+        if Self::is_run(path)
+            && let Some(config) = Self::stored_config(path)?
+        {
             return Ok(Some(config));
         }
+        let shown = path.display();
+        let is_file = path.exists() && !path.is_dir();
+        require!(!is_file, FolderTaken: "{shown} is a file, not a run folder");
         require!(
-            !path.exists() || path.is_dir(),
-            FolderTaken: "{shown} is a file, not a run folder"
-        );
-        // The output of the very command that starts the run may be going there.
-        let is_leftover = |name: &String| -> bool {
-            let is_output = [".log", ".out", ".err"].iter().any(|ending| name.ends_with(ending));
-            is_output
-                || [LOCK, FAILURE, "lost+found", ".DS_Store", ".gitkeep"].contains(&name.as_str())
-                || files::is_partial(name)
-        };
-        require!(
-            files::names_in(path).iter().all(is_leftover),
-            FolderTaken: "{shown} holds files but no run with its {CONFIG}, and Cairn will not overwrite them"
+            files::names_in(path).iter().all(|name| is_leftover(name)),
+            FolderTaken: "{shown} holds files but no run with its {CONFIG}, \
+                and Cairn will not overwrite them"
         );
         Ok(None)
+    }
+
+    /// A run's settings file or, if that is lost, its checkpoint's copy.
+    fn stored_config(path: &Path) -> Result<Option<Config>> {
+        let file = path.join(CONFIG);
+        // Nothing but zeros is what a crash of the file system leaves.
+        if std::fs::read(&file).unwrap_or_default().iter().all(|&byte| byte == 0) {
+            return Ok(Checkpoints::open(path).config());
+        }
+        match Overrides::from_file(&file).and_then(|stored| Config::from_stored(&stored)) {
+            Ok(config) => Ok(Some(config)),
+            Err(error) if Checkpoints::open(path).config().is_some() => {
+                let file = file.display();
+                Err(Error::input(format!("{error}. Delete {file} to use the checkpoint's copy")))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub fn lock(path: &Path) -> Result<Self> {
@@ -69,14 +63,11 @@ impl RunFolder {
         let lock = File::create(&lock_path).map_err(|cause| Error::writing(&lock_path, cause))?;
         // `is_locked` holds the lock for a moment. Some network file systems have none, which is no
         // reason to refuse to train.
-        let is_taken = |pause: Duration| {
-            thread::sleep(pause);
-            matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
-        };
-        require!(![Duration::ZERO, Duration::from_millis(50)].into_iter().all(is_taken),
-            FolderTaken: "another cairn is training in {}",
-            path.display()
-        );
+        let is_taken = || matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
+        if is_taken() {
+            thread::sleep(Duration::from_millis(50));
+            require!(!is_taken(), FolderTaken: "another cairn is training in {}", path.display());
+        }
         for folder in [path.to_owned(), path.join("checkpoints"), path.join("charts")] {
             files::remove_partials(&folder, Duration::ZERO);
         }
@@ -97,7 +88,13 @@ impl RunFolder {
 
     /// Fails if the name no longer leads to the folder that was locked.
     pub fn check_held(&self) -> Result<()> {
-        require!(Handle::from_path(self.path.join(LOCK)).is_ok_and(|lock| lock == self.lock), Moved: "{} was moved or replaced while it was being trained; the run resumes from wherever it is now", self.path.display());
+        let is_held = Handle::from_path(self.path.join(LOCK)).is_ok_and(|lock| lock == self.lock);
+        let shown = self.path.display();
+        require!(
+            is_held,
+            Moved: "{shown} was moved or replaced while it was being trained; \
+                the run resumes from wherever it is now"
+        );
         Ok(())
     }
 
@@ -118,4 +115,13 @@ impl RunFolder {
     pub fn write_config(&self, config: &Config) -> Result<()> {
         files::write_durably(&self.path.join(CONFIG), config.to_toml().as_bytes())
     }
+}
+
+/// Whether a file may lie in the folder of a new run.
+fn is_leftover(name: &str) -> bool {
+    // The output of the very command that starts the run may be going there.
+    let is_output = [".log", ".out", ".err"].iter().any(|ending| name.ends_with(ending));
+    is_output
+        || [LOCK, FAILURE, "lost+found", ".DS_Store", ".gitkeep"].contains(&name)
+        || files::is_partial(name)
 }

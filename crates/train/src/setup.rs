@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use cairn_core::{Game, Result};
 use cairn_io::files;
 use cairn_net::{Model, NEWEST_MODEL};
-use cairn_run::{CONFIG, Config, Overrides};
+use cairn_run::{Config, Overrides};
 
 use crate::checkpoint::Checkpoints;
 use crate::folder::RunFolder;
@@ -34,41 +34,19 @@ impl Setup {
     ) -> Result<Self> {
         let fresh = overrides.apply(defaults)?;
         let folder = out.unwrap_or_else(|| usual_folder(&fresh, defaults.seed));
-        let parent = |config: &Config| {
-            Some(config.initial_model.as_str())
-                .filter(|name| !name.is_empty())
-                .map(load)
-                .transpose()
-        };
         let stored = RunFolder::config_in(&folder)?;
         let (config, parent) = match resumed(&folder, stored.as_ref(), &fresh, overrides)? {
             Some(config) if Checkpoints::open(&folder).last().is_some() => (config, None),
             Some(config) => {
-                let parent = parent(&config)?;
+                let parent = parent(&config, load)?;
                 (config, parent)
             }
-            None => {
-                let parent = parent(&fresh)?;
-                let mut defaults = defaults.clone();
-                if let Some(model) = &parent {
-                    defaults.net = model.architecture.net.clone();
-                    match model.heap_factors() {
-                        // It goes on from the sizes that the model knows.
-                        Some(known) if defaults.selfplay.largest_heap > 0 => {
-                            defaults.selfplay.largest_heap = known.shape[0]
-                        }
-                        _ => defaults.growth.head_start = model.samples,
-                    }
-                }
-                (overrides.apply(&defaults)?, parent)
-            }
+            None => match parent(&fresh, load)? {
+                Some(model) => (overrides.apply(&going_on_from(&model, defaults))?, Some(model)),
+                None => (fresh, None),
+            },
         };
-        let mut given = Overrides::from_file(&folder.join(CONFIG)).unwrap_or_default();
-        given.extend(overrides);
-        let retired =
-            given.retired().map(|key| format!("{key} is retired, and the run goes on without it."));
-        let mut notices: Vec<String> = retired.collect();
-        notices.dedup();
+        let mut notices = Vec::new();
         // A file with every setting in it means only those that it changes.
         for (key, ..) in config.differences(stored.as_ref().unwrap_or(defaults)) {
             if let Some(reason) = config.why_inert(game, &key)
@@ -90,6 +68,28 @@ impl Setup {
         }
         Ok(model)
     }
+}
+
+fn parent(config: &Config, load: Loader<'_>) -> Result<Option<Model>> {
+    if config.initial_model.is_empty() {
+        return Ok(None);
+    }
+    load(&config.initial_model).map(Some)
+}
+
+/// The defaults for a run that begins from `model`.
+fn going_on_from(model: &Model, defaults: &Config) -> Config {
+    let mut config = defaults.clone();
+    config.net = model.architecture.net.clone();
+    if let Some(known) = model.heap_factors()
+        && config.selfplay.largest_heap > 0
+    {
+        // It goes on from the sizes that the model knows.
+        config.selfplay.largest_heap = known.shape[0];
+    } else {
+        config.growth.head_start = model.samples;
+    }
+    config
 }
 
 /// The settings with which the run in `folder` goes on, if there is one.

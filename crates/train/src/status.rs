@@ -40,31 +40,38 @@ impl Status {
     pub fn read(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let config = if RunFolder::is_run(folder) { RunFolder::config_in(folder)? } else { None };
-        let config = config
-            .ok_or_else(|| Error::input(format!("{} is not a run folder", folder.display())))?;
-        let metrics = MetricsRow::read(folder)?;
-        let accuracy = AccuracyRow::read(folder)?;
-        let latest = |with_search: bool| {
-            accuracy
-                .iter()
-                .rfind(|row| row.group == AccuracyRow::ALL && (row.simulations > 0) == with_search)
+        let Some(config) = config else {
+            return Err(Error::input(format!("{} is not a run folder", folder.display())));
         };
-        Ok(Self {
+        let mut status = Self {
             folder: folder.display().to_string(),
             game: config.game,
-            iteration: metrics.last().map_or(0, |row| row.iteration),
-            seconds: metrics.last().map_or(0.0, |row| row.seconds),
-            cpu_seconds: metrics
-                .iter()
-                .filter_map(|row| row.cpu_seconds)
-                .fold(0.0, |sum, seconds| sum + seconds),
+            iteration: 0,
+            seconds: 0.0,
+            cpu_seconds: 0.0,
             running: RunFolder::is_locked(folder),
-            accuracy: latest(false).and_then(|row| row.accuracy),
-            search_accuracy: latest(true).and_then(|row| row.accuracy),
-            chance: latest(false).and_then(|row| row.chance),
-            failure: files::read_text(&folder.join(FAILURE))
-                .ok()
-                .map(|text| text.trim().to_owned()),
-        })
+            accuracy: None,
+            search_accuracy: None,
+            chance: None,
+            failure: None,
+        };
+        for row in MetricsRow::read(folder)? {
+            (status.iteration, status.seconds) = (row.iteration, row.seconds);
+            status.cpu_seconds += row.cpu_seconds.unwrap_or(0.0);
+        }
+        for row in AccuracyRow::read(folder)? {
+            if row.group != AccuracyRow::ALL {
+                continue;
+            }
+            if row.simulations == 0 {
+                (status.accuracy, status.chance) = (row.accuracy, row.chance);
+            } else {
+                status.search_accuracy = row.accuracy;
+            }
+        }
+        if let Ok(reason) = files::read_text(&folder.join(FAILURE)) {
+            status.failure = Some(reason.trim().to_owned());
+        }
+        Ok(status)
     }
 }
