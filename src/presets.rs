@@ -42,7 +42,9 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Config {
             Some("congkak") => congkak(&mut config),
             Some("togyzkumalak" | "toguz-ad") => togyzkumalak(&mut config),
             Some("oware" | "awari" | "wari") => oware(&mut config),
-            _ => {}
+            // Like Congkak, it sows in relays.
+            Some("pallanguzhi") => {}
+            _ => sowing(&mut config),
         }
     }
     config
@@ -78,7 +80,7 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     train.lag = 0;
     train.buffer = 60_000;
 
-    // Wide boards have long games and dear minimax opponents.
+    // Wide boards have long games and slow minimax opponents.
     (selfplay.games, evaluation.opponents) = match layout.moves {
         ..=64 => (2048, baselines(&[2, 4])),
         65..=300 => (1024, baselines(&[1, 2])),
@@ -108,7 +110,7 @@ fn splitting_heaps(config: &mut Config, largest: usize) {
     train.buffer = 50_000;
 }
 
-/// For the games with a score and no relay. `docs/performance.md` has the ablations.
+/// For the games with a score and no relay.
 fn sowing(config: &mut Config) {
     let Config { net, search, selfplay, train, growth, .. } = config;
     net.pairs = 8;
@@ -159,7 +161,7 @@ fn chisolo(config: &mut Config) {
     config.selfplay.random_moves = 0.0;
     config.selfplay.games = 256;
     config.search.softening = 1.0;
-    // Every sowing is tried before it is listed, which makes deep minimax dear.
+    // Every sowing is tried before it is listed, which makes deep minimax slow.
     config.evaluation.opponents = baselines(&[2, 4]);
 }
 
@@ -243,13 +245,21 @@ mod tests {
             }
         }
 
-        let rows = CATALOGUE.iter().filter_map(|listing| {
+        // Games with the same defaults share a row.
+        let mut rows: Vec<(String, String)> = Vec::new();
+        for listing in CATALOGUE {
             let config = visit(listing.example, Preset).unwrap();
             let own = config.differences(&Config::general(config.game.clone()));
             let own: Vec<_> =
                 own.iter().map(|(key, value, _)| format!("`{key}` {}", shown(value))).collect();
-            (!own.is_empty()).then(|| format!("| **{}** | {} |", listing.example, own.join("; ")))
-        });
+            let (game, own) = (format!("**{}**", listing.example), own.join("; "));
+            match rows.iter_mut().find(|(_, known)| *known == own) {
+                Some((games, _)) => *games += &format!(", {game}"),
+                None if own.is_empty() => {}
+                None => rows.push((game, own)),
+            }
+        }
+        let rows = rows.iter().map(|(games, own)| format!("| {games} | {own} |"));
         assert_manual_has(&rows.collect::<Vec<_>>(), "| **");
     }
 }

@@ -7,7 +7,7 @@ use cairn_core::{Game, Result, percent, thousands};
 use cairn_io::duration;
 use cairn_net::Model;
 
-use super::console::{self, note, say};
+use super::console::{self, say};
 use super::options::Global;
 use super::train_options::{MachineArgs, SettingsArgs};
 use crate::bench::{Bench, Comparison, Timings};
@@ -39,7 +39,6 @@ impl Args {
         let game = trainer.solver.game();
         let config = trainer.overrides.apply(&trainer.default_config()?)?;
         config.check_size(game)?;
-        trainer.overrides.retired().for_each(|key| note!("{key} is retired, and has no effect."));
         let device = self.machines.device()?;
         let cluster = self.machines.cluster.open(global)?;
         let model = match &self.model {

@@ -2,14 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use cairn_core::{ErrorKind, Game, GameExt, Outcome, Result, percent, thousands};
-use cairn_eval::{AccuracyTest, Bin, Companion, Evaluation, Mistake, Summary};
-use cairn_io::{as_text, files, to_csv};
+use cairn_core::{Error, ErrorKind, Game, GameExt, Outcome, Result, percent, require, thousands};
+use cairn_eval::{AccuracyTest, Bin, Companion, Evaluation, Mistake, Summary, TestSet};
+use cairn_games::records::read_positions;
+use cairn_io::files::{Output, OutputKind};
+use cairn_io::{CsvTable, as_text, to_csv};
 use cairn_solve::Solver;
 
 use super::advice::advised;
 use super::console::{self, row, say};
 use super::options::{EngineArgs, Global, SolverArgs};
+
+const MISTAKE_COLUMNS: [&str; 6] =
+    ["position", "move", "result", "best_move", "best_result", "stones_lost"];
 
 /// Compare a player with the optimum
 #[derive(clap::Args)]
@@ -21,13 +26,16 @@ pub struct Args {
     pub game: String,
     /// A player, such as minimax:6 or runs/kalah-6x4@100
     player: String,
-    /// A file with one position a line, or a CSV file with a `position` column; - is standard input
+    /// A file from `testset`, one with a position a line, or a CSV file with a `position`
+    /// column; - is standard input
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
-    /// Draw this many positions [default: all of a small game's, the shipped set of kalah:6x4, or else 2000]
-    #[arg(long, value_name = "N", conflicts_with = "positions", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    /// Use a sample of this many positions [default: all of a small game's, the shipped set of
+    /// kalah:6x4, or else 2000]
+    #[arg(long, value_name = "N", conflicts_with = "positions")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: Option<u32>,
-    /// Draw positions with at most this many stones in play [default: what the solver reaches]
+    /// Use positions with at most this many stones in play [default: what the solver reaches]
     #[arg(long, value_name = "N", conflicts_with = "positions")]
     stones: Option<u32>,
     /// Write every mistake to this CSV file, the worst first
@@ -42,22 +50,14 @@ pub struct Args {
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
         let player = self.engine.load(solver, &self.player)?;
-        let mut test = AccuracyTest::new(solver).seed(global.seed()).limits(self.solver.limits());
-        if let Some(path) = &self.positions {
-            test = test.positions(global.read_positions(solver.game(), path)?);
-        }
-        if let Some(count) = self.count {
-            test = test.count(count as usize);
-        }
-        if let Some(stones) = self.stones {
-            test = test.stones(stones);
-        }
-        let evaluation = test.run(&player).map_err(|error| match error.kind() {
-            ErrorKind::Unsolved => advised(&error, "; raise --time or --nodes"),
-            _ => error,
-        })?;
-        if let Some(path) = &self.mistakes {
-            write_mistakes(path, &evaluation.mistakes)?;
+        let test = self.test(solver, global)?;
+        let output = match &self.mistakes {
+            Some(path) => Some(self.open_mistakes(path)?),
+            None => None,
+        };
+        let evaluation = test.run(&player).map_err(|error| self.advised(error))?;
+        if let Some(output) = output {
+            output.write(&mistakes_csv(&evaluation.mistakes))?;
         }
         if global.json {
             console::json(&evaluation)
@@ -65,61 +65,97 @@ impl Args {
             show(&evaluation, solver.game().keeps_score())
         }
     }
+
+    fn test<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<AccuracyTest<G>> {
+        let (game, limits) = (solver.game(), self.solver.limits());
+        let has_limits = limits.time.is_some() || limits.nodes.is_some();
+        let mut test = AccuracyTest::new(solver).seed(global.seed()).limits(limits);
+        if let Some(path) = &self.positions {
+            let text = global.read_text(path)?;
+            let in_file = |error: Error| error.within(path.display());
+            test = match TestSet::from_csv(game, &text).map_err(in_file)? {
+                Some(set) => test.stored(set),
+                None => test.positions(read_positions(game, &text).map_err(in_file)?),
+            };
+        }
+        if let Some(count) = self.count {
+            test = test.count(count as usize);
+        }
+        if let Some(stones) = self.stones {
+            test = test.stones(stones);
+        }
+        require!(
+            !(has_limits && test.is_solved_already()),
+            "--time and --nodes have no effect, since these positions come with their margins"
+        );
+        Ok(test)
+    }
+
+    fn open_mistakes(&self, path: &Path) -> Result<Output> {
+        let is_own = |text: &str| match CsvTable::find(text, &MISTAKE_COLUMNS) {
+            Ok(Some(table)) => table.header.iter().eq(MISTAKE_COLUMNS),
+            _ => false,
+        };
+        let opened =
+            OutputKind::new("a file of mistakes", is_own).inputs(&self.positions).open(path);
+        opened.map_err(|error| match error.kind() {
+            ErrorKind::FolderTaken => Error::input(format!("{error}; choose another --mistakes")),
+            _ => error,
+        })
+    }
+
+    fn advised(&self, error: Error) -> Error {
+        match (error.kind(), &self.positions) {
+            (ErrorKind::Unsolved, Some(_)) => advised(&error, "; raise --time or --nodes"),
+            (ErrorKind::Unsolved, None) => advised(
+                &error,
+                "; raise --time or --nodes, lower --stones, or compare players with `arena`",
+            ),
+            _ => error,
+        }
+    }
 }
 
-fn write_mistakes(path: &Path, mistakes: &[Mistake]) -> Result<()> {
-    const HEADER: &[u8] = b"position,move,result,best_move,best_result,stones_lost\n";
-    let inert = |mistake: &Mistake| {
-        let mut row = mistake.clone();
+fn mistakes_csv(mistakes: &[Mistake]) -> Vec<u8> {
+    let mut rows = mistakes.to_vec();
+    for row in &mut rows {
         for text in [&mut row.position, &mut row.played, &mut row.best_move] {
             *text = as_text(text);
         }
-        row
-    };
-    files::write_durably(path, &[HEADER, &to_csv(mistakes.iter().map(inert), false)].concat())
+    }
+    let header = MISTAKE_COLUMNS.join(",") + "\n";
+    [header.into_bytes(), to_csv(rows, false)].concat()
 }
 
 fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
-    let Evaluation { game, player, overall, unsolved, stages, seats, .. } = evaluation;
-    let all = if evaluation.complete { "all " } else { "" };
-    let positions = thousands(overall.positions as u64);
-    say!("{player} on {all}{positions} positions of {game}; {unsolved} could not be solved.\n")?;
+    let Evaluation { overall, stages, seats, heaps, .. } = evaluation;
+    show_positions(evaluation)?;
 
-    let mut rows = vec![row([
-        "",
-        "decisive",
-        "accuracy",
-        "95% interval",
-        "random",
-        "value error",
-        "stones lost",
-    ])];
-    rows.push(summary_row("all", overall));
+    let columns = ["", "decisive", "accuracy", "95% interval", "random", "value error"];
+    let mut rows = vec![row(columns), summary_row("all", overall)];
+    rows[0].push(String::from("stones lost"));
     if let Some(Companion { simulations, summary, .. }) = &evaluation.companion {
         rows.push(match simulations {
             0 => summary_row("  the network alone", summary),
             _ => summary_row(&format!("  with {simulations} simulations"), summary),
         });
     }
-    rows.extend(
-        evaluation.from_games.iter().map(|summary| summary_row("positions from games", summary)),
-    );
-    rows.extend(
-        stages
-            .iter()
-            .chain(seats)
-            .chain(&evaluation.heaps)
-            .map(|group| summary_row(&group.name, &group.summary)),
-    );
-    rows.iter_mut().for_each(|row| row.truncate(6 + usize::from(keeps_score)));
+    if let Some(summary) = &evaluation.from_games {
+        rows.push(summary_row("positions from games", summary));
+    }
+    for group in stages.iter().chain(seats).chain(heaps) {
+        rows.push(summary_row(&group.name, &group.summary));
+    }
+    if !keeps_score {
+        for row in &mut rows {
+            row.pop();
+        }
+    }
     console::table(&rows)?;
 
     if let Some(share) = overall.won_accuracy {
-        say!(
-            "\nThe move wins in {} of the {} won positions.",
-            percent(share),
-            thousands(overall.won_positions as u64)
-        )?;
+        let won = thousands(overall.won_positions as u64);
+        say!("\nThe move wins in {} of the {won} won positions.", percent(share))?;
     }
     if let Some(gap) = overall.calibration_error {
         show_calibration(gap, &evaluation.calibration)?;
@@ -128,6 +164,22 @@ fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
         say!("\nWorst mistakes:")?;
     }
     evaluation.worst.iter().try_for_each(show_mistake)
+}
+
+/// Says what the figures were measured on.
+fn show_positions(evaluation: &Evaluation) -> Result<()> {
+    let Evaluation { game, player, overall, .. } = evaluation;
+    let which = if evaluation.complete { "all " } else { "" };
+    let count = thousands(overall.positions as u64);
+    let mut line = format!("{player} on {which}{count} positions of {game}");
+    if let Some(stones) = evaluation.max_stones {
+        line += &format!(", with at most {stones} stones in play");
+    }
+    if evaluation.unsolved > 0 {
+        let count = thousands(evaluation.unsolved as u64);
+        line += &format!(". Earlier stages are left out, since {count} there were not solved");
+    }
+    say!("{line}.\n")
 }
 
 fn show_calibration(gap: f64, bins: &[Bin]) -> Result<()> {
@@ -146,17 +198,19 @@ fn show_calibration(gap: f64, bins: &[Bin]) -> Result<()> {
 fn show_mistake(mistake: &Mistake) -> Result<()> {
     let Mistake { position, played, best_move, .. } = mistake;
     let [result, best_result] = [mistake.result, mistake.best_result].map(Outcome::name);
-    let cost =
-        mistake.stones_lost.map(|stones| format!(", {stones} stones lost")).unwrap_or_default();
+    let cost = match mistake.stones_lost {
+        Some(stones) => format!(", {stones} stones lost"),
+        None => String::new(),
+    };
     say!("  {position}  played {played} ({result}), best {best_move} ({best_result}){cost}")
 }
 
 fn summary_row(name: &str, summary: &Summary) -> Vec<String> {
-    let interval =
-        summary.accuracy_low.zip(summary.accuracy_high).map(|(low, high)| match low == high {
-            true => String::from("exact"),
-            false => format!("{} to {}", percent(low), percent(high)),
-        });
+    let interval = match (summary.accuracy_low, summary.accuracy_high) {
+        (Some(low), Some(high)) if low == high => Some(String::from("exact")),
+        (Some(low), Some(high)) => Some(format!("{} to {}", percent(low), percent(high))),
+        _ => None,
+    };
     let decimal = |number: f64| -> String { format!("{number:.3}") };
     let cells = [
         Some(name.to_owned()),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use cairn_core::{Error, Result, percent, thousands};
+use cairn_core::{Result, percent, require, thousands};
 use cairn_io::duration;
 use cairn_train::Status;
 
@@ -21,29 +21,27 @@ pub struct Args {
 impl Args {
     /// A folder that is no run does not hide the others.
     pub fn run(&self, global: &Global) -> Result<()> {
-        let read: Vec<Result<Status>> = self.folders.iter().map(Status::read).collect();
-        let runs: Vec<&Status> = read.iter().flatten().collect();
+        let (mut runs, mut errors) = (Vec::new(), Vec::new());
+        for folder in &self.folders {
+            match Status::read(folder) {
+                Ok(run) => runs.push(run),
+                Err(error) => errors.push(error.to_string()),
+            }
+        }
         if global.json {
             runs.iter().try_for_each(console::json)?;
         } else if !runs.is_empty() {
             show(&runs)?;
         }
-        let errors = read.into_iter().filter_map(Result::err);
-        errors.reduce(|first, next| Error::input(format!("{first}; {next}"))).map_or(Ok(()), Err)
+        require!(errors.is_empty(), "{}", errors.join("; "));
+        Ok(())
     }
 }
 
-fn show(runs: &[&Status]) -> Result<()> {
-    let mut rows = vec![row([
-        "run",
-        "game",
-        "state",
-        "iteration",
-        "time",
-        "accuracy alone",
-        "with search",
-        "random",
-    ])];
+fn show(runs: &[Status]) -> Result<()> {
+    let columns =
+        ["run", "game", "state", "iteration", "time", "accuracy alone", "with search", "random"];
+    let mut rows = vec![row(columns)];
     for run in runs {
         let state = if run.running {
             "running"
@@ -59,15 +57,16 @@ fn show(runs: &[&Status]) -> Result<()> {
             &thousands(run.iteration),
             &duration::format(run.seconds),
         ]);
-        cells.extend(
-            [run.accuracy, run.search_accuracy, run.chance]
-                .map(|share| share.map_or(String::from("-"), percent)),
-        );
+        for share in [run.accuracy, run.search_accuracy, run.chance] {
+            cells.push(share.map_or(String::from("-"), percent));
+        }
         rows.push(cells);
     }
     console::table(&rows)?;
     for Status { folder, failure, .. } in runs {
-        failure.iter().try_for_each(|reason| say!("{folder}: {reason}"))?;
+        if let Some(reason) = failure {
+            say!("{folder}: {reason}")?;
+        }
     }
     Ok(())
 }

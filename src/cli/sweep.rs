@@ -16,7 +16,8 @@ use crate::trainer::Trainer;
 
 /// Train over seeds and settings into one report; the same command again resumes
 #[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)), after_help = "Examples:
+#[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)))]
+#[command(after_help = "Examples:
   cairn sweep kalah:6x4 --vary net.width=256,512,1024 --seeds 3 --for 3m --jobs 3
   cairn sweep kalah:6x4 --methods default,alphazero,mine.toml --for 10m
   cairn sweep oware --vary search.kind=puct --vary train.reuse=1,4 --one-at-a-time --for 10m")]
@@ -24,19 +25,21 @@ pub struct Args {
     #[command(flatten)]
     pub source: SettingsArgs,
     /// Compare presets and settings files, as in default,alphazero,mine.toml
-    #[arg(long, value_name = "NAME|FILE.toml", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME|FILE.toml", value_delimiter = ',', conflicts_with = "preset")]
     methods: Vec<String>,
     /// The values to try for a setting, with a list in square brackets; may be repeated
     #[arg(long, value_name = "KEY=A,B")]
     vary: Vec<String>,
     /// Try the settings as they are and then each value alone, rather than every combination
-    #[arg(long)]
+    #[arg(long, requires = "vary")]
     one_at_a_time: bool,
     /// Runs of each setting, with seeds that count up from --seed
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1000))]
     seeds: u16,
     /// Runs that train at once, each on its share of the threads
-    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "cluster", value_parser = clap::value_parser!(u16).range(1..=256))]
+    #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "cluster")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: u16,
     /// Training time for each run, over all calls
     #[arg(long = "for", value_name = "TIME", group = "limit", value_parser = duration::parse)]
@@ -113,11 +116,13 @@ impl Args {
 
 /// The mean of some shares, and half their range.
 fn with_range(shares: &[f64]) -> String {
-    let highest = shares.iter().copied().fold(f64::MIN, f64::max);
-    let lowest = shares.iter().copied().fold(f64::MAX, f64::min);
-    mean(shares).map_or(String::from("-"), |mean| {
-        format!("{} ±{:.1}", percent(mean), 50.0 * (highest - lowest))
-    })
+    let Some(mean) = mean(shares) else { return String::from("-") };
+    let (mut lowest, mut highest) = (mean, mean);
+    for &share in shares {
+        lowest = lowest.min(share);
+        highest = highest.max(share);
+    }
+    format!("{} ±{:.1}", percent(mean), 50.0 * (highest - lowest))
 }
 
 fn show(variants: &[Variant], standings: &[RunStanding]) -> Result<()> {
@@ -129,14 +134,15 @@ fn show(variants: &[Variant], standings: &[RunStanding]) -> Result<()> {
         };
 
         let times = values(|run| Some(run.cpu_seconds));
-        let figures = [
-            values(|run| run.accuracy),
-            values(|run| run.search_accuracy),
-            values(|run| run.score),
-        ]
-        .map(|shares| with_range(&shares));
         let time = mean(&times).map_or(String::from("-"), duration::format);
-        rows.push([vec![name.clone(), times.len().to_string(), time], figures.into()].concat());
+        rows.push(vec![
+            name.clone(),
+            times.len().to_string(),
+            time,
+            with_range(&values(|run| run.accuracy)),
+            with_range(&values(|run| run.search_accuracy)),
+            with_range(&values(|run| run.score)),
+        ]);
     }
     console::table(&rows)?;
     say!("Each figure is the mean over the seeds, ± half their range.")

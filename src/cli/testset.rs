@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use cairn_core::{Game, Result, require};
+use cairn_core::{Game, Result};
 use cairn_eval::AccuracyTest;
-use cairn_io::files;
+use cairn_io::files::OutputKind;
 use cairn_solve::Solver;
 use serde_json::json;
 
 use super::console::{self, say};
-use super::options::{Global, GuideArgs, SolverArgs};
+use super::options::{Global, SolverArgs};
 
 /// Draw decisive positions, and write them with the exact margin of every move
 #[derive(clap::Args)]
@@ -21,36 +21,33 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The positions to write, if the game has so many
-    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 2000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: u32,
     /// The most stones in play [default: what the solver reaches in bulk]
     #[arg(long, value_name = "N")]
     stones: Option<u32>,
     #[command(flatten)]
     solver: SolverArgs,
-    #[command(flatten)]
-    guide: GuideArgs,
 }
 
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
-        require!(!self.out.exists(), FolderTaken: "{} exists, and Cairn will not overwrite it", self.out.display());
-        self.out.parent().map_or(Ok(()), files::create_folder)?;
-        let mut test = AccuracyTest::new(&self.guide.solver(solver)?)
+        let output = OutputKind::new_file().open(&self.out)?;
+        let mut test = AccuracyTest::new(solver)
             .count(self.count as usize)
             .seed(global.seed())
             .limits(self.solver.limits());
         if let Some(stones) = self.stones {
             test = test.stones(stones);
         }
-        let csv = test.decisive_csv()?;
-        files::write_durably(&self.out, &csv)?;
-        let positions = csv.iter().filter(|&&byte| byte == b'\n').count().saturating_sub(2);
-        match global.json {
-            true => console::json(
-                &json!({ "file": self.out.to_string_lossy(), "positions": positions }),
-            ),
-            false => say!("Wrote {positions} positions to {}.", self.out.display()),
+        let set = test.decisive()?;
+        output.write(&set.to_csv(solver.game()))?;
+        let (file, positions) = (self.out.to_string_lossy(), set.cases.len());
+        if global.json {
+            console::json(&json!({ "file": file, "positions": positions }))
+        } else {
+            say!("Wrote {positions} positions to {file}.")
         }
     }
 }

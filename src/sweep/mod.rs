@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use cairn_core::{Error, Game, Limits, Result, Stop, require, thread_pool};
+use cairn_core::{Error, Game, Limits, Result, Stop, thread_pool};
 use cairn_run::{Log, MetricsRow};
 use cairn_train::{Checkpoints, CpuClock, Setup};
 
@@ -137,8 +137,11 @@ impl<G: Game> Sweep<'_, G> {
     /// A run ends at the iteration nearest its time, which may fall a little short of it.
     fn is_finished(&self, metrics: &[MetricsRow]) -> bool {
         let Some(last) = metrics.last() else { return false };
-        let evaluations = metrics.iter().skip(1).map(|row| row.evaluation_seconds);
-        let slack = last.selfplay_seconds + last.training_seconds + evaluations.fold(0.0, f64::max);
+        let mut evaluation: f64 = 0.0;
+        for row in &metrics[1..] {
+            evaluation = evaluation.max(row.evaluation_seconds);
+        }
+        let slack = last.selfplay_seconds + last.training_seconds + evaluation;
         self.limits.iterations.is_some_and(|total| last.iteration >= total)
             || self.limits.time.is_some_and(|time| last.seconds + slack >= time.as_secs_f64())
     }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use cairn_core::Result;
-use cairn_run::{AccuracyRow, ArenaRow, Log, MetricsRow};
+use cairn_run::{ArenaRow, Log, MetricsRow};
+use cairn_train::Status;
 use serde::Serialize;
 
 /// How one run stands.
@@ -23,29 +24,26 @@ pub struct RunStanding {
 
 impl RunStanding {
     pub fn read(settings: String, seed: u64, folder: PathBuf) -> Result<Option<Self>> {
-        let metrics = MetricsRow::read(&folder)?;
-        let arena = ArenaRow::read(&folder)?;
-        let accuracy = AccuracyRow::read(&folder)?;
-        let accuracy = |search: bool| -> Option<f64> {
-            accuracy
-                .iter()
-                .rfind(|row| row.group == AccuracyRow::ALL && (row.simulations > 0) == search)?
-                .accuracy
-        };
-        let latest = arena.iter().filter(|row| {
-            Some(row.iteration) == arena.last().map(Log::iteration)
-                && row.earlier_iteration().is_none()
-        });
-        Ok(metrics.last().map(|last| Self {
+        if MetricsRow::read(&folder)?.is_empty() {
+            return Ok(None);
+        }
+        let Status { iteration, seconds, cpu_seconds, accuracy, search_accuracy, .. } =
+            Status::read(&folder)?;
+        let mut baselines = ArenaRow::read(&folder)?;
+        baselines.retain(|row| row.earlier_iteration().is_none());
+        let last = baselines.last().map(Log::iteration);
+        baselines.retain(|row| Some(row.iteration) == last);
+        let score = mean(&baselines.iter().map(ArenaRow::score).collect::<Vec<f64>>());
+        Ok(Some(Self {
             settings,
             seed,
             folder,
-            iteration: last.iteration,
-            seconds: last.seconds,
-            cpu_seconds: metrics.iter().filter_map(|row| row.cpu_seconds).sum(),
-            accuracy: accuracy(false),
-            search_accuracy: accuracy(true),
-            score: mean(&latest.map(ArenaRow::score).collect::<Vec<f64>>()),
+            iteration,
+            seconds,
+            cpu_seconds,
+            accuracy,
+            search_accuracy,
+            score,
         }))
     }
 }

@@ -50,10 +50,10 @@ impl Variant {
         }
         let mut names: Vec<String> = variants.iter().map(Self::folder_name).collect();
         names.sort();
-        match names.windows(2).find(|pair| pair[0] == pair[1]) {
-            Some(pair) => Err(Error::input(format!("the sweep has {} twice", pair[0]))),
-            None => Ok(variants),
+        for pair in names.windows(2) {
+            require!(pair[0] != pair[1], "the sweep has {} twice", pair[0]);
         }
+        Ok(variants)
     }
 
     fn of_method(name: &str, read: Reader<'_>) -> Result<Self> {
@@ -70,11 +70,11 @@ impl Variant {
     }
 
     pub fn name(&self) -> String {
-        let words = self.method.iter().map(|(name, _)| name).chain(&self.assignments);
-        words
-            .cloned()
-            .reduce(|name, word| format!("{name} {word}"))
-            .unwrap_or_else(|| "base".into())
+        let mut words = self.assignments.clone();
+        if let Some((name, _)) = &self.method {
+            words.insert(0, name.clone());
+        }
+        if words.is_empty() { String::from("base") } else { words.join(" ") }
     }
 
     /// What a slug would drop gets a checksum, so that `1e-3` and `1e+3` stay apart.
@@ -92,9 +92,9 @@ impl Variant {
 
     fn varied(&self) -> Result<Overrides> {
         let mut overrides = Overrides::default();
-        self.assignments
-            .iter()
-            .try_for_each(|assignment| overrides.assign(assignment, "--vary"))?;
+        for assignment in &self.assignments {
+            overrides.assign(assignment, "--vary")?;
+        }
         Ok(overrides)
     }
 
@@ -129,9 +129,14 @@ fn assignments(axis: &str) -> Result<Vec<String>> {
         depth += i32::from(c == '[') - i32::from(c == ']');
         c == ',' && depth == 0
     });
-    let assignment =
-        |value: &str| (!value.is_empty()).then(|| format!("{key}={value}")).ok_or_else(malformed);
-    values.map(str::trim).map(assignment).collect()
+    let mut assignments = Vec::new();
+    for value in values.map(str::trim) {
+        if value.is_empty() {
+            return Err(malformed());
+        }
+        assignments.push(format!("{key}={value}"));
+    }
+    Ok(assignments)
 }
 
 #[cfg(test)]

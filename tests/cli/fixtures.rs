@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::Sandbox;
 
-fn copy(from: &Path, to: &Path) {
+pub fn copy(from: &Path, to: &Path) {
     if from.is_file() {
         fs::copy(from, to).unwrap();
         return;
@@ -53,7 +53,7 @@ fn a_stored_run_resumes_whole() {
         let (_, notes) =
             cairn.run(&format!("train run/config.toml --out run --iterations {}", last + 1), "");
         // Anything else before it would be a fallback, a lost buffer or a changed setting.
-        let first = notes.lines().find(|line| !line.contains("retired"));
+        let first = notes.lines().next();
         assert_eq!(first, Some(format!("Resuming after iteration {last}.").as_str()), "{notes}");
         for (log, rows) in logs.iter().zip(&before) {
             let after = cairn.rows(log);
@@ -71,6 +71,15 @@ fn a_stored_run_resumes_whole() {
             count(last + 1, "steps") > count(last, "steps")
                 && count(last + 1, "buffer") > count(last + 1, "samples")
         );
+    });
+}
+
+#[test]
+fn a_copy_of_a_stored_runs_settings_starts_a_new_run() {
+    each_version(|cairn| {
+        cairn.write("mine.toml", cairn.read("run/config.toml"));
+        cairn.run("train mine.toml --iterations 0 --out new", "");
+        assert_eq!(cairn.json("status new")["game"], cairn.json("status run")["game"]);
     });
 }
 

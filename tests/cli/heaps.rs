@@ -61,3 +61,36 @@ fn a_run_with_many_positions_to_test_is_evaluated_less_often() {
     assert_eq!(evaluated("nim:9,9"), ["0", "1", "2", "3", "4"]);
     assert_eq!(evaluated("nim:9,9,9,9,10"), ["0", "1", "2", "4"]);
 }
+
+#[test]
+fn sizes_share_a_class_only_if_the_network_gives_their_sums_one_winner() {
+    let cairn = Sandbox::new();
+    let game = "dawson:9,9,9:misere";
+    let quiet = "--set evaluation.pairs=0 --set evaluation.positions=0";
+    cairn.run(
+        &format!("train {game} --iterations 60 {quiet} --set selfplay.largest_heap=9 --out run"),
+        "",
+    );
+    let page = cairn.read("run/report.html");
+    let table = page.split_once("treats alike").unwrap().1.split_once("</table>").unwrap().0;
+    let mut compared = 0;
+    for row in table.split("<tr><td>").skip(1) {
+        let mut verdicts = Vec::new();
+        for size in row.split_once('<').unwrap().0.split(' ') {
+            let sums: String = (1..=9)
+                .flat_map(|a| (0..=a).map(move |b| (a, b)))
+                .map(|(a, b)| format!("{size},{a},{b}\n"))
+                .collect();
+            let answers = cairn.lines(&format!("analyse {game} run@0 --positions -"), &sums);
+            verdicts.push(
+                answers
+                    .iter()
+                    .map(|answer| answer["value"].as_f64() > Some(0.0))
+                    .collect::<Vec<bool>>(),
+            );
+        }
+        assert!(verdicts.iter().all(|own| *own == verdicts[0]), "{row}");
+        compared += verdicts.len() - 1;
+    }
+    assert!(compared > 0, "{table}");
+}

@@ -90,6 +90,37 @@ fn kalah_is_learned_alike_in_both_seats() {
 }
 
 #[test]
+fn oware_and_togyzkumalak_are_learned() {
+    let small = "--set net.width=64 --set net.depth=1 --set selfplay.games=64 \
+        --set train.batch=128 --set train.shards=2 --set evaluation.pairs=0";
+    for game in ["oware", "togyzkumalak"] {
+        let cairn = Sandbox::new();
+        let wins_after = |iterations: u32| {
+            cairn.run(&format!("train {game} {small} --iterations {iterations} --out run"), "");
+            let result = cairn.json(&format!("arena {game} run@0 random --pairs 100"));
+            result["matches"][0]["wins"].as_u64().unwrap()
+        };
+        let (before, after) = (wins_after(0), wins_after(16));
+        assert!(after >= 165 && after >= before + 30, "{game}: {before}, then {after} of 200");
+    }
+}
+
+#[test]
+fn evaluation_changes_no_weight() {
+    let without = "--set evaluation.pairs=0 --set evaluation.positions=0";
+    for game in ["kalah:4x2", "nim:1,3,5"] {
+        let cairn = Sandbox::new();
+        train(&cairn, &format!("{game} --iterations 4 --out watched"));
+        train(&cairn, &format!("{game} --iterations 4 --out alone {without}"));
+        for log in ["arena.csv", "accuracy.csv"] {
+            assert!(!cairn.rows(&format!("watched/{log}")).is_empty());
+            assert!(cairn.rows(&format!("alone/{log}")).is_empty());
+        }
+        assert!(outcome(&cairn, "watched").0 == outcome(&cairn, "alone").0);
+    }
+}
+
+#[test]
 fn stages_keep_their_bounds_as_the_test_set_grows() {
     // A part of the shipped set, and a sample that doubles at iteration 64.
     for (game, iterations, stages) in [("kalah:6x4", 0, 5), ("nim:9,9,9,9,9,9,9", 64, 3)] {

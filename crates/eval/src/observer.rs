@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cairn_core::{Game, Limits, Openings, Position, Result};
+use cairn_core::{Game, Limits, Openings, Result, require};
 use cairn_io::as_text;
 use cairn_net::Model;
 use cairn_run::{
@@ -11,7 +11,9 @@ use cairn_run::{
 };
 use cairn_solve::{OracleExt, Solver};
 
-use crate::accuracy::{Evaluation, Group, MAX_COUNT, Sampling, TestSet, every_position};
+use crate::accuracy::{
+    Evaluation, Group, MAX_COUNT, Sampling, TestSet, every_position, listed_count,
+};
 use crate::arena::{Match, OPENING_PLIES};
 use crate::player::Player;
 
@@ -33,7 +35,6 @@ pub struct RunObserver<G: Game> {
     solver: Solver<G>,
     config: EvaluationConfig,
     opponents: Vec<Player<G>>,
-    openings: Vec<Position<G>>,
     has_many_positions: bool,
     /// Solved on first use, and again whenever they double.
     tests: Option<Tests<G>>,
@@ -41,7 +42,6 @@ pub struct RunObserver<G: Game> {
 
 struct Tests<G: Game> {
     set: TestSet<G>,
-    max_stones: Option<u32>,
     /// The positions that were asked for, unless more would not be drawn.
     count: Option<usize>,
 }
@@ -56,27 +56,11 @@ impl<G: Game> Observer for RunObserver<G> {
     }
 
     fn observe(&mut self, model: &Model, limits: &Limits) -> Result<Observation> {
-        let player =
-            Player::model(self.solver.game(), model, Limits::simulations(self.config.simulations))?;
-        let limits = Limits::nodes(self.config.nodes).and(limits);
-        let opponents = self.opponents.iter().filter(|_| self.config.pairs > 0);
-
-        let arena = opponents.map(|opponent| {
-            self.play(
-                [&player, opponent],
-                &self.openings,
-                self.config.pairs,
-                model.iteration,
-                &limits,
-            )
-        });
-        let mut arena: Vec<ArenaRow> = arena.collect::<Result<_>>()?;
-        if let Some(rival) = self.rival(model.iteration) {
-            let pairs = self.config.pairs * multiple(model.iteration).min(MOST_PAIRS);
-            let openings = Openings::new(self.solver.game(), OPENING_PLIES, SEED).draw(pairs);
-            arena.push(self.play([&player, &rival], &openings, pairs, model.iteration, &limits)?);
+        let mut observation = Observation::default();
+        match self.fill(&mut observation, model, &Limits::nodes(self.config.nodes).and(limits)) {
+            Err(error) if !limits.is_stopped() => Err(error),
+            _ => Ok(observation),
         }
-        Ok(Observation { arena, accuracy: self.measure(&player, model.iteration, &limits)? })
     }
 }
 
@@ -85,17 +69,14 @@ impl<G: Game> RunObserver<G> {
     pub fn new(solver: &Solver<G>, config: &Config, opponents: Vec<Player<G>>, run: &Path) -> Self {
         let held_out = HeldOut::of(solver.game(), config);
         let config = &config.evaluation;
-        let openings = Openings::new(solver.game(), OPENING_PLIES, SEED).draw(config.pairs);
-        let has_many_positions = config.positions > 0
-            && solver.game().layout().heap_moves.is_some()
-            && every_position(solver).is_some_and(|all| all.len() > MANY_POSITIONS);
+        let has_many_positions =
+            config.positions > 0 && listed_count(solver).is_some_and(|all| all > MANY_POSITIONS);
         Self {
             held_out,
             checkpoints: run.join("checkpoints"),
             solver: solver.clone(),
             config: config.clone(),
             opponents,
-            openings,
             has_many_positions,
             tests: None,
         }
@@ -108,33 +89,81 @@ impl<G: Game> RunObserver<G> {
             && !self.solver.oracle().is_dependable()
     }
 
-    /// The run's own model at the last milestone before half of `iteration`, or the one kept before it.
-    fn rival(&self, iteration: u64) -> Option<Player<G>> {
-        (iteration > 0 && self.config.pairs > 0).then_some(())?;
-        let milestone = (iteration / 2).checked_ilog2().map_or(0, |doublings| 1 << doublings);
-        let saved = Numbered::MODEL.iterations(&self.checkpoints).into_iter().rev();
-        saved.filter(|&earlier| earlier <= milestone).find_map(|earlier| {
-            let model = Model::load(Numbered::MODEL.path(&self.checkpoints, earlier)).ok()?;
-            let player = Player::model(
-                self.solver.game(),
-                &model,
-                Limits::simulations(self.config.simulations),
-            );
-            Some(player.ok()?.named(format!("{}{earlier}", ArenaRow::EARLIER)))
-        })
+    /// Adds all the matches or none, since the quick ones are the easy ones, and then the accuracy.
+    fn fill(
+        &mut self,
+        observation: &mut Observation,
+        model: &Model,
+        limits: &Limits,
+    ) -> Result<()> {
+        let player = self.player(model)?;
+        if self.config.pairs > 0 {
+            observation.arena = self.matches(&player, model.iteration, limits)?;
+        }
+        if self.config.positions > 0 && !self.lacks_oracle() {
+            observation.accuracy = self.measure(&player, model.iteration, limits)?;
+        }
+        Ok(())
+    }
+
+    fn player(&self, model: &Model) -> Result<Player<G>> {
+        Player::model(self.solver.game(), model, Limits::simulations(self.config.simulations))
+    }
+
+    fn matches(
+        &self,
+        player: &Player<G>,
+        iteration: u64,
+        limits: &Limits,
+    ) -> Result<Vec<ArenaRow>> {
+        let mut rows = Vec::new();
+        for opponent in &self.opponents {
+            rows.push(self.play([player, opponent], self.config.pairs, iteration, limits)?);
+        }
+        if iteration == 0 {
+            return Ok(rows);
+        }
+        // The last model to be evaluated is the nearest in strength, so that match says most. One
+        // from half as far into the run keeps small errors from adding up along that chain.
+        let half = iteration / 2;
+        let distant = self.earlier(if half == 0 { 0 } else { 1 << half.ilog2() });
+        if let Some(previous) = self.earlier(iteration - 1)
+            && distant.as_ref().is_none_or(|distant| distant.name() != previous.name())
+        {
+            rows.push(self.play([player, &previous], self.config.pairs, iteration, limits)?);
+        }
+        if let Some(distant) = distant {
+            let pairs = self.config.pairs * multiple(iteration).min(MOST_PAIRS);
+            rows.push(self.play([player, &distant], pairs, iteration, limits)?);
+        }
+        Ok(rows)
+    }
+
+    /// The run's own model of this iteration, or else the last one kept before it.
+    fn earlier(&self, iteration: u64) -> Option<Player<G>> {
+        for saved in Numbered::MODEL.iterations(&self.checkpoints).into_iter().rev() {
+            if saved <= iteration
+                && let Ok(model) = Model::load(Numbered::MODEL.path(&self.checkpoints, saved))
+                && let Ok(player) = self.player(&model)
+            {
+                return Some(player.named(format!("{}{saved}", ArenaRow::EARLIER)));
+            }
+        }
+        None
     }
 
     fn play(
         &self,
         players: [&Player<G>; 2],
-        openings: &[Position<G>],
         pairs: usize,
         iteration: u64,
         limits: &Limits,
     ) -> Result<ArenaRow> {
+        let openings = &Openings::new(self.solver.game(), OPENING_PLIES, SEED).draw(pairs);
         let contest =
             Match { players, openings, seed: SEED, limits: limits.clone(), on_pair: &|_, _| {} };
         let result = contest.result(self.solver.oracle(), &contest.play(0..pairs)?);
+        check_not_stopped(limits)?;
         let mut row = ArenaRow::default();
         row.iteration = iteration;
         row.opponent = as_text(&result.b);
@@ -155,14 +184,16 @@ impl<G: Game> RunObserver<G> {
         iteration: u64,
         limits: &Limits,
     ) -> Result<Vec<AccuracyRow>> {
-        if self.config.positions == 0 || self.lacks_oracle() {
-            return Ok(Vec::new());
-        }
         let count = (self.config.positions * multiple(iteration)).min(MAX_COUNT);
-        self.tests.take_if(|tests| tests.count.is_some_and(|drawn| drawn != count));
-        let tests = self
-            .tests
-            .get_or_insert_with(|| Tests::solve(&self.solver, &self.config, count, limits));
+        let tests = match self.tests.take() {
+            Some(tests) if tests.count.is_none_or(|drawn| drawn == count) => tests,
+            _ => {
+                let tests = Tests::solve(&self.solver, &self.config, count, limits);
+                check_not_stopped(limits)?;
+                tests
+            }
+        };
+        let tests = self.tests.insert(tests);
         let sets = [&tests.set, &tests.set.thinned(count)];
         let mut efforts = vec![0, self.config.simulations];
         efforts.dedup();
@@ -177,7 +208,7 @@ impl<G: Game> RunObserver<G> {
                 row.iteration = iteration;
                 row.simulations = simulations;
                 row.unsolved = set.unsolved;
-                row.max_stones = tests.max_stones;
+                row.max_stones = set.max_stones;
                 rows.push(row);
             }
         }
@@ -185,9 +216,17 @@ impl<G: Game> RunObserver<G> {
     }
 }
 
+/// The solver leaves positions unsolved when it is stopped, and does not fail.
+fn check_not_stopped(limits: &Limits) -> Result<()> {
+    require!(!limits.is_stopped(), Stopped: "the evaluation was stopped");
+    Ok(())
+}
+
 fn multiple(iteration: u64) -> usize {
-    let doublings =
-        (iteration / FIRST_DOUBLING).checked_ilog2().map_or(0, |doublings| doublings + 1);
+    if iteration < FIRST_DOUBLING {
+        return 1;
+    }
+    let doublings = (iteration / FIRST_DOUBLING).ilog2() + 1;
     1 << doublings.min(MOST_POSITIONS.ilog2())
 }
 
@@ -213,25 +252,19 @@ impl<G: Game> Tests<G> {
         if config.stones == 0
             && let Some(set) = TestSet::shipped(game)
         {
-            return Self { set, max_stones: None, count: None };
+            return Self { set, count: None };
         }
         let oracle = solver.oracle();
         let doubtful =
             if oracle.is_dependable() { Limits::NONE } else { Limits::nodes(oracle.trial_nodes()) };
         let limits = limits.and(&doubtful);
         let stones = if config.stones > 0 { config.stones } else { oracle.reach() };
-        let max_stones = (stones < game.stones_in_play(&game.start())).then_some(stones);
-        if max_stones.is_none()
-            && let Some(states) = every_position(solver)
-        {
-            return Self {
-                set: TestSet::complete(solver, &states, &limits),
-                max_stones,
-                count: None,
-            };
+        let is_whole = stones >= game.stones_in_play(&game.start());
+        if is_whole && let Some(states) = every_position(solver) {
+            return Self { set: TestSet::complete(solver, &states, &limits), count: None };
         }
         // At the edge of the solver's reach, a large set would take much of the night.
-        let count = (config.stones == 0 && max_stones.is_none()).then_some(count);
+        let count = (config.stones == 0 && is_whole).then_some(count);
         let sampling = Sampling {
             count: count.unwrap_or(config.positions),
             stones,
@@ -243,6 +276,6 @@ impl<G: Game> Tests<G> {
             // A stage has one curve only if it keeps its bounds when the set doubles.
             set.stones = sampling.extent(solver);
         }
-        Self { set, max_stones, count }
+        Self { set, count }
     }
 }

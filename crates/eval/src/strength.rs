@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use cairn_core::{Error, Limits, Result, excerpt};
+use cairn_core::{Limits, Result, excerpt, require};
 use cairn_search::PlayConfig;
 use serde::{Deserialize, Serialize};
 
@@ -36,15 +36,9 @@ impl Strength {
     pub const LEVELS: usize = LEVELS.len() + 1;
 
     pub fn level(text: &str) -> Result<Self> {
-        let level = text
-            .trim_start_matches([':', ' '])
-            .trim()
-            .parse()
-            .ok()
-            .filter(|level| (1..=Self::LEVELS).contains(level));
-        let level = level.ok_or_else(|| {
-            Error::input(format!("the levels are 1 to {}, not `{}`", Self::LEVELS, excerpt(text)))
-        })?;
+        let (most, shown) = (Self::LEVELS, excerpt(text));
+        let level: usize = text.trim_start_matches([':', ' ']).trim().parse().unwrap_or(0);
+        require!((1..=most).contains(&level), "the levels are 1 to {most}, not `{shown}`");
         Ok(match LEVELS.get(level - 1) {
             Some(&(simulations, temperature, blunders)) => Self {
                 limits: Limits::simulations(simulations),

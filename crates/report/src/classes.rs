@@ -1,101 +1,134 @@
 //! The sizes of heap that a network treats alike, beside what the theory says of them.
 
-use std::collections::BTreeMap;
-
-use cairn_core::argmax;
-use cairn_net::Model;
+use cairn_core::{Game, Outcome, Result, argmax};
+use cairn_games::Nim;
+use cairn_net::{Kernel, Model};
+use cairn_search::{Evaluator, Inferences, Inputs};
 
 use crate::page::Table;
 
-/// Sizes are alike from this correlation of their profiles. In trained nets, sizes with one Grundy
-/// number were measured at 0.65 or more, and others at 0.4 or less.
-const ALIKE: f32 = 0.5;
+/// The largest heap that is listed.
+const MAX_SIZE: usize = 255;
+/// About the most sums of three heaps that are tried, which takes a fraction of a second.
+const MAX_SUMS: usize = 100_000;
 
-/// For each size from 0, how gladly the policy leaves it beside a heap of each size, centred and
-/// of length 1. The vectors themselves differ in many ways that have no bearing on play.
-fn profiles(model: &Model) -> Option<Vec<Vec<f32>>> {
-    let factors = model.heap_factors()?;
-    let weights = &model.weights[1].values;
-    let empty = vec![1.0; weights.len()];
-    let row = |size: usize| size.checked_sub(1).map_or(&empty[..], |row| factors.row(row));
-    let logit = |a: usize, b: usize| -> f32 {
-        row(a).iter().zip(row(b)).zip(weights).map(|((a, b), weight)| a * b * weight).sum()
-    };
-    let profile = |size: usize| -> Vec<f32> {
-        let logits: Vec<f32> = (0..=factors.shape[0]).map(|other| logit(size, other)).collect();
-        let mean = logits.iter().sum::<f32>() / logits.len() as f32;
-        let length = logits.iter().map(|logit| (logit - mean).powi(2)).sum::<f32>().sqrt();
-        logits.iter().map(|logit| (logit - mean) / length.max(f32::MIN_POSITIVE)).collect()
-    };
-    Some((0..=factors.shape[0]).map(profile).collect())
+/// What the rules say of one heap of each size from 0, where they are known.
+#[derive(Default)]
+pub struct Theory {
+    /// Unless the play is misère.
+    pub grundy: Option<Vec<u32>>,
+    /// The mover's result, for a heap that has no move.
+    pub endings: Vec<Option<Outcome>>,
 }
 
-/// The sizes in each class, from 0 up. A size joins the class whose first member is most like it.
-fn classes(model: &Model) -> Option<Vec<Vec<usize>>> {
-    let profiles = profiles(model)?;
-    let correlation = |a: usize, b: usize| -> f32 {
-        profiles[a].iter().zip(&profiles[b]).map(|(a, b)| a * b).sum()
-    };
-    let mut classes: Vec<Vec<usize>> = Vec::new();
-    for size in 0..profiles.len() {
-        let likest = classes
-            .iter_mut()
-            .map(|class| (correlation(class[0], size), class))
-            .max_by(|a, b| a.0.total_cmp(&b.0));
-        match likest.filter(|(correlation, _)| *correlation >= ALIKE) {
-            Some((_, class)) => class.push(size),
-            None => classes.push(vec![size]),
+/// The other heaps beside which each size is tried.
+struct Trials {
+    /// The largest size, and the largest that is tried as one of two other heaps.
+    largest: usize,
+    largest_paired: usize,
+    others: Vec<[usize; 2]>,
+}
+
+impl Trials {
+    /// No sum has more heaps than the network's board.
+    fn of(model: &Model) -> Self {
+        let largest = model.architecture.largest_heap().min(MAX_SIZE);
+        let heaps = model.architecture.cells.len();
+        let largest_single = if heaps > 1 { largest } else { 0 };
+        let fitting = (2 * MAX_SUMS / (largest + 1)).isqrt();
+        let largest_paired = if heaps > 2 { largest.min(fitting) } else { 0 };
+        let mut others: Vec<[usize; 2]> = (0..=largest_single).map(|size| [size, 0]).collect();
+        for larger in 1..=largest_paired {
+            others.extend((1..=larger).map(|smaller| [larger, smaller]));
+        }
+        Self { largest, largest_paired, others }
+    }
+
+    fn description(&self) -> String {
+        match (self.others.len(), self.largest_paired) {
+            (1, _) => String::from("alone"),
+            (_, 0) => String::from("alone and beside any one heap"),
+            (_, size) => format!("alone, beside any one heap and beside any two of up to {size}"),
         }
     }
-    Some(classes)
 }
 
-/// `grundy` has the number of each size from 0, unless the play is misère.
-pub fn table(model: &Model, grundy: Option<&[u32]>) -> Option<Table> {
-    let classes = classes(model)?;
-    let list =
-        |sizes: &[usize]| sizes.iter().map(usize::to_string).collect::<Vec<String>>().join(" ");
-    let Some(grundy) = grundy else {
-        let rows = classes
-            .iter()
-            .zip(1..)
-            .map(|(sizes, class): (_, u32)| vec![list(sizes), class.to_string()]);
-        return Some(Table::new(
-            "Heap sizes that the network treats alike. No Grundy number decides misère play",
-            &["sizes", "class"],
-            rows,
-        ));
-    };
-    // A class stands for its commonest number, and a number's home is the class with most of it.
+/// The sizes in each class, from 0 up. Two sizes share one if the network names the same winner
+/// for both in every sum that is tried.
+fn classes(model: &Model, theory: &Theory, trials: &Trials) -> Result<Vec<Vec<usize>>> {
+    // A value depends on the sizes alone, so Nim's board can hold the heaps of any game.
+    let board: Nim = format!("nim:{0},{0},{0}", trials.largest).parse()?;
+    let mut model = model.clone();
+    model.architecture.heap_rule = board.layout().heap_rule;
+    let kernel = Kernel::new(&model, &board)?;
+    let (mut evaluator, mut inferences) = (kernel.evaluator(), Inferences::default());
+    let ending = |size: usize| theory.endings.get(size).copied().flatten();
+
+    let mut classes: Vec<(Vec<bool>, Vec<usize>)> = Vec::new();
+    for size in 0..=trials.largest {
+        let mut sums = Inputs::new(3);
+        for &[a, b] in &trials.others {
+            sums.push_cells(&[size, a, b].map(|stones| stones as i16));
+        }
+        evaluator.evaluate(&sums, &mut inferences);
+        let mut wins = Vec::new();
+        for (&[a, b], estimate) in trials.others.iter().zip(&inferences.estimates) {
+            // The network is never asked about a game that is over.
+            wins.push(match [size, a, b].map(ending) {
+                [Some(result), Some(_), Some(_)] => result == Outcome::Win,
+                _ => estimate.value > 0.0,
+            });
+        }
+        match classes.iter_mut().find(|(known, _)| *known == wins) {
+            Some((_, sizes)) => sizes.push(size),
+            None => classes.push((wins, vec![size])),
+        }
+    }
+    Ok(classes.into_iter().map(|(_, sizes)| sizes).collect())
+}
+
+/// `None` unless the model is a `heaps` net.
+pub fn table(model: &Model, theory: &Theory) -> Result<Option<Table>> {
+    if model.heap_factors().is_none() {
+        return Ok(None);
+    }
+    let trials = Trials::of(model);
+    let classes = classes(model, theory, &trials)?;
+    let title = format!("Heap sizes that the network treats alike, {}", trials.description());
+    if let Some(grundy) = &theory.grundy {
+        return Ok(Some(beside_grundy(&title, &classes, grundy)));
+    }
+    let mut rows = Vec::new();
+    for (index, sizes) in classes.iter().enumerate() {
+        rows.push(vec![list(sizes), (index + 1).to_string()]);
+    }
+    Ok(Some(Table::new(&title, &["sizes", "class"], rows)))
+}
+
+fn beside_grundy(title: &str, classes: &[Vec<usize>], grundy: &[u32]) -> Table {
     let count =
         |sizes: &[usize], number: u32| sizes.iter().filter(|&&size| grundy[size] == number).count();
-    let mut homes: BTreeMap<u32, usize> = BTreeMap::new();
-    for &number in grundy {
-        homes
-            .entry(number)
-            .or_insert_with(|| argmax(classes.iter().map(|sizes| count(sizes, number))));
-    }
-    let mut disagreements = 0;
-    let mut row = |(class, sizes): (usize, &Vec<usize>)| -> Vec<String> {
+    let (mut rows, mut agreeing) = (Vec::new(), 0);
+    for (class, sizes) in classes.iter().enumerate() {
+        // A class stands for its commonest number, and a number's home is the class with most of it.
         let number = grundy[sizes[argmax(sizes.iter().map(|&size| count(sizes, grundy[size])))]];
-        let odd = sizes.iter().filter(|&&size| grundy[size] != number || homes[&number] != class);
-        let odd: Vec<String> = odd.map(|&size| format!("✗ {size} has {}", grundy[size])).collect();
-        disagreements += odd.len();
-        vec![
-            list(sizes),
-            number.to_string(),
-            if homes[&number] == class {
-                odd.join(", ")
-            } else {
-                format!("✗ apart from the other sizes with {number}")
-            },
-        ]
-    };
-    let rows: Vec<Vec<String>> = classes.iter().enumerate().map(&mut row).collect();
-    let title = format!(
-        "Heap sizes that the network treats alike: {} of {} agree with their Grundy numbers",
-        grundy.len() - disagreements,
-        grundy.len()
-    );
-    Some(Table::new(&title, &["sizes", "Grundy number", "disagreement"], rows))
+        let home = argmax(classes.iter().map(|sizes| count(sizes, number)));
+        let mut faults = Vec::new();
+        if home == class {
+            agreeing += count(sizes, number);
+            for &size in sizes.iter().filter(|&&size| grundy[size] != number) {
+                faults.push(format!("✗ {size} has {}", grundy[size]));
+            }
+        } else {
+            faults.push(format!("✗ apart from the other sizes with {number}"));
+        }
+        rows.push(vec![list(sizes), number.to_string(), faults.join(", ")]);
+    }
+    let total: usize = classes.iter().map(Vec::len).sum();
+    let title = format!("{title}: {agreeing} of {total} agree with their Grundy numbers");
+    Table::new(&title, &["sizes", "Grundy number", "disagreement"], rows)
+}
+
+fn list(sizes: &[usize]) -> String {
+    sizes.iter().map(usize::to_string).collect::<Vec<String>>().join(" ")
 }

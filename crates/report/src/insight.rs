@@ -6,7 +6,7 @@ use cairn_net::{Kernel, Model};
 use cairn_search::Batch;
 use cairn_solve::{OracleExt, Question, Solver};
 
-use crate::classes;
+use crate::classes::{self, Theory};
 use crate::figure::{Figure, Plot};
 use crate::heatmap::{Grid, Heatmaps};
 use crate::page::Table;
@@ -25,7 +25,7 @@ pub fn pictures(model: &Model) -> Result<Pictures> {
     }
     // The rules of a user's own game are not known here.
     if !is_known(&model.game) {
-        return Ok((Vec::new(), classes::table(model, None)));
+        return Ok((Vec::new(), classes::table(model, &Theory::default())?));
     }
     visit(&model.game, Insight(model))
 }
@@ -44,20 +44,23 @@ impl Visitor for Insight<'_> {
         let (heap, largest) = heaps[0];
         let number = |size: usize| solver.oracle().grundy(&state(&game, &[(heap, size)]).ok()?);
         let grundy: Option<Vec<u32>> = (0..=largest).map(number).collect();
-        let splitting = layout.heap_moves.and_then(|moves| moves.splitting_stones());
-        let drawn = |(heap, size): (usize, usize)| {
-            (heap, size.min(MAX_SIZE).min(splitting.map_or(size, |stones| stones / 2)))
+        let ending = |size: usize| {
+            let state = state(&game, &[(heap, size)]).ok()?;
+            Some(game.ending(&state)?.outcome(game.mover(&state)))
         };
-        let has_digits = grundy.is_some() || splitting.is_none();
-        let vectors = has_digits
-            .then(|| heap_vectors(&solver, self.0, (heap, largest.min(MAX_SIZE))))
-            .transpose()?
-            .flatten();
-        let values = heaps
-            .get(1)
-            .map(|&second| value_map(&solver, self.0, [heaps[0], second].map(drawn)))
-            .transpose()?;
-        Ok((vectors.into_iter().chain(values).collect(), classes::table(self.0, grundy.as_deref())))
+        let theory = Theory { grundy, endings: (0..=largest).map(ending).collect() };
+        let splitting = layout.heap_moves.and_then(|moves| moves.splitting_stones());
+
+        let mut figures = Vec::new();
+        if theory.grundy.is_some() || splitting.is_none() {
+            figures.extend(heap_vectors(&solver, self.0, (heap, largest.min(MAX_SIZE)))?);
+        }
+        if let [first, second, ..] = heaps[..] {
+            let most = splitting.map_or(MAX_SIZE, |stones| MAX_SIZE.min(stones / 2));
+            let drawn = [first, second].map(|(heap, size)| (heap, size.min(most)));
+            figures.push(value_map(&solver, self.0, drawn)?);
+        }
+        Ok((figures, classes::table(self.0, &theory)?))
     }
 }
 
@@ -66,7 +69,9 @@ fn state<G: Game>(game: &G, sizes: &[(usize, usize)]) -> Result<G::State> {
     let layout = game.layout();
     let splits = layout.heap_moves.is_some_and(|moves| moves.splitting_stones().is_some());
     let mut cells = vec![String::from("0"); if splits { 2 } else { layout.cells.len() }];
-    sizes.iter().for_each(|&(heap, size)| cells[heap] = size.to_string());
+    for &(heap, size) in sizes {
+        cells[heap] = size.to_string();
+    }
     game.parse_position(&cells.join(","))
 }
 
@@ -76,13 +81,11 @@ fn heap_vectors<G: Game>(
     (heap, largest): (usize, usize),
 ) -> Result<Option<Figure>> {
     let Some(factors) = model.heap_factors() else { return Ok(None) };
-    let number = |size: usize| -> Result<usize> {
-        Ok(solver
-            .oracle()
-            .grundy(&state(solver.game(), &[(heap, size)])?)
-            .map_or(size, |grundy| grundy as usize))
-    };
-    let numbers: Vec<usize> = (1..=largest).map(number).collect::<Result<_>>()?;
+    let mut numbers = Vec::new();
+    for size in 1..=largest {
+        let grundy = solver.oracle().grundy(&state(solver.game(), &[(heap, size)])?);
+        numbers.push(grundy.map_or(size, |grundy| grundy as usize));
+    }
     let digits = numbers.iter().max().map_or(1, |&most| most.max(1).ilog2() + 1);
     let sign =
         |bits: usize| -> f32 { if bits.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 } };
@@ -114,9 +117,9 @@ fn heap_vectors<G: Game>(
         name: "heap-vectors",
         title: String::from("What the network learned about each heap size"),
         note: format!(
-            "Multiplying signs over the heaps computes XOR. Of the {} channels, these are the nearest \
-             to each binary digit of the {counted}, and to each combination: 3 is the parity of the \
-             digits 2 and 1.",
+            "Multiplying signs over the heaps computes XOR. Of the {} channels, these are the \
+             nearest to each binary digit of the {counted}, and to each combination: 3 is the \
+             parity of the digits 2 and 1.",
             factors.shape[1]
         ),
         plot: Plot::Heatmaps(Heatmaps {

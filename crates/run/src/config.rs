@@ -12,7 +12,7 @@ use crate::sections::{
     AdversaryConfig, EvaluationConfig, GrowthConfig, SelfPlayConfig, TrainConfig,
 };
 
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 
 /// Everything that decides what a run computes. Threads and time limits do not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

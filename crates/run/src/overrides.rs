@@ -121,10 +121,6 @@ impl Overrides {
         self.entries.iter().any(|entry| entry.key == key && matches!(entry.origin, Origin::User(_)))
     }
 
-    pub fn retired(&self) -> impl Iterator<Item = &str> {
-        std::iter::empty()
-    }
-
     pub fn apply(&self, base: &Config) -> Result<Config> {
         let mut flat = base.flat();
         for Entry { key, value, origin } in &self.entries {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use cairn_core::{Error, Game, Limits, Position, Result, on_pool, require};
+use cairn_core::{Game, Limits, Position, Result, on_pool, require, thousands};
+use cairn_run::Boards;
 use cairn_solve::Solver;
+use rustc_hash::FxHashSet;
 
-use super::results::{Companion, Evaluation};
-use super::sampling::{Sampling, every_position};
+use super::results::{Companion, Evaluation, Summary};
+use super::sampling::{Sampling, every_position, keep_sample};
 use super::test_set::TestSet;
 use crate::player::Player;
 use crate::spec::USUAL_SIMULATIONS;
@@ -14,6 +16,8 @@ use crate::spec::USUAL_SIMULATIONS;
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// The size of a seeded set.
 const USUAL_COUNT: usize = 2000;
+/// The seed of the positions that are tested by default.
+const USUAL_SEED: u64 = 1;
 pub const MAX_COUNT: usize = 1_000_000;
 /// The part of a larger set that a search is added for.
 const COMPANION_COUNT: usize = 10_000;
@@ -23,11 +27,14 @@ const DOUBTFUL_BUDGETS: u64 = 2;
 /// Compares a player's moves with perfect play.
 ///
 /// By default it uses all of a small game's positions, the solved set that comes with Cairn for
-/// `kalah:6x4`, and else 2,000 from seeded games.
+/// `kalah:6x4`, and else 2,000 from seeded games. A stage of the game is measured only if all of its
+/// positions are solved, since those that a budget settles are the easy ones.
 #[must_use]
 pub struct AccuracyTest<G: Game> {
     solver: Solver<G>,
     positions: Option<Vec<Position<G>>>,
+    /// A test set that was read from a file.
+    stored: Option<TestSet<G>>,
     count: Option<usize>,
     stones: Option<u32>,
     seed: u64,
@@ -40,19 +47,26 @@ impl<G: Game> AccuracyTest<G> {
         Self {
             solver: solver.clone(),
             positions: None,
+            stored: None,
             count: None,
             stones: None,
-            seed: 1,
+            seed: USUAL_SEED,
             limits: Limits::NONE,
         }
     }
 
-    /// Uses those of these positions that are unfinished, each without its history.
+    /// Uses those of these positions that are unfinished, each once and without its history.
     pub fn positions(self, positions: Vec<Position<G>>) -> Self {
         Self { positions: Some(positions), ..self }
     }
 
-    /// Draws this many positions.
+    /// Uses positions that come with their margins.
+    #[doc(hidden)]
+    pub fn stored(self, set: TestSet<G>) -> Self {
+        Self { stored: Some(set), ..self }
+    }
+
+    /// Uses a sample of this many from the positions that would be tested by default.
     pub fn count(self, count: usize) -> Self {
         Self { count: Some(count), ..self }
     }
@@ -72,120 +86,191 @@ impl<G: Game> AccuracyTest<G> {
         Self { limits, ..self }
     }
 
-    /// The positions that a test would use, each with the margin of every move.
+    /// Whether the margins are known, so that the limits have nothing to bound.
     #[doc(hidden)]
-    pub fn solved(&self) -> Result<TestSet<G>> {
-        on_pool(|| self.test_set())
+    pub fn is_solved_already(&self) -> bool {
+        self.stored.is_some() || (self.positions.is_none() && self.shipped_set().is_some())
     }
 
-    /// As many decisive positions as were asked for, each with the margin of every move, as CSV.
+    /// Positions with the margin of every move. With the usual seed they are those that a test
+    /// would use. With any other they are for training, and none has the board of one of those.
     #[doc(hidden)]
-    pub fn decisive_csv(&self) -> Result<Vec<u8>> {
-        let sampling = self.sampling();
-        let limits =
-            self.limits.or_usual(Duration::from_secs(3600), self.solver.oracle().usual_nodes());
-        on_pool(|| {
-            Ok(TestSet::decisive(&self.solver, sampling, &limits)?.to_csv(self.solver.game()))
+    pub fn solved(&self) -> Result<TestSet<G>> {
+        on_pool(|| match self.given_states()? {
+            Some(states) => Ok(self.solve(&states)),
+            None if self.seed == USUAL_SEED => self.test_set(),
+            None => self.training_set(),
         })
     }
 
+    /// As many decisive positions as were asked for, each with the margin of every move.
+    #[doc(hidden)]
+    pub fn decisive(&self) -> Result<TestSet<G>> {
+        let nodes = self.solver.oracle().usual_nodes();
+        let limits = self.limits.or_usual(Duration::from_secs(3600), nodes);
+        on_pool(|| TestSet::decisive(&self.solver, self.sampling()?, &limits))
+    }
+
     /// Solves the positions, and asks `player` about each.
+    ///
+    /// It fails if one of the positions or stages that were asked for is not solved.
     pub fn run(&self, player: &Player<G>) -> Result<Evaluation> {
         player.check_game(self.solver.game())?;
         on_pool(|| self.measure(player))
     }
 
     fn measure(&self, player: &Player<G>) -> Result<Evaluation> {
-        let game = self.solver.game();
         let stops = self.limits.stops();
         let set = self.test_set()?;
         require!(!stops.is_stopped(), Stopped: "the evaluation was stopped");
-        if set.cases.is_empty() {
-            require!(set.unsolved == 0, Unsolved: "none of the {} positions was solved", set.unsolved);
-            return Err(Error::input("there is no unfinished position to measure on"));
-        }
+        let is_chosen = self.positions.is_some() || self.stones.is_some();
+        require!(
+            set.unsolved == 0 || (!is_chosen && !set.cases.is_empty()),
+            Unsolved: "{} of the positions were not solved, and the rest are the easy ones, \
+                which would flatter any player",
+            thousands(set.unsolved as u64)
+        );
+        require!(!set.cases.is_empty(), "there is no unfinished position to measure on");
         let mut evaluation =
             Evaluation::measure(&self.solver, &set, player, None, self.seed, usize::MAX, &stops)?;
-        let splits =
-            game.layout().heap_moves.is_some_and(|moves| moves.splitting_stones().is_some());
-        if splits && self.positions.is_none() {
-            let sampling = Sampling { from_games: true, ..self.sampling() };
-            let played =
-                TestSet::sampled(&self.solver, sampling, &self.limits_among(sampling.count));
-            evaluation.from_games = Some(
-                Evaluation::measure(&self.solver, &played, player, None, self.seed, 0, &stops)?
-                    .overall,
-            );
+
+        if self.heaps_split() && self.positions.is_none() && self.stored.is_none() {
+            let played = self.sampled(Sampling { from_games: true, ..self.sampling()? });
+            if played.unsolved == 0 {
+                evaluation.from_games = Some(self.summary(&played, player)?);
+            }
         }
-        let (simulations, count) = if player.is_network_alone() {
-            (USUAL_SIMULATIONS, COMPANION_COUNT)
-        } else {
-            (0, usize::MAX)
+        let (simulations, count) = match player.is_network_alone() {
+            true => (USUAL_SIMULATIONS, COMPANION_COUNT),
+            false => (0, usize::MAX),
         };
         if let Some(other) = player.with_simulations(simulations) {
-            let summary = Evaluation::measure(
-                &self.solver,
-                &set.thinned(count),
-                &other,
-                None,
-                self.seed,
-                0,
-                &stops,
-            )?
-            .overall;
+            let summary = self.summary(&set.thinned(count), &other)?;
             evaluation.companion = Some(Companion { simulations, summary });
         }
         Ok(evaluation)
     }
 
-    fn test_set(&self) -> Result<TestSet<G>> {
-        let solver = &self.solver;
-        let game = solver.game();
-        if let Some(positions) = &self.positions {
-            positions.iter().try_for_each(|position| position.check_game(game))?;
-            let states = positions.iter().map(|position| *position.state());
-            let states: Vec<G::State> =
-                states.filter(|state| game.ending(state).is_none()).collect();
-            return Ok(TestSet::solve(solver, &states, &self.limits_among(states.len())));
-        }
-        if self.count.is_none()
-            && self.stones.is_none()
-            && let Some(set) = TestSet::shipped(game)
-        {
-            return Ok(set);
-        }
-        if self.count.is_none()
-            && solver.oracle().is_dependable()
-            && let Some(mut states) = every_position(solver)
-        {
-            let Some(stones) = self.stones else {
-                return Ok(TestSet::complete(solver, &states, &self.limits_among(states.len())));
-            };
-            states.retain(|state| game.stones_in_play(state) <= stones);
-            return Ok(TestSet::solve(solver, &states, &self.limits_among(states.len())));
-        }
-        let sampling = self.sampling();
-        require!(sampling.count <= MAX_COUNT, "a test draws at most {MAX_COUNT} positions");
-        Ok(TestSet::sampled(solver, sampling, &self.limits_among(sampling.count)))
+    fn summary(&self, set: &TestSet<G>, player: &Player<G>) -> Result<Summary> {
+        let stops = self.limits.stops();
+        Ok(Evaluation::measure(&self.solver, set, player, None, self.seed, 0, &stops)?.overall)
     }
 
-    fn sampling(&self) -> Sampling {
-        let stones = self.stones.unwrap_or(self.solver.oracle().reach());
-        Sampling {
-            count: self.count.unwrap_or(USUAL_COUNT),
-            stones,
-            seed: self.seed,
-            from_games: false,
+    fn heaps_split(&self) -> bool {
+        let moves = self.solver.game().layout().heap_moves;
+        moves.is_some_and(|moves| moves.splitting_stones().is_some())
+    }
+
+    fn test_set(&self) -> Result<TestSet<G>> {
+        let game = self.solver.game();
+        if let Some(set) = &self.stored {
+            return Ok(set.clone());
         }
+        if let Some(mut states) = self.given_states()? {
+            let mut seen = FxHashSet::default();
+            states.retain(|&state| seen.insert(state));
+            return Ok(self.solve(&states));
+        }
+        let sampling = self.sampling()?;
+        if let Some(set) = self.shipped_set() {
+            return Ok(set);
+        }
+        let Some(mut states) = self.small_game() else { return Ok(self.sampled(sampling)) };
+        let (all, stones) = (states.len(), self.stones.unwrap_or(u32::MAX));
+        states.retain(|state| game.stones_in_play(state) <= stones);
+        keep_sample(&mut states, self.count.unwrap_or(all), self.seed);
+        let mut set = self.solve(&states).up_to(game, stones);
+        set.is_complete = set.cases.len() == all;
+        Ok(set)
+    }
+
+    /// The unfinished ones of the positions that were given, if any were.
+    fn given_states(&self) -> Result<Option<Vec<G::State>>> {
+        let Some(positions) = &self.positions else { return Ok(None) };
+        let game = self.solver.game();
+        let mut states = Vec::new();
+        for position in positions {
+            position.check_game(game)?;
+            if game.ending(position.state()).is_none() {
+                states.push(*position.state());
+            }
+        }
+        Ok(Some(states))
+    }
+
+    /// The part of the game's shipped set that was asked for, unless too few have so few stones.
+    fn shipped_set(&self) -> Option<TestSet<G>> {
+        let game = self.solver.game();
+        let mut set = TestSet::shipped(game)?;
+        if let Some(stones) = self.stones
+            && stones < set.stones.1
+        {
+            set.cases.retain(|case| game.stones_in_play(&case.state) <= stones);
+            if set.cases.len() < self.count.unwrap_or(USUAL_COUNT) {
+                return None;
+            }
+            set = TestSet::new(game, set.cases).up_to(game, stones);
+        }
+        keep_sample(&mut set.cases, self.count.unwrap_or(usize::MAX), self.seed);
+        Some(set)
+    }
+
+    /// Every position, if the game is small enough to be tested on them all.
+    fn small_game(&self) -> Option<Vec<G::State>> {
+        if self.solver.oracle().is_dependable() { every_position(&self.solver) } else { None }
+    }
+
+    fn training_set(&self) -> Result<TestSet<G>> {
+        let (solver, game) = (&self.solver, self.solver.game());
+        require!(
+            self.small_game().is_none(),
+            "every position of {} is a test position, so none can be drawn apart for training; \
+             leave out the seed to get the test's own",
+            game.id()
+        );
+        let (sampling, meter) = (self.sampling()?, self.limits.stops().start());
+        let usual = Self::new(solver).sampling()?;
+        let mut tested = usual.draw(solver, &meter);
+        tested.extend(Sampling { seed: USUAL_SEED, ..sampling }.draw(solver, &meter));
+        if self.heaps_split() {
+            tested.extend(Sampling { from_games: true, ..usual }.draw(solver, &meter));
+        }
+        if let Some(shipped) = TestSet::shipped(game) {
+            tested.extend(shipped.cases.iter().map(|case| case.state));
+        }
+
+        let boards = Boards::of(game);
+        let tested: FxHashSet<_> = tested.iter().map(|state| boards.key(game, state)).collect();
+        let drawn = sampling.positions(solver, &meter);
+        let untested = drawn.filter(|state| !tested.contains(&boards.key(game, state)));
+        Ok(self.solve(&untested.take(sampling.count).collect::<Vec<G::State>>()))
+    }
+
+    fn solve(&self, states: &[G::State]) -> TestSet<G> {
+        TestSet::solve(&self.solver, states, &self.limits_among(states.len()))
+    }
+
+    fn sampled(&self, sampling: Sampling) -> TestSet<G> {
+        TestSet::sampled(&self.solver, sampling, &self.limits_among(sampling.count))
+    }
+
+    fn sampling(&self) -> Result<Sampling> {
+        let count = self.count.unwrap_or(USUAL_COUNT);
+        require!(count <= MAX_COUNT, "a test draws at most {MAX_COUNT} positions");
+        let stones = self.stones.unwrap_or(self.solver.oracle().reach());
+        Ok(Sampling { count, stones, seed: self.seed, from_games: false })
     }
 
     /// The limits for one of `count` positions.
     fn limits_among(&self, count: usize) -> Limits {
         let oracle = self.solver.oracle();
-        let nodes = oracle.usual_nodes().map(|nodes| match oracle.is_dependable() {
-            true => nodes,
-            false => (DOUBTFUL_BUDGETS * nodes / count.max(1) as u64).clamp(nodes / 1000, nodes),
-        });
+        let mut nodes = oracle.usual_nodes();
+        if let Some(usual) = nodes
+            && !oracle.is_dependable()
+        {
+            let share = DOUBTFUL_BUDGETS * usual / count.max(1) as u64;
+            nodes = Some(share.clamp(usual / 1000, usual));
+        }
         self.limits.or_usual(USUAL_TIME, nodes)
     }
 }

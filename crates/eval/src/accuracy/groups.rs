@@ -1,5 +1,7 @@
 //! The ways in which a test's positions are divided.
 
+use std::ops::Range;
+
 use cairn_core::{Game, GameExt, Seat};
 use cairn_run::HeldOut;
 use cairn_solve::Solver;
@@ -20,38 +22,41 @@ pub fn extent(values: impl Iterator<Item = u32> + Clone) -> Extent {
     (values.clone().min().unwrap_or(0), values.max().unwrap_or(0))
 }
 
-fn by_range(values: &[u32], count: u32, name: impl Fn(u32, u32) -> String) -> Division {
-    divide(values, extent(values.iter().copied()), count, name)
+/// `count` equal ranges, or one for each value if there are no more.
+fn ranges((least, most): Extent, count: u32) -> Vec<Range<u32>> {
+    let start = |index: u32| least + (most + 1 - least) * index / count;
+    (0..count).map(|index| start(index)..start(index + 1)).collect()
 }
 
-/// Into `count` equal ranges, or a group for each value if there are no more.
-fn divide(
-    values: &[u32],
-    (least, most): Extent,
-    count: u32,
-    name: impl Fn(u32, u32) -> String,
-) -> Division {
-    let span = most + 1 - least;
-    let group = |index: u32| {
-        let range = least + span * index / count..least + span * (index + 1) / count;
-        let members = (0..values.len()).filter(|&place| range.contains(&values[place])).collect();
-        (name(range.start, range.end.saturating_sub(1)), members)
-    };
-    (0..count)
-        .map(group)
-        .filter(|(_, members): &(String, Vec<usize>)| !members.is_empty())
-        .collect()
+/// The stones in play in each stage, the ending first.
+pub fn stages<G: Game>(game: &G, (least, most): Extent) -> Vec<Range<u32>> {
+    let is_long = game.keeps_score() && most + 1 - least >= 5 * STAGE_STONES;
+    ranges((least, most), if is_long { 5 } else { 3 })
+}
+
+fn by_range(values: &[u32], count: u32, name: impl Fn(u32, u32) -> String) -> Division {
+    divide(values, ranges(extent(values.iter().copied()), count), name)
+}
+
+fn divide(values: &[u32], ranges: Vec<Range<u32>>, name: impl Fn(u32, u32) -> String) -> Division {
+    let mut division = Vec::new();
+    for range in ranges {
+        let members: Vec<usize> =
+            (0..values.len()).filter(|&place| range.contains(&values[place])).collect();
+        if !members.is_empty() {
+            division.push((name(range.start, range.end - 1), members));
+        }
+    }
+    division
 }
 
 /// The opening first.
-pub fn by_stage<G: Game>(game: &G, states: &[G::State], (least, most): Extent) -> Division {
+pub fn by_stage<G: Game>(game: &G, states: &[G::State], extent: Extent) -> Division {
     let stones: Vec<u32> = states.iter().map(|state| game.stones_in_play(state)).collect();
-    let span = most + 1 - least;
-    let count = if game.keeps_score() && span >= 5 * STAGE_STONES { 5 } else { 3 };
-    divide(&stones, (least, most), count, |least, most| format!("{least} to {most} stones"))
-        .into_iter()
-        .rev()
-        .collect()
+    let name = |least: u32, most: u32| format!("{least} to {most} stones");
+    let mut division = divide(&stones, stages(game, extent), name);
+    division.reverse();
+    division
 }
 
 /// Nim's notation names no mover, so all its positions have one seat, and there is no division.
@@ -68,14 +73,12 @@ pub fn by_heaps<G: Game>(solver: &Solver<G>, states: &[G::State]) -> Division {
         return Vec::new();
     }
     let mut cells = vec![0; layout.cells.len()];
-    let mut measure = |state: &G::State| -> (u32, u32) {
+    let (mut counts, mut largest) = (Vec::new(), Vec::new());
+    for state in states {
         solver.game().encode(state, &mut cells);
-        (
-            cells.iter().filter(|&&size| size > 0).count() as u32,
-            cells.iter().copied().max().unwrap_or(0) as u32,
-        )
-    };
-    let (counts, largest): (Vec<u32>, Vec<u32>) = states.iter().map(&mut measure).unzip();
+        counts.push(cells.iter().filter(|&&size| size > 0).count() as u32);
+        largest.push(cells.iter().copied().max().unwrap_or(0) as u32);
+    }
     let numbers: Option<Vec<u32>> =
         states.iter().map(|state| solver.oracle().grundy(state)).collect();
     let named = |label: &'static str| {

@@ -59,14 +59,16 @@ impl Evaluation {
             companion: None,
             overall: summarise(&all, set.is_complete, game.keeps_score()),
             unsolved: set.unsolved,
+            max_stones: set.max_stones,
             complete: set.is_complete,
             stages: groups(by_stage(game, &states, set.stones)),
             seats: groups(by_seat(game, &states)),
             heaps: groups(by_heaps(solver, &states)),
             from_games: None,
-            held_out: held_out
-                .map(|held_out| groups(by_holding(game, &states, held_out)))
-                .unwrap_or_default(),
+            held_out: match held_out {
+                Some(held_out) => groups(by_holding(game, &states, held_out)),
+                None => Vec::new(),
+            },
             calibration: calibration(&all),
             worst: mistakes.iter().take(WORST_LISTED).cloned().collect(),
             mistakes,
@@ -118,7 +120,11 @@ fn answers<G: Game>(
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (mut sum, mut count) = (0.0, 0.0);
+    for value in values {
+        sum += value;
+        count += 1.0;
+    }
     (count > 0.0).then(|| sum / count)
 }
 
@@ -127,18 +133,18 @@ fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summa
     let with = |result: Outcome| answers.iter().filter(move |answer| answer.exact == result);
     let is_right = |answer: &&Answer| -> f64 { f64::from(answer.kept == answer.exact) };
     let count = decisive().count();
-    let accuracy = mean(decisive().map(is_right)).map(|share| match is_complete {
-        true => Interval::exactly(share),
-        false => {
-            Interval { value: share, ..Interval::of_share(share * count as f64, count as f64) }
-        }
-    });
-    let value_error = |result: Outcome| -> Option<f64> {
-        mean(
-            with(result)
-                .filter_map(|answer| Some((answer.value? - f64::from(result.sign())).abs())),
-        )
-    };
+    let mut accuracy = None;
+    if let Some(share) = mean(decisive().map(is_right)) {
+        let sampled = Interval::of_share(share * count as f64, count as f64);
+        let interval = if is_complete { Interval::exactly(share) } else { sampled };
+        accuracy = Some(Interval { value: share, ..interval });
+    }
+    let mut value_errors = Vec::new();
+    for result in [Outcome::Loss, Outcome::Draw, Outcome::Win] {
+        let values = with(result).filter_map(|answer| answer.value);
+        value_errors.extend(mean(values.map(|value| (value - f64::from(result.sign())).abs())));
+    }
+    let stones_lost = mean(answers.iter().map(|answer| answer.stones_lost.into()));
     let bins = calibration(answers);
     let gaps = bins.iter().map(|bin| bin.weight * (bin.predicted - bin.exact).abs());
     Summary {
@@ -150,11 +156,8 @@ fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summa
         chance: mean(decisive().map(|answer| answer.chance)),
         won_positions: with(Outcome::Win).count(),
         won_accuracy: mean(with(Outcome::Win).map(is_right)),
-        stones_lost: mean(answers.iter().map(|answer| answer.stones_lost.into()))
-            .filter(|_| keeps_score),
-        value_error: mean(
-            [Outcome::Loss, Outcome::Draw, Outcome::Win].into_iter().filter_map(value_error),
-        ),
+        stones_lost: if keeps_score { stones_lost } else { None },
+        value_error: mean(value_errors.into_iter()),
         calibration_error: (!bins.is_empty()).then(|| gaps.sum()),
     }
 }
@@ -162,15 +165,17 @@ fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summa
 /// Without the weights, "always a win" would look well calibrated in Nim, where 94% are wins.
 fn calibration(answers: &[&Answer]) -> Vec<Bin> {
     let mut counts = [0.0; 3];
-    answers.iter().for_each(|answer| counts[answer.exact as usize] += 1.0);
+    for answer in answers {
+        counts[answer.exact as usize] += 1.0;
+    }
     let results = counts.iter().filter(|&&count| count > 0.0).count() as f64;
     let mut bins = [Bin::default(); CALIBRATION_BINS];
     for answer in answers {
         let Some(value) = answer.value else { continue };
-        let (predicted, weight) =
-            ((value + 1.0) / 2.0, 1.0 / (results * counts[answer.exact as usize]));
-        let bin =
-            &mut bins[((predicted * CALIBRATION_BINS as f64) as usize).min(CALIBRATION_BINS - 1)];
+        let predicted = (value + 1.0) / 2.0;
+        let weight = 1.0 / (results * counts[answer.exact as usize]);
+        let place = (predicted * CALIBRATION_BINS as f64) as usize;
+        let bin = &mut bins[place.min(CALIBRATION_BINS - 1)];
         bin.predicted += weight * predicted;
         bin.exact += weight * f64::from(answer.exact.sign() + 1) / 2.0;
         bin.weight += weight;

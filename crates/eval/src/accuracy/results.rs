@@ -14,8 +14,10 @@ pub struct Evaluation {
     /// On all the positions.
     #[serde(flatten)]
     pub overall: Summary,
-    /// Positions that the solver did not settle, which are left out.
+    /// Positions that the solver did not settle. Their stages are left out whole.
     pub unsolved: usize,
+    /// Set if the positions leave out the stages with more stones in play than this.
+    pub max_stones: Option<u32>,
     /// Whether the positions are all that the game has.
     pub complete: bool,
     /// By the stones in play, the opening first.

@@ -25,13 +25,30 @@ fn is_listed<G: Game>(solver: &Solver<G>) -> bool {
     solver.oracle().any_position(&mut Stream::new(0, Purpose::TestPositions, &[])).is_some()
 }
 
+fn most_listed<G: Game>(game: &G) -> usize {
+    MAX_LISTED.min(MAX_LISTED_MOVES / game.layout().moves)
+}
+
+/// How many positions [`every_position`] lists, if the game's heaps only shrink.
+pub fn listed_count<G: Game>(solver: &Solver<G>) -> Option<usize> {
+    let (game, layout) = (solver.game(), solver.game().layout());
+    if layout.heap_moves?.splitting_stones().is_some() || !is_listed(solver) {
+        return None;
+    }
+    let mut heaps = vec![0; layout.cells.len()];
+    game.encode(&game.start(), &mut heaps);
+    let mut count: usize = 1;
+    for size in heaps {
+        count = count.checked_mul(size as usize + 1)?;
+    }
+    (count <= most_listed(game)).then_some(count)
+}
+
 /// Every unfinished position, if the game is small enough.
 pub fn every_position<G: Game>(solver: &Solver<G>) -> Option<Vec<G::State>> {
     let game = solver.game();
     if is_listed(solver) {
-        return solver
-            .oracle()
-            .all_positions(MAX_LISTED.min(MAX_LISTED_MOVES / game.layout().moves));
+        return solver.oracle().all_positions(most_listed(game));
     }
     let mut found = vec![game.start()];
     let mut seen: FxHashSet<G::State> = found.iter().copied().collect();
@@ -45,6 +62,19 @@ pub fn every_position<G: Game>(solver: &Solver<G>) -> Option<Vec<G::State>> {
         next += 1;
     }
     Some(found)
+}
+
+/// Keeps a seeded choice of `count` items, if there are more.
+pub fn keep_sample<T>(items: &mut Vec<T>, count: usize, seed: u64) {
+    if items.len() <= count {
+        return;
+    }
+    let mut random = Stream::new(seed, Purpose::TestPositions, &[]);
+    for place in 0..count {
+        let chosen = place + random.below(items.len() - place);
+        items.swap(place, chosen);
+    }
+    items.truncate(count);
 }
 
 /// A seeded sample of a game's positions.
@@ -84,11 +114,11 @@ impl Sampling {
         let mut minimax = Minimax::new(DEPTH);
         let mut seen = FxHashSet::default();
         let mut attempt = move || -> Option<G::State> {
-            let uniform = solver.oracle().any_position(&mut random).filter(|_| !self.from_games);
-            let mut candidates = uniform.map_or_else(
-                || noisy_game(game, (!self.from_games).then_some(&mut minimax), &mut random),
-                |state| vec![state],
-            );
+            let mut candidates = match solver.oracle().any_position(&mut random) {
+                _ if self.from_games => noisy_game(game, None, &mut random),
+                Some(state) => vec![state],
+                None => noisy_game(game, Some(&mut minimax), &mut random),
+            };
             candidates.retain(|state| {
                 (fewest..=most).contains(&game.stones_in_play(state))
                     && game.ending(state).is_none()
@@ -96,7 +126,10 @@ impl Sampling {
                     && !seen.contains(state)
             });
             // One position from each game, so that they are independent and the interval holds.
-            let state = (!candidates.is_empty()).then(|| random.pick(&candidates))?;
+            if candidates.is_empty() {
+                return None;
+            }
+            let state = random.pick(&candidates);
             seen.insert(state);
             Some(state)
         };
@@ -113,10 +146,13 @@ fn noisy_game<G: Game>(
 ) -> Vec<G::State> {
     let mut position = Position::start(game);
     while position.ending().is_none() {
-        position.push(match minimax.as_mut().filter(|_| random.unit() >= RANDOM_MOVES) {
-            Some(minimax) => minimax.search(&position, DEPTH, Limits::nodes(100_000).start()).best,
-            None => random.pick(&position.legal_moves()),
-        });
+        if let Some(minimax) = &mut minimax
+            && random.unit() >= RANDOM_MOVES
+        {
+            position.push(minimax.search(&position, DEPTH, Limits::nodes(100_000).start()).best);
+        } else {
+            position.push(random.pick(&position.legal_moves()));
+        }
     }
     position.states().to_vec()
 }
