@@ -16,6 +16,12 @@ Time: TypeAlias = str | float | timedelta
 SIMULATIONS = 100
 
 
+def plain(value: object) -> object:
+    """A scalar or an array of NumPy, pandas or PyTorch as Python's own value."""
+    tolist = getattr(value, "tolist", None)
+    return value if tolist is None else tolist()
+
+
 def time_text(time: Time | None) -> str | None:
     if isinstance(time, timedelta):
         time = time.total_seconds()
@@ -49,10 +55,12 @@ def native_player(player: Player, strength: object = None) -> "_cairn._Player":
 
 def assignments(settings: Mapping[str, object], section: str = "") -> Iterator[tuple[str, str]]:
     """Each key with its value as `--set` takes it."""
-    for key, value in settings.items():
+    for key, given in settings.items():
+        value = plain(given)
         if isinstance(value, Mapping):
             yield from assignments(value, f"{section}{key}.")
         elif isinstance(value, bool | list | tuple):
             yield f"{section}{key}", json.dumps(value, default=str, ensure_ascii=False)
         else:
-            yield f"{section}{key}", str(value)
+            # `str` of a 32-bit float has only the digits that it needs.
+            yield f"{section}{key}", str(given)

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 
 from cairn import _cairn
-from cairn._arguments import Time, assignments, time_text
+from cairn._arguments import Time, assignments, plain, time_text
 from cairn._arrays import Arrays
 from cairn._cairn import Game, Model
 from cairn._results import Iteration, Record, Table
@@ -86,7 +86,9 @@ def train(
         fields = json.loads(text)
         iteration = Iteration(fields.pop("metrics") | fields)
         # Iteration 0 is the untrained model, which has no losses to log.
-        return callback is None or iteration.iteration == 0 or callback(iteration) is not False
+        if callback is None or iteration.iteration == 0:
+            return True
+        return plain(callback(iteration)) is not False
 
     setup = (out, preset, list(assignments(chosen)))
     return Run(_cairn.train(game, setup, time_text(time), iterations, threads, on_event))

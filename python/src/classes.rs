@@ -1,14 +1,14 @@
 //! Games, positions and models. `_cairn.pyi` describes them.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use cairn::SolverConfig;
 use cairn::cli::usual_cache;
 use cairn::erased::{self, AnyGame, AnyPosition, Arrays, BOARD_CSS, View};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes};
+use pyo3::types::{PyByteArray, PyBytes, PyTuple};
 
 use crate::numbers::{ANY, whole};
 use crate::work::raised;
@@ -22,6 +22,27 @@ const BATCH: usize = 16_384;
 pub struct Game {
     pub rules: Arc<dyn AnyGame>,
     id: Arc<str>,
+    /// The bytes that the solver's tables may take, if the user set that.
+    #[pyo3(get)]
+    memory: Option<i128>,
+}
+
+/// The rules of each game that has been made, with its `memory`, for as long as it is in use.
+type Made = Vec<(Weak<dyn AnyGame>, Option<i128>)>;
+static MADE: Mutex<Made> = Mutex::new(Vec::new());
+
+/// What `pickle` calls. Each position carries its game, and all of them should share one solver.
+#[pyfunction]
+pub fn unpickle_game(id: &str, memory: Option<i128>) -> PyResult<Game> {
+    for (rules, own_memory) in MADE.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        if let Some(rules) = rules.upgrade()
+            && rules.id() == id
+            && *own_memory == memory
+        {
+            return Ok(Game { rules, id: id.into(), memory });
+        }
+    }
+    Game::new(id, memory)
 }
 
 impl PartialEq for Game {
@@ -98,7 +119,10 @@ impl Game {
             config.memory_bytes = whole("memory", bytes, ANY)?;
         }
         let rules = erased::game(id, config).map_err(raised)?;
-        Ok(Self { id: rules.id().into(), rules })
+        let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
+        made.retain(|(rules, _)| rules.strong_count() > 0);
+        made.push((Arc::downgrade(&rules), memory));
+        Ok(Self { id: rules.id().into(), rules, memory })
     }
 
     #[getter]
@@ -132,8 +156,9 @@ impl Game {
         self.arrays(py, &positions, None)?.getattr("cells")
     }
 
-    fn __getnewargs__(&self) -> (&str,) {
-        (&self.id,)
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let unpickle = py.import("cairn._cairn")?.getattr("unpickle_game")?;
+        (unpickle, (self.id(), self.memory)).into_pyobject(py)
     }
 
     fn __str__(&self) -> &str {

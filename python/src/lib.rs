@@ -16,7 +16,7 @@ mod _cairn {
     #[pymodule_export]
     use crate::calls::{arena, evaluate, exploit, search, solve, solved_positions};
     #[pymodule_export]
-    use crate::classes::{Game, Model, Position};
+    use crate::classes::{Game, Model, Position, unpickle_game};
     #[pymodule_export]
     use crate::runs::{charts, logs, report, self_play, train};
     #[pymodule_export]

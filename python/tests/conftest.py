@@ -36,7 +36,7 @@ def tiny():
 def command():
     def last_line(*arguments):
         words = [sys.executable, "-m", "cairn", *map(str, arguments), "--json"]
-        printed = subprocess.run(words, check=True, capture_output=True, text=True).stdout
+        printed = subprocess.check_output(words, text=True, timeout=900)
         return json.loads(printed.splitlines()[-1])
 
     return last_line

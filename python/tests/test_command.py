@@ -47,8 +47,7 @@ def test_measurements_agree(small, command):
 
 
 def test_the_wheel_installs_the_command():
-    ended = subprocess.run(
-        [Path(sys.executable).with_name("cairn"), "solve", "kalha"], capture_output=True, text=True
-    )
+    words = [Path(sys.executable).with_name("cairn"), "solve", "kalha"]
+    ended = subprocess.run(words, capture_output=True, text=True, timeout=900)
     assert ended.returncode == 2
     assert "kalah" in ended.stderr

@@ -36,6 +36,19 @@ def test_values_survive_pickling():
     assert pickle.loads(pickle.dumps(model)).checksum == model.checksum
 
 
+def test_unpickled_positions_share_a_solver_and_keep_its_memory():
+    stored = pickle.dumps(cairn.Game("oware:3x2", memory=50_000_000).start())
+    first, second = pickle.loads(stored), pickle.loads(stored)
+    assert first.game.memory == second.game.memory == 50_000_000
+    # The second finds the first one's results in the table.
+    assert cairn.solve(first, threads=1).nodes > cairn.solve(second, threads=1).nodes
+
+
+def test_a_finished_position_is_encoded():
+    game = cairn.Game("nim:1,2")
+    assert game.encode([game.position("0,0")]).tolist() == [[0, 0]]
+
+
 def test_a_prediction_has_a_row_for_each_position():
     game = cairn.Game("kalah:6x4")
     model = cairn.Model.builtin(game)
@@ -87,6 +100,12 @@ def test_a_callback_sees_each_iteration_and_can_stop_the_run(small, tiny):
     assert (
         cairn.train(small, out="next", iterations=1, start_from=run, settings=tiny).iteration == 1
     )
+
+
+@pytest.mark.parametrize(("answer", "end"), [(np.False_, 1), (np.array(False), 1), (0, 2)])
+def test_numpys_false_stops_a_run_too(small, tiny, answer, end):
+    run = cairn.train(small, out="run", iterations=2, settings=tiny, callback=lambda _: answer)
+    assert run.iteration == end
 
 
 def test_samples_come_as_arrays(small):

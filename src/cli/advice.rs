@@ -10,7 +10,7 @@ pub fn advised(error: &Error, advice: &str) -> Error {
 /// The advice that fits an error's kind in any command.
 pub fn usual_advice(error: &Error) -> &'static str {
     match error.kind() {
-        ErrorKind::FolderTaken => "; choose another --out",
+        ErrorKind::FolderTaken => "; give the output another path",
         ErrorKind::UnknownGame => "; `cairn games` lists them",
         ErrorKind::NoModel => "; `cairn train` makes one",
         _ => "",

@@ -12,7 +12,7 @@ use cairn_core::{
 use cairn_eval::Analysis;
 use cairn_games::records::{self, Header};
 use cairn_io::duration::today;
-use cairn_io::files;
+use cairn_io::files::{self, IfBusy, Output, OutputKind};
 use cairn_net::NEWEST_MODEL;
 use cairn_search::{Agent, Choice};
 use cairn_solve::{ExactValue, OracleExt, Question, Solver};
@@ -73,6 +73,7 @@ impl Args {
         } else {
             String::from("minimax:8")
         };
+        let usual_file = format!("runs/played-{slug}.{}", records::extension(solver.game()));
         let opponent = self.engine.load(solver, self.against.as_ref().unwrap_or(&usual))?;
         let mut table = Table {
             solver,
@@ -80,9 +81,7 @@ impl Args {
             you: self.seat.into(),
             name: opponent.name(),
             agent: opponent.agent(),
-            file: self.save.clone().unwrap_or_else(|| {
-                format!("runs/played-{slug}.{}", records::extension(solver.game())).into()
-            }),
+            file: self.save.clone().unwrap_or(usual_file.into()),
             random: Stream::new(
                 global.seed.or(opponent.is_level().then(fresh_seed)).unwrap_or(1),
                 Purpose::Players,
@@ -90,6 +89,8 @@ impl Args {
             ),
             early_end: None,
         };
+        // Games that are played at once share their file, so it is held only while it is written.
+        drop(open_records(solver.game(), &table.file)?);
         let side = if solver.game().keeps_score() {
             [" (South)", " (North)"][table.you.index()]
         } else {
@@ -106,6 +107,11 @@ impl Args {
         table.saver()()?;
         played
     }
+}
+
+fn open_records<G: Game>(game: &G, path: &Path) -> Result<Output> {
+    let name = format!("a file of {} games that can take another", game.id());
+    OutputKind::new(&name, |text| records::can_append(game, text)).if_busy(IfBusy::Wait).open(path)
 }
 
 struct Table<'a, G: Game> {
@@ -268,7 +274,7 @@ impl<G: Game> Table<'_, G> {
 
     /// Saving the game as it stands, to be done now or on Ctrl-C.
     fn saver(&self) -> impl Fn() -> Result<()> + Send + use<G> {
-        let path = self.file.clone();
+        let (game, path) = (self.solver.game().clone(), self.file.clone());
         let moves = self.position.line();
         let players = Seat::BOTH.map(|seat| if seat == self.you { "you" } else { self.name });
         let date = today();
@@ -279,11 +285,9 @@ impl<G: Game> Table<'_, G> {
             if moves.is_empty() {
                 return Ok(());
             }
-            let saved = path
-                .parent()
-                .map_or(Ok(()), files::create_folder)
-                .and_then(|()| files::append(&path, |_| record.clone().into()));
-            saved.map_err(|error| advised(&error, &format!(". The game was: {moves}")))?;
+            let unsaved = |error| advised(&error, &format!(". The game was: {moves}"));
+            let output = open_records(&game, &path).map_err(unsaved)?;
+            output.append(&record).map_err(unsaved)?;
             match records::write_singly(&path, std::slice::from_ref(&record))? {
                 Some(alone) => say!(
                     "The game is saved in {}, and by itself in {}.",

@@ -32,22 +32,33 @@ pub struct RecordArgs {
 }
 
 impl RecordArgs {
+    pub fn read<'g, G: Game>(&self, game: &'g G, global: &Global) -> Result<RecordFile<'g, G>> {
+        let start = *position_or_start(game, self.from.as_deref())?.state();
+        let name = self.file.display().to_string();
+        Ok(RecordFile { game, start, name, text: global.read_text(&self.file)? })
+    }
+}
+
+pub struct RecordFile<'g, G: Game> {
+    game: &'g G,
+    start: G::State,
+    name: String,
+    text: String,
+}
+
+impl<G: Game> RecordFile<'_, G> {
     /// Hands `each` the good games with their numbers, all of them if `only` is empty, and tells
     /// of the bad ones. Returns how many the file has, unless any was bad.
-    pub fn for_each<G: Game>(
+    pub fn for_each(
         &self,
-        game: &G,
-        global: &Global,
         only: &[usize],
         mut each: impl FnMut(usize, &Record<G>) -> Result<()>,
     ) -> Result<usize> {
-        let start = position_or_start(game, self.from.as_deref())?;
-        let file = self.file.display();
-        let text = global.read_text(&self.file)?;
-        let games = records::read_games(game, *start.state(), &text);
+        let file = &self.name;
+        let games = records::read_games(self.game, self.start, &self.text);
         let mut total = 0;
         let mut bad = 0;
-        for record in games.map_err(|error| error.within(&file))? {
+        for record in games.map_err(|error| error.within(file))? {
             total += 1;
             match record {
                 _ if !only.is_empty() && !only.contains(&total) => {}
@@ -66,7 +77,8 @@ impl RecordArgs {
 
 impl Args {
     pub fn run<G: Game>(&self, game: &G, global: &Global) -> Result<()> {
-        self.records.for_each(game, global, &[], |_, record| show(record, global)).map(drop)
+        self.records.read(game, global)?.for_each(&[], |_, record| show(record, global))?;
+        Ok(())
     }
 }
 

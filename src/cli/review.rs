@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use cairn_core::{Game, GameExt, Result, Seat, require};
 use cairn_eval::{Review, ReviewedMove, Reviewer};
 use cairn_games::records::{Header, Record, write_game};
-use cairn_io::files;
-use cairn_report::{ReviewedGame, check_free, write_reviews};
+use cairn_io::files::{self, Output, OutputKind};
+use cairn_report::{ReviewedGame, open_review, write_reviews};
 use cairn_solve::Solver;
 use serde_json::json;
 
@@ -41,32 +41,45 @@ pub struct Args {
     engine: EngineArgs,
 }
 
+/// The file in a review's usual folder that names the records which it is on.
+const SOURCE: &str = "source.txt";
+
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
         let player = self.engine.load(solver, &self.player)?;
-        let stem = self.records.file.file_stem().unwrap_or_default().to_string_lossy();
-        let usual = || Path::new("runs").join(files::slug(&format!("review-{stem}")));
-        let out = self.out.clone().unwrap_or_else(usual);
-        check_free(&out)?;
-        if let Some(path) = &self.pgn {
-            require!(!path.exists(), "{} exists, and Cairn will not overwrite it", path.display());
-        }
-        let mut annotated = String::new();
+        let records = self.records.read(solver.game(), global)?;
+        let pgn = self.pgn.as_ref().map(|path| OutputKind::new_file().open(path)).transpose()?;
+        let (out, _page) = match &self.out {
+            Some(out) => (out.clone(), open_review(out)?),
+            None => usual_folder(&self.records.file)?,
+        };
         let reviewer = Reviewer::new(solver, &player, &self.solver.limits(), global.seed());
 
+        let mut annotated = String::new();
         let mut reviews = Vec::new();
-        let read = self.records.for_each(solver.game(), global, &self.only, |number, record| {
-            let title = title(number, record); let players = record.players.clone().filter(|[first, second]| first != second).unwrap_or_else(|| seat_names(solver.game())); let review = reviewer.review(&record.position)?;
-            match global.json {
-                true => console::json(&json!({ "number": number, "line": record.line, "player": player.name(), "moves": review.moves }))?,
-                false => show(&title, &players, &review)?, } annotated += &annotate(record, &players, &review);
-            reviews.extend((record.position.plies() > 0).then(|| ReviewedGame::new(title, players, &record.position, review)));
+        let read = records.for_each(&self.only, |number, record| {
+            let (title, players) = (title(number, record), players(record));
+            let review = reviewer.review(&record.position)?;
+            if global.json {
+                let (line, player, moves) = (record.line, player.name(), &review.moves);
+                let row =
+                    json!({ "number": number, "line": line, "player": player, "moves": moves });
+                console::json(&row)?;
+            } else {
+                show(&title, &players, &review)?;
+            }
+            annotated += &annotate(record, &players, &review);
+            if record.position.plies() > 0 {
+                reviews.push(ReviewedGame::new(title, players, &record.position, review));
+            }
             Ok(())
         });
+        if let Some(pgn) = pgn
+            && !annotated.is_empty()
+        {
+            pgn.write(annotated.as_bytes())?;
+        }
         if !reviews.is_empty() {
-            self.pgn
-                .iter()
-                .try_for_each(|path| files::write_durably(path, annotated.as_bytes()))?;
             note!("Page: {}", write_reviews(&reviews, player.name(), &out)?.display());
         }
         let total = read?;
@@ -74,6 +87,22 @@ impl Args {
         require!(absent.is_none(), "--only takes games from 1 to {total}");
         Ok(())
     }
+}
+
+/// `runs/review-NAME` with its page open. A number follows if another file has that name too.
+fn usual_folder(records: &Path) -> Result<(PathBuf, Output)> {
+    let source = format!("{}\n", records.canonicalize().unwrap_or(records.into()).display());
+    let name =
+        files::slug(&format!("review-{}", records.file_stem().unwrap_or_default().display()));
+    let mut folder = Path::new("runs").join(&name);
+    let mut number = 1;
+    while std::fs::read_to_string(folder.join(SOURCE)).is_ok_and(|other| other != source) {
+        number += 1;
+        folder.set_file_name(format!("{name}-{number}"));
+    }
+    let page = open_review(&folder)?;
+    files::write_atomically(&folder.join(SOURCE), source.as_bytes())?;
+    Ok((folder, page))
 }
 
 fn title<G: Game>(number: usize, record: &Record<G>) -> String {
@@ -87,9 +116,13 @@ fn title<G: Game>(number: usize, record: &Record<G>) -> String {
     )
 }
 
-fn seat_names<G: Game>(game: &G) -> [String; 2] {
-    if game.keeps_score() { ["South", "North"] } else { ["First player", "Second player"] }
-        .map(String::from)
+/// The players' names, or their seats' if the record does not tell them apart.
+fn players<G: Game>(record: &Record<G>) -> [String; 2] {
+    match &record.players {
+        Some([first, second]) if first != second => [first.clone(), second.clone()],
+        _ if record.position.game().keeps_score() => ["South", "North"].map(String::from),
+        _ => ["First player", "Second player"].map(String::from),
+    }
 }
 
 fn annotate<G: Game>(record: &Record<G>, [first, second]: &[String; 2], review: &Review) -> String {
@@ -97,10 +130,14 @@ fn annotate<G: Game>(record: &Record<G>, [first, second]: &[String; 2], review: 
         review.moves.iter().map(|mv| (mv.sign(), mv.comment())).collect();
     let mut tags = record.tags.clone();
     tags.extend(record.result.clone().map(|result| (String::from("Result"), result)));
-    write_game(
-        &record.position,
-        &Header { players: [first, second], notes: &notes, tags: &tags, ..Header::default() },
-    )
+    let header = Header {
+        players: [first, second],
+        notes: &notes,
+        tags: &tags,
+        annotations: &record.annotations,
+        ..Header::default()
+    };
+    write_game(&record.position, &header)
 }
 
 fn show(title: &str, players: &[String; 2], review: &Review) -> Result<()> {

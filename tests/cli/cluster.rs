@@ -212,7 +212,8 @@ fn a_password_keeps_strangers_out_and_is_written_nowhere() {
     let worker = Background::of(&sandbox, "worker", worker);
     run.ends(0);
     worker.stop();
-    let search = Command::new("grep").args(["-r", "hunter2"]).arg(sandbox.path("")).status();
+    let search =
+        cairn_testkit::command("grep").args(["-r", "hunter2"]).arg(sandbox.path("")).status();
     assert_eq!(search.unwrap().code(), Some(1));
 }
 
@@ -223,7 +224,7 @@ fn certificate(sandbox: &Sandbox, constraints: &str) -> [String; 2] {
         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,{constraints} \
         -keyout key.pem -out cert.pem"
     );
-    let made = Command::new("openssl")
+    let made = cairn_testkit::command("openssl")
         .args(request.split_whitespace())
         .current_dir(sandbox.path(""))
         .output();
@@ -345,7 +346,7 @@ fn the_variables_of_nats_own_tools_are_read() {
 #[test]
 #[ignore = "needs nats-server and openssl"]
 fn a_plain_certificate_is_explained_and_a_handshake_may_come_first() {
-    let version = Command::new("nats-server").arg("--version").output();
+    let version = cairn_testkit::command("nats-server").arg("--version").output();
     // Servers before 2.10 know no other order.
     let is_new = version.is_ok_and(|version| !version.stdout.starts_with(b"nats-server: v2.9."));
     let order = if is_new { "handshake_first: true" } else { "" };

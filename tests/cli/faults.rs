@@ -4,11 +4,13 @@ use serde_json::json;
 
 use crate::{Sandbox, TINY};
 
-fn with_cases() -> Sandbox {
+pub fn with_cases() -> Sandbox {
     let cairn = Sandbox::new();
     for case in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap() {
         let case = case.unwrap();
-        std::fs::copy(case.path(), cairn.path("").join(case.file_name())).unwrap();
+        if case.path().is_file() {
+            std::fs::copy(case.path(), cairn.path("").join(case.file_name())).unwrap();
+        }
     }
     cairn
 }
@@ -58,6 +60,10 @@ fn what_is_refused_names_its_cause() {
         ("replay oware wrong-cause.txt", "move 7"),
         ("replay oware on.txt", "South has a majority, with 25"),
         ("train wrong-hint.toml", "`oware`"),
+        ("train dawsons-kayles.toml", "`octal:0.07`"),
+        ("solve 'Dawson’s Kayles:4'", "`octal:0.07`"),
+        ("solve treblecross", "`octal:0.007`"),
+        ("solve officers:9", "`octal:0.6`"),
         ("solve abapa", "`oware`"),
         ("solve 'toguz korgool'", "`togyzkumalak`"),
         ("solve тогызкумалак", "`togyzkumalak`"),
@@ -263,7 +269,7 @@ mod processes {
     fn a_run_under_nohup_outlives_a_hangup() {
         let cairn = Sandbox::new();
         let arguments = format!("train kalah:3x2 {TINY} --out run --iterations 40");
-        let mut nohup = std::process::Command::new("nohup");
+        let mut nohup = cairn_testkit::command("nohup");
         nohup.arg(crate::CAIRN).args(arguments.split_whitespace()).current_dir(cairn.path(""));
         nohup.env("XDG_CACHE_HOME", cairn.path("cache")).stdout(std::process::Stdio::null());
         let mut child = nohup.stderr(std::process::Stdio::null()).spawn().unwrap();

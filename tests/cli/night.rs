@@ -2,7 +2,7 @@
 #![cfg(unix)]
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
@@ -91,7 +91,7 @@ fn a_write_that_the_system_refuses_is_explained_and_costs_nothing() {
     train(&cairn, "kalah:4x2 --iterations 3 --out whole");
     train(&cairn, "kalah:4x2 --iterations 1 --out full");
     let script = format!("ulimit -f 40; exec '{CAIRN}' train kalah:4x2 --iterations 3 --out full");
-    let mut shell = Command::new("sh");
+    let mut shell = cairn_testkit::command("sh");
     shell
         .args(["-c", &script])
         .current_dir(cairn.path(""))

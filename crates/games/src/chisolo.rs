@@ -111,6 +111,12 @@ fn relay_with(
 }
 
 impl FourRows {
+    /// Which way a player sows, in words that follow their name.
+    pub(crate) fn direction(&self, seat: Seat) -> &'static str {
+        let ways = ["opens clockwise", "picks cw or ccw", "sows clockwise", "sows anticlockwise"];
+        ways[self.headings[seat.index()] as usize]
+    }
+
     /// As South sees them, from the top left, with those of `moves` that belong to a pit.
     pub(crate) fn rows(&self, moves: &[Move]) -> Vec<Vec<Pit>> {
         let pit = |owner: Seat, pit: usize| {
@@ -323,12 +329,10 @@ impl Game for Chisolo {
             format!("  {:>2} |{cells} {}", pits[0] + 1, pits[COLUMNS - 1] + 1)
         };
         let caption = |seat: Seat| -> String {
-            let way =
-                ["opens clockwise", "picks cw or ccw", "sows clockwise", "sows anticlockwise"];
             let name = ["South", "North"][seat.index()];
             match state.is_taking && state.mover == seat {
                 true => format!("     {name} takes a pit: x and its number"),
-                false => format!("     {name} {}", way[state.headings[seat.index()] as usize]),
+                false => format!("     {name} {}", state.direction(seat)),
             }
         };
         let edge = format!("     +{}", "----+".repeat(COLUMNS));

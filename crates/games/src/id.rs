@@ -21,9 +21,9 @@ impl Id {
         Self { name, size, options }
     }
 
-    /// Whether the game is called `name`, hyphens and spaces aside.
+    /// Whether the game is called `name`, hyphens, spaces and apostrophes aside.
     pub fn is(&self, name: &str) -> bool {
-        self.name.replace(['-', ' '], "") == name.replace('-', "")
+        self.name.replace(['-', ' ', '\'', '’'], "") == name.replace('-', "")
     }
 
     /// Splits the id of a game that must be called `name`.

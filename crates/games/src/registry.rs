@@ -1,6 +1,6 @@
 //! The one place where an id becomes a type.
 
-use cairn_core::{Error, ErrorKind, Game, Result};
+use cairn_core::{Error, ErrorKind, Game, Result, excerpt};
 
 use crate::catalogue::CATALOGUE;
 use crate::chisolo::Chisolo;
@@ -53,8 +53,13 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("kalah", &["mancala", "kalaha", "kalahari", "bantumi", "калах", "манкала"]),
     ("congkak", &["congklak", "sungka", "dakon", "chongka", "tchonka"]),
     ("pallanguzhi", &["pallankuli", "pallanguli", "பல்லாங்குழி"]),
-    ("dawson", &["dawsons-chess", "dawson's-chess", "dawson-chess"]),
-    ("grundy", &["grundys-game", "grundy's-game"]),
+    ("dawson", &["dawsons-chess", "dawson-chess"]),
+    ("octal:0.07", &["dawsons-kayles", "dawson-kayles", "linear-cram"]),
+    ("octal:0.007", &["treblecross", "james-bond"]),
+    ("octal:0.6", &["officers"]),
+    ("octal:0.15", &["guiles"]),
+    ("octal:0.7777", &["double-kayles"]),
+    ("grundy", &["grundys-game"]),
     ("nim", &["marienbad", "subtraction", "ним"]),
 ];
 
@@ -83,13 +88,22 @@ pub fn visit<V: Visitor>(id: &str, visitor: V) -> Result<V::Output> {
         Some("octal" | "kayles" | "dawson" | "grundy") => visitor.visit(id.parse::<Octal>()?),
         Some("chisolo") => visitor.visit(id.parse::<Chisolo>()?),
         Some(_) => visitor.visit(id.parse::<Mancala>()?),
+        None => Err(unknown(&parts)),
+    }
+}
+
+fn unknown(id: &Id) -> Error {
+    let other = OTHER_NAMES.iter().find(|(_, names)| names.iter().any(|name| id.is(name)));
+    let name = excerpt(&id.name);
+    let message = match other {
+        Some((code, _)) if code.starts_with("octal") => {
+            format!("unknown game `{name}`; Cairn calls it `{code}`, with heaps as in {code}:9,12")
+        }
+        Some((own, _)) => format!("unknown game `{name}`; the nearest is `{own}`"),
         None => {
             let names: Vec<&str> = CATALOGUE.iter().map(|listing| listing.name).collect();
-            let other =
-                OTHER_NAMES.iter().find(|(_, names)| names.iter().any(|name| parts.is(name)));
-            let error =
-                Error::unknown("game", &parts.name, &other.map_or(names, |(name, _)| vec![name]));
-            Err(Error::new(ErrorKind::UnknownGame, format!("{error}. Ids look like kalah:6x4")))
+            format!("{}. Ids look like kalah:6x4", Error::unknown("game", &id.name, &names))
         }
-    }
+    };
+    Error::new(ErrorKind::UnknownGame, message)
 }

@@ -20,7 +20,10 @@ fn perft_agrees_with_other_programs() {
     assert_eq!(count("kalah:6x4", 8), 563_055);
     assert_eq!(count("kalah:6x4:empty-capture", 8), 559_885);
     assert_eq!(count("kalah", 8), 962_153);
-    assert_eq!(perft(&Position::start(&parsed::<Nim>("nim:1,3,5,7")), 6), 602_492);
+    assert_eq!(count("kalah:6x6:empty-capture", 8), 961_846);
+    for id in ["nim:1,3,5,7", "nim:1,3,5,7:misere"] {
+        assert_eq!(perft(&Position::start(&parsed::<Nim>(id)), 6), 602_492);
+    }
 }
 
 #[test]

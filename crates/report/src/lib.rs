@@ -26,6 +26,7 @@ mod work;
 
 pub use self::board::{BOARD_CSS, board_html, sowing_html};
 pub use self::folders::check_free;
+pub use self::publish::open_review;
 pub use self::report::Report;
 pub use self::review::{ReviewedGame, write_reviews};
 #[doc(hidden)]

@@ -2,37 +2,67 @@
 
 use std::path::{Path, PathBuf};
 
-use cairn_core::Result;
-use cairn_io::files;
+use cairn_core::{Result, require};
+use cairn_io::files::{self, IfBusy, Output, OutputKind};
 use rayon::prelude::*;
 
 use crate::figure::{Figure, Rendered};
+use crate::folders::check_free;
 use crate::page::{self, Section};
 
 pub const PAGE: &str = "report.html";
+const CHARTS: &str = "charts";
 
-/// Returns the page's path.
-pub fn publish(sections: &[Section], out: &Path) -> Result<PathBuf> {
-    let charts = out.join("charts");
-    files::create_folder(&charts)?;
-    let mut rendered = Vec::new();
-    for (number, section) in (1..).zip(sections) {
-        let prefix = if sections.len() > 1 { format!("{number}-") } else { String::new() };
-        let save = |figure: &Figure| -> Result<Rendered> {
-            let chart = figure.render()?;
-            for (ending, bytes) in
-                [("svg", chart.svg.as_bytes()), ("png", &chart.png), ("csv", &chart.csv)]
-            {
-                files::write_atomically(
-                    &charts.join(format!("{prefix}{}.{ending}", figure.name)),
-                    bytes,
-                )?;
-            }
-            Ok(chart)
-        };
-        rendered.push(section.figures.par_iter().map(save).collect::<Result<Vec<Rendered>>>()?);
+/// What every page has, and what only a page of reviewed games has.
+const PAGE_MARK: &str = "<footer>Made by Cairn.";
+const REVIEW_MARK: &str = "class=\"viewer\"";
+
+/// Opens the page of a report. `is_source` says that the report is on `folder` itself.
+pub fn open_report(folder: &Path, is_source: bool) -> Result<Output> {
+    if !is_source {
+        check_others(folder)?;
     }
-    let path = out.join(PAGE);
-    files::write_atomically(&path, page::html(sections, &rendered).as_bytes())?;
+    let is_own = |page: &str| page.contains(PAGE_MARK) && !page.contains(REVIEW_MARK);
+    // A trainer redraws its run's report now and then.
+    OutputKind::new("a report by Cairn", is_own).if_busy(IfBusy::Wait).open(&folder.join(PAGE))
+}
+
+/// Opens the page of a review. Hold it until the page is written.
+pub fn open_review(folder: &Path) -> Result<Output> {
+    check_others(folder)?;
+    let is_own = |page: &str| page.contains(PAGE_MARK) && page.contains(REVIEW_MARK);
+    OutputKind::new("a review by Cairn", is_own).open(&folder.join(PAGE))
+}
+
+/// Refuses a run, a tournament, and charts that have no page to say whose they are.
+fn check_others(folder: &Path) -> Result<()> {
+    check_free(folder)?;
+    let charts = folder.join(CHARTS);
+    let is_unused = !charts.is_file() && files::names_in(&charts).is_empty();
+    require!(
+        is_unused || folder.join(PAGE).exists(),
+        FolderTaken: "{} belongs to no page of Cairn's, and Cairn will not overwrite it",
+        charts.display()
+    );
+    Ok(())
+}
+
+/// Writes into a folder whose page is open, and returns the page's path.
+pub fn publish(sections: &[Section], out: &Path) -> Result<PathBuf> {
+    let render = |section: &Section| section.figures.par_iter().map(Figure::render).collect();
+    let rendered: Vec<Vec<Rendered>> = sections.iter().map(render).collect::<Result<_>>()?;
+    let (path, folder) = (out.join(PAGE), out.join(CHARTS));
+    files::create_folder(&folder)?;
+    files::write_durably(&path, page::html(sections, &rendered).as_bytes())?;
+    for (index, (section, charts)) in sections.iter().zip(&rendered).enumerate() {
+        let prefix = if sections.len() > 1 { format!("{}-", index + 1) } else { String::new() };
+        for (figure, chart) in section.figures.iter().zip(charts) {
+            let forms = [("svg", chart.svg.as_bytes()), ("png", &chart.png), ("csv", &chart.csv)];
+            for (ending, bytes) in forms {
+                let name = format!("{prefix}{}.{ending}", figure.name);
+                files::write_atomically(&folder.join(name), bytes)?;
+            }
+        }
+    }
     Ok(path)
 }

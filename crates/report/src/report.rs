@@ -6,9 +6,9 @@ use cairn_core::Result;
 use cairn_eval::Tournament;
 
 use crate::figure::{Figure, Plot};
-use crate::folders::{check_free, identity, sources};
+use crate::folders::{identity, sources};
 use crate::page::Section;
-use crate::publish::publish;
+use crate::publish::{open_report, publish};
 use crate::run::Run;
 use crate::work::XAxis;
 use crate::{comparison, single, tournament};
@@ -50,10 +50,10 @@ impl Report {
     /// Writes `charts/` and the page into `out`, and returns the page's path.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<PathBuf> {
         let out = out.as_ref();
-        if self.folders.iter().any(|folder| identity(folder) != identity(out)) {
-            check_free(out)?;
-        }
-        publish(&self.sections()?, out)
+        let is_source = self.folders.iter().all(|folder| identity(folder) == identity(out));
+        let sections = self.sections()?;
+        let _page = open_report(out, is_source)?;
+        publish(&sections, out)
     }
 
     /// The name and the SVG of each chart, in the page's order. Nothing is written.

@@ -1,5 +1,6 @@
 //! What the tests of several crates share.
 
+mod child;
 #[cfg(feature = "nats")]
 pub mod nats;
 
@@ -11,6 +12,8 @@ use cairn_core::{
 };
 use cairn_games::{Kalah, Mancala, Nim};
 use proptest::test_runner::{Config, RngSeed};
+
+pub use self::child::command;
 
 /// A seeded property test.
 pub fn cases(cases: u32) -> Config {

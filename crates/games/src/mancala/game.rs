@@ -58,6 +58,13 @@ impl Mancala {
         boards
     }
 
+    /// The board after a move, with any stones that the end of the game would gather still in place.
+    pub(crate) fn before_gathering(&self, board: &Board, mv: Move) -> Board {
+        let mut board = *board;
+        self.rules.sow(self.size, &mut board, mv);
+        board
+    }
+
     /// The id without its size.
     #[doc(hidden)]
     pub fn name(&self) -> &'static str {
@@ -128,8 +135,7 @@ impl Game for Mancala {
     }
 
     fn ending_cause(&self, board: &Board, mv: Move) -> Option<String> {
-        let mut board = *board;
-        self.rules.sow(self.size, &mut board, mv);
+        let board = self.before_gathering(board, mv);
         let [mover, other] = [board.mover, board.mover.other()];
         let name = |seat: Seat| ["South", "North"][seat.index()];
         let [south, north] = self.size.score(&board);

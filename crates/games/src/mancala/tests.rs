@@ -24,6 +24,7 @@ fn legal(id: &str, position: &str) -> String {
 fn perft_agrees_with_other_programs() {
     let count = |id, depth| perft(&Position::start(&parsed::<Mancala>(id)), depth);
     assert_eq!(count("oware", 8), 711_414);
+    assert_eq!(count("oware:4x3", 11), 765_843);
     assert_eq!(count("oware:4x6", 10), 476_926);
     assert_eq!(count("oware:3x2", 18), 797_998);
     assert_eq!(count("togyzkumalak", 6), 360_035);

@@ -14,7 +14,7 @@ pub trait Dialect<G: Game>: Send + Sync {
     /// The tags that name the first and the second player.
     fn seats(&self) -> [&'static str; 2];
 
-    fn write_result(&self, ending: &Ending) -> String;
+    fn write_result(&self, position: &Position<G>, ending: &Ending) -> String;
 
     fn write_move(&self, game: &G, state: &G::State, mv: Move) -> String;
 

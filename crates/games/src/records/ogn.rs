@@ -12,6 +12,17 @@ pub struct Ogn {
     pub variant: &'static str,
 }
 
+/// The stores of an Oware game that a majority has ended. Aualé leaves the other stones uncounted.
+fn majority(position: &Position<Mancala>) -> Option<[f32; 2]> {
+    let game = position.game();
+    let board = match (position.states(), position.played()) {
+        ([.., before, _], [.., mv]) => game.before_gathering(before, *mv),
+        _ => *position.state(),
+    };
+    let is_won = game.name() == "oware" && game.size.has_majority(&board);
+    is_won.then(|| game.size.score(&board).map(f32::from))
+}
+
 impl Dialect<Mancala> for Ogn {
     fn extension(&self) -> &'static str {
         "ogn"
@@ -25,8 +36,8 @@ impl Dialect<Mancala> for Ogn {
         ["South", "North"]
     }
 
-    fn write_result(&self, ending: &Ending) -> String {
-        let [south, north] = ending.score().unwrap_or_default();
+    fn write_result(&self, position: &Position<Mancala>, ending: &Ending) -> String {
+        let [south, north] = majority(position).or(ending.score()).unwrap_or_default();
         format!("{south}-{north}")
     }
 

@@ -31,7 +31,7 @@ impl Dialect<Mancala> for PlayOk {
         ["White", "Black"]
     }
 
-    fn write_result(&self, ending: &Ending) -> String {
+    fn write_result(&self, _: &Position<Mancala>, ending: &Ending) -> String {
         written_points(ending)
     }
 

@@ -1,14 +1,17 @@
 //! Playing recorded games through, and checking all that their records claim.
 
-use cairn_core::{Error, Game, GameExt, Move, Position, Result, excerpt};
+use cairn_core::{Error, Game, GameExt, Move, Position, Result, excerpt, require};
 use cairn_io::CsvTable;
 
 use super::dialect::ID_TAG;
 use super::dialects::dialect;
+use super::dotless::{AMBIGUOUS, joined, next_rows, with_dots};
 use super::joined::play_joined_moves;
+use super::numbering::{Numbered, check_numbers, is_due};
 use super::result::{check_end, is_possible, plain, points};
-use super::scan::{Written, scan};
+use super::scan::scan;
 use super::table::rows;
+use super::written::{Dots, Word, Written};
 
 const TITLE_LINES: usize = 20;
 
@@ -22,6 +25,8 @@ pub struct Record<G: Game> {
     /// The result as the record has it, which tells of resignations too.
     pub result: Option<String>,
     pub tags: Vec<(String, String)>,
+    /// The glyphs, `{comments}` and `(variations)` before the first move, and after each move.
+    pub annotations: Vec<Vec<String>>,
 }
 
 /// Reads PGN, OGN, one game a line, or the `moves` column of a CSV file. Games that name no
@@ -31,96 +36,212 @@ pub fn read_games<'g, G: Game>(
     start: G::State,
     text: &'g str,
 ) -> Result<impl Iterator<Item = Result<Record<G>>> + use<'g, G>> {
-    // A comment in a PGN file may have the word `moves` between commas.
-    let is_movetext =
-        |line: &str| line.trim_start().starts_with("1.") || line.trim_start().starts_with('[');
-    let is_tagged = text
-        .lines()
-        .take(TITLE_LINES)
-        .take_while(|line| !line.to_lowercase().contains("moves"))
-        .any(is_movetext);
-    let mut games: Box<dyn Iterator<Item = Written>> =
-        match if is_tagged { None } else { CsvTable::find(text, &["moves"])? } {
-            Some(table) => Box::new(rows(&table)?.into_iter()),
-            None => Box::new(scan((1..).zip(text.lines()))),
-        };
-    // Prose above the first tags is a title.
-    let is_prose = |written: &Written| -> bool {
-        let is_word =
-            |word: &str| word.chars().count() > 1 && word.chars().all(char::is_alphabetic);
-        written.words.first().is_some_and(|(_, word)| {
-            is_word(word) && play_word(&mut Position::new(game, start), word).is_err()
-        })
+    let reader = Reader { game, start };
+    let mut games: Box<dyn Iterator<Item = Written>> = match table(text)? {
+        Some(table) => Box::new(rows(&table)?.into_iter()),
+        None => {
+            let mut lines = scan((1..).zip(text.lines())).peekable();
+            let runs = std::iter::repeat_with(move || next_rows(&mut lines));
+            let runs = runs.take_while(|rows| !rows.is_empty());
+            Box::new(runs.flat_map(move |rows| reader.join_score_sheet(rows)))
+        }
     };
+    // Prose above the first tags is a title.
     let mut top: Vec<Written> = games.by_ref().take(TITLE_LINES).collect();
     if let Some(first) = top.iter().position(|game| !game.tags.is_empty()) {
-        top.extract_if(..first, |game| is_prose(game)).for_each(drop);
+        top.extract_if(..first, |game| reader.is_prose(game)).for_each(drop);
     }
-    Ok(top.into_iter().chain(games).map(move |written| read_game(game, start, &written)))
+    Ok(top.into_iter().chain(games).map(move |written| reader.read(written)))
 }
 
-fn read_game<G: Game>(game: &G, start: G::State, written: &Written) -> Result<Record<G>> {
-    let line = written.line;
-    let at_start = |error: Error| -> Error { error.within(format_args!("line {line}")) };
-    if let Some((line, fault)) = written.fault {
-        return Err(Error::input(format!("line {line}: {fault}")));
-    }
-    if let Some(id) = written.tag(ID_TAG).filter(|id| !id.eq_ignore_ascii_case(&game.id())) {
-        return Err(at_start(Error::input(format!(
-            "this is a game of {}, not of {}",
-            excerpt(id),
-            game.id()
-        ))));
-    }
-    let text = written.start.as_deref().or(written.tag("FEN")).filter(|text| !text.is_empty());
-    // In a test suite, a line may be a position with no moves after it.
-    if let ([(_, word)], None) = (&written.words[..], text)
-        && word.matches('-').count() > 1
-    {
-        let position = Position::parse(game, word).map_err(at_start)?;
-        return Ok(Record { line, position, players: None, result: None, tags: Vec::new() });
-    }
-    let start = text.map_or(Ok(start), |text| game.parse_position(text)).map_err(at_start)?;
-
-    let mut position = Position::new(game, start);
-    let mut results = Vec::from_iter(written.tag("Result"));
-    let is_recorded = |position: &Position<G>| position.plies() > 0 || !written.tags.is_empty();
-    for (index, (line, word)) in written.words.iter().enumerate() {
-        let is_last = index + 1 == written.words.len();
-        match play_word(&mut position, word) {
-            Ok(()) => {}
-            Err(_)
-                if is_last
-                    && (word == "*"
-                        || (is_recorded(&position) && is_possible(&position, word))) =>
-            {
-                results.push(word)
-            }
-            Err(error) => {
-                let advice = if points(word).is_some() {
-                    "; nor is it a result that this game can have, so put spaces between moves"
-                } else {
-                    ""
-                };
-                return Err(Error::input(format!(
-                    "line {line}, move {}: {error}{advice}",
-                    position.plies() + 1
-                )));
-            }
+fn table(text: &str) -> Result<Option<CsvTable>> {
+    // A comment in a PGN file may have the word `moves` between commas.
+    for line in text.lines().take(TITLE_LINES).map(str::trim_start) {
+        if line.starts_with("1.") || line.starts_with('[') {
+            return Ok(None);
+        }
+        if line.to_lowercase().contains("moves") {
+            break;
         }
     }
-    let last_line = written.words.last().map_or(line, |word| word.0);
-    check_end(&position, &results, written.closing_comment.as_deref()).map_err(|error| {
-        error.within(format_args!("line {last_line}, after move {}", position.plies()))
-    })?;
+    CsvTable::find(text, &["moves"])
+}
 
-    let named = |tags: [&str; 2]| -> Option<[String; 2]> {
-        Some([written.tag(tags[0])?.to_owned(), written.tag(tags[1])?.to_owned()])
-    };
-    let players =
-        [["South", "North"], ["White", "Black"], ["P1", "P2"]].into_iter().find_map(named);
-    let result = results.into_iter().find(|result| !["", "*", "?"].contains(result)).map(plain);
-    Ok(Record { line, position, players, result, tags: written.tags.clone() })
+#[derive(Clone)]
+struct Reader<'g, G: Game> {
+    game: &'g G,
+    start: G::State,
+}
+
+impl<G: Game> Copy for Reader<'_, G> {}
+
+impl<G: Game> Reader<'_, G> {
+    fn is_prose(&self, written: &Written) -> bool {
+        let Some(Word { text, .. }) = written.words.first() else { return false };
+        let is_word = text.chars().count() > 1 && text.chars().all(char::is_alphabetic);
+        is_word && play_word(&mut Position::new(self.game, self.start), text).is_err()
+    }
+
+    /// Lines that begin with 1, 2, 3 and so on are the rows of one game, or as many games.
+    fn join_score_sheet(&self, rows: Vec<Written>) -> Vec<Written> {
+        if rows.len() == 1 {
+            return rows;
+        }
+        let mut sheet = joined(&rows);
+        let are_short = rows.iter().all(|row| row.moves_end() <= 3);
+        // Cairn ends each game that it writes on a line with a comment.
+        let has_comment = |row: &Written| row.words.iter().any(|word| !word.annotations.is_empty());
+        let fits = with_dots(&sheet).is_some_and(|dotted| self.play(&dotted).is_ok());
+        let are_games = rows.iter().all(|row| self.is_plain(row));
+        if !(fits || are_short) || (are_games && rows.iter().all(has_comment)) {
+            return rows;
+        }
+        if are_games {
+            sheet.fault = Some((sheet.line, AMBIGUOUS));
+        }
+        vec![with_dots(&sheet).unwrap_or(sheet)]
+    }
+
+    /// Whether the words are legal moves, each in the game's plain notation.
+    fn is_plain(&self, written: &Written) -> bool {
+        let words = written.words[..written.moves_end()].iter().map(|word| word.text.as_str());
+        self.play(written).is_ok_and(|record| record.position.line().split(' ').eq(words))
+    }
+
+    fn read(&self, mut written: Written) -> Result<Record<G>> {
+        if let Some(list) = self.listed_moves(&written) {
+            written.words.splice(..0, list);
+            written.start = None;
+        }
+        match with_dots(&written) {
+            Some(dotted) if !self.is_plain(&written) => {
+                // A line of moves with a fault in it may count up by chance.
+                let record = self.play(&dotted);
+                if record.is_ok() || written.spans_lines {
+                    return record;
+                }
+            }
+            Some(_) if written.spans_lines => written.fault = Some((written.line, AMBIGUOUS)),
+            _ => {}
+        }
+        self.play(&written)
+    }
+
+    /// The moves of a list as programs print it, `[3, 6, 2]`, where a position would stand.
+    fn listed_moves(&self, written: &Written) -> Option<Vec<Word>> {
+        let list = written.start.as_deref()?;
+        if written.moves_end() > 0 || self.game.parse_position(list).is_ok() {
+            return None;
+        }
+        let items = list.split([',', ' ', '\'', '"']).filter(|item| !item.is_empty());
+        let words: Vec<Word> =
+            items.map(|item| Word::new(written.line, item, Dots::None)).collect();
+        let start = self.first_state(written.tag("FEN")).ok()?;
+        play_word(&mut Position::new(self.game, start), &words.first()?.text).ok()?;
+        Some(words)
+    }
+
+    fn first_state(&self, text: Option<&str>) -> Result<G::State> {
+        match text {
+            None | Some("") => Ok(self.start),
+            Some(text) => self.game.parse_position(text),
+        }
+    }
+
+    /// The position that a game begins in, and the words that follow it.
+    fn opening<'w>(&self, written: &'w Written) -> Result<(G::State, &'w [Word])> {
+        if let Some(id) = written.tag(ID_TAG) {
+            let own = self.game.id();
+            require!(
+                id.eq_ignore_ascii_case(&own),
+                "this is a game of {}, not of {own}",
+                excerpt(id)
+            );
+        }
+        let text = written.start.as_deref().or(written.tag("FEN")).filter(|text| !text.is_empty());
+        // In a test suite, a line may be a position with no moves after it.
+        if let ([word], None) = (&written.words[..], text)
+            && word.text.matches('-').count() > 1
+        {
+            return Ok((self.game.parse_position(&word.text)?, &[]));
+        }
+        Ok((self.first_state(text)?, &written.words))
+    }
+
+    fn play(&self, written: &Written) -> Result<Record<G>> {
+        if let Some((line, fault)) = written.fault {
+            return Err(Error::input(format!("line {line}: {fault}")));
+        }
+        let line = written.line;
+        let (start, words) =
+            self.opening(written).map_err(|error| error.within(format_args!("line {line}")))?;
+        let mut replay = Replay {
+            position: Position::new(self.game, start),
+            numbers: Vec::new(),
+            results: Vec::from_iter(written.tag("Result")),
+            annotations: vec![written.preface.clone()],
+        };
+        let played = (0..words.len()).try_for_each(|index| replay.take(written, index));
+        let Replay { position, numbers, results, annotations } = replay;
+        // A missing move also makes a later one illegal, so the numbers name the cause.
+        check_numbers(&position, &numbers)?;
+        played?;
+
+        let last_line = words.last().map_or(line, |word| word.line);
+        let is_bare = annotations[position.plies()].iter().any(|comment| comment == "{zero}");
+        check_end(&position, &results, is_bare).map_err(|error| {
+            error.within(format_args!("line {last_line}, after move {}", position.plies()))
+        })?;
+
+        let named = |[first, second]: [&str; 2]| -> Option<[String; 2]> {
+            Some([written.tag(first)?.to_owned(), written.tag(second)?.to_owned()])
+        };
+        let players =
+            [["South", "North"], ["White", "Black"], ["P1", "P2"]].into_iter().find_map(named);
+        let result = results.into_iter().find(|result| !["", "*", "?"].contains(result)).map(plain);
+        Ok(Record { line, position, players, result, tags: written.tags.clone(), annotations })
+    }
+}
+
+/// A game as far as its words have been taken.
+struct Replay<'w, G: Game> {
+    position: Position<G>,
+    numbers: Vec<Numbered<'w>>,
+    results: Vec<&'w str>,
+    annotations: Vec<Vec<String>>,
+}
+
+impl<'w, G: Game> Replay<'w, G> {
+    /// Takes the word at `index` as a move number, a move or the result.
+    fn take(&mut self, written: &'w Written, index: usize) -> Result<()> {
+        let word = &written.words[index];
+        let ply = self.position.plies();
+        if word.is_number() && index + 1 < written.moves_end() {
+            self.numbers.push(Numbered { ply, word });
+        } else if word.is_number() && is_due(&self.position, &self.numbers, word) {
+            // The record stops at a number, before its move.
+        } else if let Err(error) = play_word(&mut self.position, &word.text) {
+            let is_recorded = ply > 0 || !written.tags.is_empty();
+            let is_result =
+                word.text == "*" || (is_recorded && is_possible(&self.position, &word.text));
+            if !is_result || index + 1 < written.words.len() {
+                return Err(self.refusal(word, &error));
+            }
+            self.results.push(&word.text);
+        }
+        self.annotations.resize(self.position.plies() + 1, Vec::new());
+        self.annotations[self.position.plies()].extend_from_slice(&word.annotations);
+        Ok(())
+    }
+
+    fn refusal(&self, word: &Word, cause: &Error) -> Error {
+        let advice = match points(&word.text) {
+            Some(_) => "; nor is it a result that this game can have, so put spaces between moves",
+            None => "",
+        };
+        let (line, number) = (word.line, self.position.plies() + 1);
+        Error::input(format!("line {line}, move {number}: {cause}{advice}"))
+    }
 }
 
 /// Reads a move as the game's records write it, or in its plain notation.

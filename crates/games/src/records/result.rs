@@ -62,11 +62,8 @@ pub fn is_possible<G: Game>(position: &Position<G>, word: &str) -> bool {
 }
 
 /// Checks the results that a record gives against the board, if the game was played out.
-pub fn check_end<G: Game>(
-    position: &Position<G>,
-    results: &[&str],
-    comment: Option<&str>,
-) -> Result<()> {
+/// `is_bare` is PlayOK's claim that the mover has no stones.
+pub fn check_end<G: Game>(position: &Position<G>, results: &[&str], is_bare: bool) -> Result<()> {
     let Some(ending) = position.ending() else {
         let mut winners = results
             .iter()
@@ -77,10 +74,7 @@ pub fn check_end<G: Game>(
             "the results {} disagree",
             excerpt(&results.join(" and "))
         );
-        require!(
-            comment != Some("zero"),
-            "{{zero}} says that the mover has no stones, which is not so"
-        );
+        require!(!is_bare, "{{zero}} says that the mover has no stones, which is not so");
         return Ok(());
     };
     for result in results {

@@ -1,12 +1,10 @@
 //! Cutting a file into games and words, with no knowledge of any rules.
-//!
-//! A game that begins with a tag or a move number runs over lines, as in PGN and OGN. Any other
-//! game is one line.
 
 use cairn_io::is_comment;
 
 use super::result::{phrase, points};
 use super::uci::split_moves;
+use super::written::{Dots, Word, Written};
 
 /// Far more than any game has moves, so one that is cut here fails before the cut.
 const MAX_WORDS: usize = 1_000_000;
@@ -15,32 +13,9 @@ const MAX_TAGS: usize = 200;
 const LONGEST_VALUE: usize = 4096;
 const LONGEST_RESULT: usize = 200;
 
-/// One game as it is written.
-#[derive(Debug, Default)]
-pub struct Written {
-    pub line: u64,
-    pub tags: Vec<(String, String)>,
-    /// From `[position]` before the moves.
-    pub start: Option<String>,
-    /// Moves and perhaps a result, each with its line.
-    pub words: Vec<(u64, String)>,
-    /// The comment that follows the last move.
-    pub closing_comment: Option<String>,
-    /// A line, and what is malformed there.
-    pub fault: Option<(u64, &'static str)>,
-    spans_lines: bool,
-}
-
-impl Written {
-    pub fn tag(&self, name: &str) -> Option<&str> {
-        let found = self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| value.trim())
-    }
-
-    fn has_result(&self) -> bool {
-        self.words.last().is_some_and(|(_, word)| word == "*" || points(word).is_some())
-    }
-}
+const DOTS: [char; 2] = ['.', '…'];
+/// What the signs for a good move or a better position are made of: `?!`, `±`, `+/-`.
+const GLYPH_SIGNS: &str = "!?‼⁇⁉⁈□=∞±∓⩲⩱+-−–/";
 
 /// The games in numbered lines.
 pub fn scan<'a>(lines: impl IntoIterator<Item = (u64, &'a str)>) -> impl Iterator<Item = Written> {
@@ -59,29 +34,39 @@ struct Scanner {
     games: Vec<Written>,
     game: Option<Written>,
     line: u64,
+    /// Comments that wait for a game to begin.
+    preface: Vec<String>,
     /// The line where a `{comment}` that is still open began.
     comment: Option<u64>,
     /// The lines where the open `(variations)` began.
     variations: Vec<u64>,
-    /// What has been read since the last closing bracket, within an open one.
+    /// The text so far of the open comment or variation, with its brackets.
     bracketed: String,
 }
 
 impl Scanner {
     fn game(&mut self) -> &mut Written {
-        self.game.get_or_insert_with(|| Written { line: self.line, ..Written::default() })
+        self.game.get_or_insert_with(|| Written {
+            line: self.line,
+            preface: std::mem::take(&mut self.preface),
+            ..Written::default()
+        })
     }
 
     fn game_is(&self, test: impl Fn(&Written) -> bool) -> bool {
         self.game.as_ref().is_some_and(test)
     }
 
+    fn is_in_brackets(&self) -> bool {
+        self.comment.is_some() || !self.variations.is_empty()
+    }
+
     fn finish_game(&mut self) {
-        let comment = self.comment.take().map(|line| (line, "`{` is never closed"));
-        let variation =
-            std::mem::take(&mut self.variations).first().map(|&line| (line, "`(` is never closed"));
-        if let Some(fault) = comment.or(variation) {
-            self.game().fault.get_or_insert(fault);
+        if let Some(line) = self.comment.take() {
+            self.game().fault.get_or_insert((line, "`{` is never closed"));
+        }
+        if let Some(&line) = std::mem::take(&mut self.variations).first() {
+            self.game().fault.get_or_insert((line, "`(` is never closed"));
         }
         self.bracketed.clear();
         self.games.extend(self.game.take());
@@ -92,31 +77,136 @@ impl Scanner {
         // Files that were joined together have byte-order marks inside them.
         let mut rest = line.trim_start_matches('\u{feff}').trim();
         // A tag line ends whatever the game before it left open.
-        if tag(rest).is_some() && (self.comment.is_some() || !self.variations.is_empty()) {
+        if tag(rest).is_some() && self.is_in_brackets() {
             self.finish_game();
         }
-        if self.comment.is_none()
+        if self.is_in_brackets() {
+            self.bracketed.push(' ');
+        }
+        if self.comment.is_none() && rest.starts_with('%') {
+            return;
+        }
+        if rest.starts_with(';') && self.comment.is_none() && self.game_is(|game| game.spans_lines)
+        {
+            return self.add_line_comment(&rest[1..]);
+        }
+        if !self.is_in_brackets()
             && !self.game_is(|game| game.tags.len() > 1)
             && let Some((start, moves)) = suite_line(rest)
         {
             self.finish_game();
             self.game().start = Some(start.to_owned());
             rest = moves;
-        } else if self.comment.is_none()
-            && (rest.starts_with('%')
-                || (rest.starts_with(';') && self.game_is(|game| game.spans_lines)))
-        {
-            rest = "";
         }
         while !rest.is_empty() {
-            rest = self.scan_token(rest).trim_start();
+            rest = self.scan_token(rest);
         }
         if self.game_is(|game| !game.spans_lines) {
             self.finish_game();
         }
     }
 
-    /// Reads a tag, or a start position in square brackets.
+    /// Reads one thing from the start of `text`, and returns what follows it.
+    fn scan_token<'t>(&mut self, text: &'t str) -> &'t str {
+        if self.comment.is_some() {
+            return self.scan_comment(text);
+        }
+        let (first, after) = text.split_at(text.ceil_char_boundary(1));
+        let is_line_comment = match first {
+            "#" => is_comment(text) || self.game_is(|game| !game.words.is_empty()),
+            ";" => self.game_is(|game| game.spans_lines) && !are_moves(after),
+            _ => false,
+        };
+        if is_line_comment {
+            self.add_line_comment(after);
+            return "";
+        }
+        match first {
+            "{" => self.comment = Some(self.line),
+            "(" => self.variations.push(self.line),
+            _ if self.variations.is_empty() => return self.scan_main_line(text),
+            ")" => _ = self.variations.pop(),
+            _ => {}
+        }
+        self.bracketed += first;
+        if !self.is_in_brackets() {
+            self.close_variation();
+        }
+        after
+    }
+
+    fn scan_comment<'t>(&mut self, text: &'t str) -> &'t str {
+        let Some((comment, after)) = text.split_once('}') else {
+            self.bracketed += text;
+            return "";
+        };
+        self.bracketed.extend([comment, "}"]);
+        self.comment = None;
+        if self.variations.is_empty() {
+            let comment = std::mem::take(&mut self.bracketed);
+            self.annotate(comment);
+        }
+        after
+    }
+
+    fn add_line_comment(&mut self, text: &str) {
+        let comment = format!("{{{}}}", text.trim().replace('}', ")"));
+        if self.variations.is_empty() {
+            self.annotate(comment);
+        } else {
+            self.bracketed += &comment;
+        }
+    }
+
+    fn annotate(&mut self, annotation: String) {
+        match &mut self.game {
+            Some(game) => game.annotate(annotation),
+            None => self.preface.push(annotation),
+        }
+    }
+
+    /// Not all that stands in round brackets is a variation.
+    fn close_variation(&mut self) {
+        let variation = std::mem::take(&mut self.bracketed);
+        let inside = variation[1..variation.len() - 1].trim();
+        let is_first = self.game.is_none();
+        match self.game.as_mut().and_then(|game| game.words.last_mut()) {
+            // The kazan's total belongs to the move: `87(10)`.
+            Some(word) if is_digits(inside) && !word.is_number() && !word.is_result() => {
+                word.text += &format!("({inside})");
+            }
+            // A program has printed a list of moves: `(3, 6, 2)`.
+            None if is_first && inside.contains(',') => {
+                self.game().start = Some(inside.to_owned());
+            }
+            _ => self.annotate(variation),
+        }
+    }
+
+    /// Reads a result, a tag, a separator or a word.
+    fn scan_main_line<'t>(&mut self, text: &'t str) -> &'t str {
+        let is_separator = |c: char| c.is_whitespace() || ",;\"".contains(c);
+        if let Some(after) = text.strip_prefix(is_separator) {
+            return after;
+        }
+        let head = &text[..text.floor_char_boundary(LONGEST_RESULT)];
+        let end = head.find(['#', '{']).unwrap_or(text.len());
+        if end <= LONGEST_RESULT
+            && let Some(result) = phrase(&text[..end])
+        {
+            self.add(Word::new(self.line, &result, Dots::None));
+            return &text[end..];
+        }
+        if text.starts_with('[') {
+            return self.scan_bracket(text);
+        }
+        let ends_word = |&(_, c): &(usize, char)| is_separator(c) || "{()[#$".contains(c);
+        let end = text.char_indices().skip(1).find(ends_word).map_or(text.len(), |(end, _)| end);
+        self.scan_word(&text[..end]);
+        &text[end..]
+    }
+
+    /// Reads a tag, or a position or a list of moves in square brackets.
     fn scan_bracket<'t>(&mut self, text: &'t str) -> &'t str {
         let found = tag(text);
         let is_repeated =
@@ -135,93 +225,105 @@ impl Scanner {
             return after;
         }
         let (inside, after) = text[1..].split_once(']').unwrap_or((&text[1..], ""));
-        if game.spans_lines || inside.contains('"') {
+        if game.spans_lines || (inside.contains('"') && !inside.trim_start().starts_with('"')) {
             game.fault.get_or_insert((line, "a tag is written [Name \"value\"]"));
             game.spans_lines = true;
-        } else {
-            game.start = Some(inside.to_owned());
+        } else if game.start.replace(inside.to_owned()).is_some() {
+            game.fault.get_or_insert((line, "a game has one pair of square brackets"));
         }
         after
     }
 
-    /// Reads one thing from the start of `text`, and returns what follows it.
-    fn scan_token<'t>(&mut self, text: &'t str) -> &'t str {
-        if self.comment.is_some() {
-            let Some((comment, after)) = text.split_once('}') else { return "" };
-            if let Some(game) = &mut self.game {
-                game.closing_comment = Some(comment.trim().to_owned());
-            }
-            self.comment = None;
-            return after;
+    /// Reads a move number, a move and a glyph, each of which may be absent: `12...87?!`.
+    fn scan_word(&mut self, word: &str) {
+        let mut rest = word;
+        if points(word.trim_end_matches(DOTS)).is_none() {
+            rest = self.scan_number(word);
         }
-        let after = &text[text.ceil_char_boundary(1)..];
-        let end =
-            text[..text.floor_char_boundary(LONGEST_RESULT)].find(['#', '{']).unwrap_or(text.len());
-        if end <= LONGEST_RESULT
-            && self.variations.is_empty()
-            && let Some(result) = phrase(&text[..end])
-        {
-            self.add_word(&result);
-            return &text[end..];
+        let rest = rest.trim_end_matches(DOTS);
+        let (text, glyph) = split_glyph(rest);
+        if !text.is_empty() {
+            self.add(Word::new(self.line, text, Dots::None));
         }
-        match text.as_bytes()[0] {
-            b'#' if is_comment(text) || self.game_is(|game| !game.words.is_empty()) => return "",
-            b';' if self.game_is(|game| game.spans_lines) && !are_moves(after) => return "",
-            b',' | b';' | b'"' => {}
-            b'{' => self.comment = Some(self.line),
-            b'(' => self.variations.push(self.line),
-            b')' if !self.variations.is_empty() => self.close_variation(),
-            b'[' if self.variations.is_empty() => return self.scan_bracket(text),
-            _ => {
-                let ends_word = |c: char| -> bool { c.is_whitespace() || ",;\"{()[#".contains(c) };
-                let (word, after) = text.split_at(
-                    text.len() - after.len() + after.find(ends_word).unwrap_or(after.len()),
-                );
-                if self.variations.is_empty() {
-                    self.add_word(word);
-                } else {
-                    self.bracketed =
-                        if self.bracketed.is_empty() { word } else { "several words" }.to_owned();
-                }
-                return after;
-            }
-        }
-        after
-    }
-
-    /// `(10)` belongs to the move before it, and anything else in brackets is a variation.
-    fn close_variation(&mut self) {
-        self.variations.pop();
-        let inside = std::mem::take(&mut self.bracketed);
-        let is_total = !inside.is_empty() && inside.bytes().all(|byte| byte.is_ascii_digit());
-        let word = self.game.as_mut().and_then(|game| game.words.last_mut());
-        if let Some((_, word)) = word.filter(|_| is_total && self.variations.is_empty()) {
-            *word += &format!("({inside})");
+        if !glyph.is_empty() {
+            self.annotate(glyph.to_owned());
         }
     }
 
-    fn add_word(&mut self, word: &str) {
-        let digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
-        let is_numbered = digits.starts_with(['.', '…']) && points(word).is_none();
-        let is_first_number = is_numbered && word.starts_with("1.") && !word.starts_with("1..");
-        let is_next_game = |game: &Written| -> bool {
-            let starts_again = is_first_number && !game.words.is_empty();
-            game.spans_lines && (game.has_result() || starts_again)
+    /// Reads any digits and dots that a word begins with, and returns the rest.
+    fn scan_number<'t>(&mut self, word: &'t str) -> &'t str {
+        let after_digits = word.trim_start_matches(|c: char| c.is_ascii_digit());
+        let rest = after_digits.trim_start_matches(DOTS);
+        let digits = &word[..word.len() - after_digits.len()];
+        let dots = match &after_digits[..after_digits.len() - rest.len()] {
+            "" => return word,
+            "." => Dots::One,
+            _ => Dots::Ellipsis,
         };
-        if self.game_is(is_next_game) {
+        if !digits.is_empty() {
+            self.add(Word::new(self.line, digits, dots));
+        } else if let Some(game) = &mut self.game {
+            add_spaced_dots(game, dots);
+        }
+        rest
+    }
+
+    fn add(&mut self, word: Word) {
+        if self.game_is(|game| game.spans_lines && game.has_result()) {
             self.finish_game();
         }
-        let (line, game) = (self.line, self.game());
-        game.spans_lines |= is_numbered && game.words.is_empty();
-        let word = if is_numbered { digits.trim_start_matches(['.', '…']) } else { word };
-        let word = word.trim_end_matches(['!', '?']);
-        if !word.is_empty() && !word.starts_with('$') {
-            if game.words.len() < MAX_WORDS {
-                game.words.push((line, word.to_owned()));
-            }
-            game.closing_comment = game.closing_comment.take().filter(|_| game.has_result());
+        // Only the word after a `1.` shows that it is not `1. ...`, or a last move and a full stop.
+        if self.game_is(ends_with_next_start) && !word.is_number() && !word.is_result() {
+            let number = self.game().words.pop();
+            self.finish_game();
+            number.into_iter().for_each(|number| self.add(number));
+        }
+        let game = self.game();
+        if game.words.is_empty() && word.is_number() {
+            game.spans_lines = true;
+            game.line = game.line.min(word.line);
+        }
+        if game.words.len() < MAX_WORDS {
+            game.words.push(word);
         }
     }
+}
+
+/// Dots that stand alone belong to the number before them, as in `1. ... 98` and `1 . 76`. After a
+/// move they say nothing.
+fn add_spaced_dots(game: &mut Written, dots: Dots) {
+    let Some((last, earlier)) = game.words.split_last_mut() else { return };
+    let follows_number = earlier.last().is_some_and(Word::is_number);
+    if last.is_number() {
+        last.dots = Dots::Ellipsis;
+    } else if is_digits(&last.text) && last.annotations.is_empty() && !follows_number {
+        last.dots = dots;
+        game.spans_lines |= earlier.is_empty();
+    }
+}
+
+/// Whether a game's last word is a `1.` that begins a line and the next game.
+fn ends_with_next_start(game: &Written) -> bool {
+    let [earlier @ .., before, last] = &game.words[..] else { return false };
+    // PGN may number the second player's move again after a comment.
+    let is_repeated = !game.tags.is_empty() && earlier.len() == 1 && !before.annotations.is_empty();
+    last.text == "1" && last.dots == Dots::One && before.line < last.line && !is_repeated
+}
+
+/// Parts a word from the glyph at its end. A word such as `$2` is all glyph.
+fn split_glyph(word: &str) -> (&str, &str) {
+    let is_sign = |c: char| GLYPH_SIGNS.contains(c);
+    let (text, glyph) = word.split_at(word.trim_end_matches(is_sign).len());
+    match glyph {
+        _ if text.strip_prefix('$').is_some_and(is_digits) => ("", word),
+        // Alone, these are part of a mistyped move.
+        "+" | "-" | "−" | "–" | "/" => (word, ""),
+        _ => (text, glyph),
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The position and the moves of a line such as `4-4-4-4-0-0-S moves Ab`, from a test suite.

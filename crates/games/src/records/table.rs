@@ -3,7 +3,8 @@
 use cairn_core::Result;
 use cairn_io::CsvTable;
 
-use super::scan::{Written, scan};
+use super::scan::scan;
+use super::written::Written;
 
 /// The columns that stand for each tag.
 const TAGS: [(&str, &[&str]); 4] = [

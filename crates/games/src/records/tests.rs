@@ -4,7 +4,7 @@ use proptest::prelude::*;
 
 use super::positions::read_positions;
 use super::read::read_games;
-use super::write::{Header, write_game};
+use super::write::{Header, can_append, write_game};
 use crate::kalah::Kalah;
 use crate::mancala::Mancala;
 use crate::nim::Nim;
@@ -143,5 +143,95 @@ proptest! {
                 prop_assert!(error.is_bad_input() && error.to_string().starts_with("line "));
             }
         }
+    }
+}
+
+#[test]
+fn numbers_may_count_rounds_pairs_turns_or_plies() {
+    let game = parsed::<Kalah>("kalah:6x4");
+    for text in [
+        "1. 3 6 2 4 2. 1",
+        "1. 3 6 1... 2 4 2. 1 2...",
+        "1. 3 6 2. 2 4 3. 1",
+        "1. 3 6 2. 2 4 3. 1.",
+        "1. 3 2. 6 3. 2 4. 4 5. 1",
+        "1. 3 6 2 4 1",
+        "1 C F b d\n2 A\n1-0",
+        "3 6 2 4 1.",
+        "[3, 6, 2, 4, 1] 1-0",
+        "(3, 6, 2, 4, 1)",
+        "moves\n\"[\"\"C\"\", \"\"F\"\", 'b', 'd', 'A']\"",
+    ] {
+        assert_eq!(read(&game, text), ["3 6 2 4 1"], "{text}");
+    }
+    let later = "[FEN \"4-4-0-5-5-0-5-5-5-5-4-4-2-0-N\"] 17... 2 4 18. 1";
+    assert_eq!(read(&game, later), ["2 4 1"]);
+}
+
+#[test]
+fn numbers_that_do_not_fit_are_placed() {
+    let game = parsed::<Mancala>("togyzkumalak");
+    for (text, start) in [
+        ("5. 7 9", "line 1, move 1: number 5"),
+        ("1. 7 9\n3. 6 8", "line 2, move 3: number 3"),
+        ("1. 7 9\n2... 6", "line 2, move 3: number 2"),
+        ("1. 7 9 1. 6 8", "line 1, move 3: number 1"),
+        ("1. 7 9\n2. 6 8 1", "line 2, move 5: number 2 has too many"),
+        ("1. 7 9 2 6 8", "line 1, move 3: number 1 has too many"),
+        ("1 76 98\n2 66\n3 12 77", "line 3, move 4: number 3"),
+    ] {
+        let games = read(&game, text);
+        assert!(games.len() == 1 && games[0].starts_with(start), "{text}: {games:?}");
+    }
+}
+
+#[test]
+fn games_that_count_up_by_chance_stay_games() {
+    let game = parsed::<Mancala>("oware");
+    for text in ["1\n2\n3", "1 2\n2 3", "1 2 3 2 4", "1 2 3 *\n2 3 4 *", "1 2 3 # a\n2 3 4 # b"] {
+        let lines = text.lines().map(|line| line.trim_end_matches([' ', '*', '#', 'a', 'b']));
+        assert_eq!(read(&game, text), Vec::from_iter(lines));
+    }
+}
+
+#[test]
+fn a_mark_joins_those_of_the_record_once() {
+    let game = parsed::<Nim>("nim:1,2");
+    let notes = [("??", String::from("It loses.")), ("?", String::new())];
+    let mut text = String::from("h1-1 h2-1! {mine}");
+    for _ in 0..2 {
+        let record = read_games(&game, game.start(), &text).unwrap().next().unwrap().unwrap();
+        let header =
+            Header { notes: &notes, annotations: &record.annotations, ..Header::default() };
+        text = write_game(&record.position, &header);
+        assert!(text.contains("1. h1-1?? {It loses.} h2-1! $2 {mine} *"), "{text}");
+    }
+}
+
+#[test]
+fn oware_is_scored_as_auale_scores_it() {
+    for (id, start, mv, score) in [
+        ("oware", "3-0-0-0-0-1-1-0-0-0-0-4-23-16-S", "6", "25-16"),
+        // With no majority, each side gathers its row.
+        ("oware", "0-0-0-0-0-1-0-0-0-0-0-0-24-23-S", "6", "24-24"),
+        ("wari", "3-0-0-0-0-1-1-0-0-0-0-4-23-16-S", "6", "28-20"),
+    ] {
+        let game = parsed::<Mancala>(id);
+        let position = Position::parse(&game, start).unwrap().play(mv).unwrap();
+        let text = write_game(&position, &Header::default());
+        assert!(text.contains(&format!("[Result \"{score}\"]")), "{text}");
+        assert_eq!(read(&game, &text), [mv]);
+    }
+}
+
+#[test]
+fn a_game_is_added_only_to_records_of_that_game() {
+    let game = parsed::<Kalah>("kalah:6x4");
+    for text in ["3 6 # you v random", "1. 3 6 1-0\n"] {
+        assert!(can_append(&game, text), "{text}");
+    }
+    let position = "4-4-4-4-4-4-4-4-4-4-4-4-0-0-S";
+    for text in ["Dear Sir", "# notes", position, "id,moves\n1,3 6\n", "1. 3 6", "h1-1 h2-1"] {
+        assert!(!can_append(&game, text), "{text}");
     }
 }

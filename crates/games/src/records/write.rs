@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use cairn_core::{Ending, Game, Move, Position, Result, Seat};
+use cairn_core::{Game, Move, Position, Result, Seat};
 use cairn_io::files;
 
 use super::dialect::ID_TAG;
 use super::dialects::dialect;
+use super::numbering::move_numbers;
+use super::read::read_games;
 use super::result::{points, written_points};
 
 const LINE_WIDTH: usize = 79;
@@ -23,6 +25,8 @@ pub struct Header<'a> {
     pub notes: &'a [(&'a str, String)],
     /// Tags of the record that the game was read from, which take the place of Cairn's own.
     pub tags: &'a [(String, String)],
+    /// That record's glyphs, comments and variations: before the first move, and after each move.
+    pub annotations: &'a [Vec<String>],
 }
 
 /// The ending of the names of a game's files.
@@ -36,50 +40,68 @@ pub fn write_move<G: Game>(game: &G, state: &G::State, mv: Move) -> String {
         .map_or_else(|| game.format_move(state, mv), |dialect| dialect.write_move(game, state, mv))
 }
 
-/// Each ply's move number, which covers a turn of the first player and the reply to it.
-pub fn move_numbers<G: Game>(position: &Position<G>) -> Vec<usize> {
-    let mut turn = 0;
-    let mut last = None;
-    let number = |state: &G::State| -> usize {
-        let mover = position.game().mover(state);
-        turn += usize::from(last.is_none() || (last, mover) == (Some(Seat::Second), Seat::First));
-        last = Some(mover);
-        turn
-    };
-    position.states()[..position.plies()].iter().map(number).collect()
-}
-
 /// The text of one game, to be added to a file.
 pub fn write_game<G: Game>(position: &Position<G>, header: &Header<'_>) -> String {
-    let game = position.game();
-    let start = position.states()[0];
-    let fen = (start != game.start()).then(|| game.format_position(&start));
-    let early_result = header.early_end.map(|(winner, _)| ["1-0", "0-1"][winner.index()]);
-    let remark = header.early_end.map(|(winner, cause)| format!("{} by {cause}", winner.name()));
-    let dialect = dialect(game);
-    if dialect.is_none() && header.notes.is_empty() {
-        let from = fen.map(|fen| format!("[{fen}] ")).unwrap_or_default();
-        let moves = match (position.plies(), early_result) {
-            (0, _) => String::from("*"),
-            (_, Some(result)) => format!("{} {result}", position.line()),
-            (_, None) => position.line(),
-        };
-        let result = position.ending().map_or("unfinished", |ending| ending.winner_name());
-        let [first, second] = header.players;
-        let date = header.date.map(|date| format!(", {date}")).unwrap_or_default();
-        let comment = format!("{first} v {second}: {}{date}", remark.as_deref().unwrap_or(result));
-        return format!("{from}{moves} # {}\n", comment.replace(char::is_control, " "));
+    let has_extras = !header.notes.is_empty() || !header.annotations.is_empty();
+    if dialect(position.game()).is_none() && !has_extras {
+        return one_line(position, header);
     }
-    let written = |ending: Ending| {
-        dialect.map_or_else(|| written_points(&ending), |dialect| dialect.write_result(&ending))
+    let result = result(position, header);
+    let mut items = movetext(position, header);
+    items.push(result.clone());
+    format!("{}\n{}\n\n", tags(position, header, &result), wrapped(items))
+}
+
+impl Header<'_> {
+    fn early_result(&self) -> Option<&'static str> {
+        self.early_end.map(|(winner, _)| ["1-0", "0-1"][winner.index()])
+    }
+
+    fn termination(&self) -> Option<String> {
+        self.early_end.map(|(winner, cause)| format!("{} by {cause}", winner.name()))
+    }
+}
+
+/// The position that a game began in, unless that is the usual one.
+fn own_start<G: Game>(position: &Position<G>) -> Option<String> {
+    let (game, start) = (position.game(), &position.states()[0]);
+    (*start != game.start()).then(|| game.format_position(start))
+}
+
+fn one_line<G: Game>(position: &Position<G>, header: &Header<'_>) -> String {
+    let from = own_start(position).map(|start| format!("[{start}] ")).unwrap_or_default();
+    let moves = match (position.plies(), header.early_result()) {
+        (0, _) => String::from("*"),
+        (_, Some(result)) => format!("{} {result}", position.line()),
+        (_, None) => position.line(),
     };
+    let winner = position.ending().map_or("unfinished", |ending| ending.winner_name());
+    let result = header.termination().unwrap_or(winner.to_owned());
+    let [first, second] = header.players;
+    let date = header.date.map(|date| format!(", {date}")).unwrap_or_default();
+    let comment = format!("{first} v {second}: {result}{date}");
+    format!("{from}{moves} # {}\n", comment.replace(char::is_control, " "))
+}
+
+fn result<G: Game>(position: &Position<G>, header: &Header<'_>) -> String {
+    if let Some(ending) = position.ending() {
+        return match dialect(position.game()) {
+            Some(dialect) => dialect.write_result(position, &ending),
+            None => written_points(&ending),
+        };
+    }
     let recorded =
         header.tags.iter().rfind(|(name, value)| name == "Result" && points(value).is_some());
-    let unfinished = early_result.or(recorded.map(|(_, result)| result.as_str())).unwrap_or("*");
-    let result = position.ending().map_or(unfinished.to_owned(), written);
+    let recorded = recorded.map_or("*", |(_, result)| result);
+    header.early_result().unwrap_or(recorded).to_owned()
+}
+
+fn tags<G: Game>(position: &Position<G>, header: &Header<'_>, result: &str) -> String {
+    let dialect = dialect(position.game());
     let [first, second] = dialect.map_or(["White", "Black"], |dialect| dialect.seats());
-    let id = game.id();
-    let own = [
+    let (id, start) = (position.game().id(), own_start(position));
+    let termination = header.termination();
+    let mut tags = vec![
         ("Variant", dialect.and_then(|dialect| dialect.variant())),
         ("Event", Some("?")),
         ("Site", Some("Cairn")),
@@ -87,39 +109,18 @@ pub fn write_game<G: Game>(position: &Position<G>, header: &Header<'_>) -> Strin
         ("Round", Some("?")),
         (first, Some(header.players[0])),
         (second, Some(header.players[1])),
-        ("Result", Some(&result)),
-        ("FEN", fen.as_deref()),
-        ("Termination", remark.as_deref()),
+        ("Result", Some(result)),
+        ("FEN", start.as_deref()),
+        ("Termination", termination.as_deref()),
         (ID_TAG, Some(&id)),
     ];
-    let mut tags: Vec<(&str, Option<&str>)> = own.into();
     for (name, value) in header.tags {
         match tags.iter_mut().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
             Some((_, own)) => *own = Some(value),
             None => tags.push((name, Some(value))),
         }
     }
-    let tags: String =
-        tags.into_iter().filter_map(|(name, value)| Some(tag(name, value?))).collect();
-    format!("{tags}\n{}\n\n", wrapped(movetext(position, header.notes).into_iter().chain([result])))
-}
-
-/// Aualé opens only files of one game. So OGN games that share the file `shared` are also written
-/// one to a file, in a folder beside it. Returns the last one's path.
-pub fn write_singly(shared: &Path, games: &[String]) -> Result<Option<PathBuf>> {
-    let Some(stem) = shared.file_stem().filter(|_| shared.extension() == Some("ogn".as_ref()))
-    else {
-        return Ok(None);
-    };
-    let folder = shared.with_file_name(format!("{}-ogn", stem.display()));
-    files::create_folder(&folder)?;
-    let numbers = files::names_in(&folder).len() + 1..;
-    let paths =
-        numbers.map(|number| folder.join(format!("{number:05}.ogn"))).filter(|path| !path.exists());
-    let write = |_, (game, path): (&String, PathBuf)| {
-        files::write_atomically(&path, game.as_bytes()).map(|()| Some(path))
-    };
-    games.iter().zip(paths).try_fold(None, write)
+    tags.into_iter().filter_map(|(name, value)| Some(tag(name, value?))).collect()
 }
 
 fn tag(name: &str, value: &str) -> String {
@@ -127,29 +128,53 @@ fn tag(name: &str, value: &str) -> String {
     format!("[{name} \"{value}\"]\n")
 }
 
-fn movetext<G: Game>(position: &Position<G>, notes: &[(&str, String)]) -> Vec<String> {
+fn movetext<G: Game>(position: &Position<G>, header: &Header<'_>) -> Vec<String> {
     let game = position.game();
     let numbers = move_numbers(position);
-    let mut items = Vec::new();
+    let mut items = header.annotations.first().cloned().unwrap_or_default();
     for (ply, (state, &mv)) in position.states().iter().zip(position.played()).enumerate() {
         let number = match game.mover(state) {
             _ if ply > 0 && numbers[ply - 1] == numbers[ply] => String::new(),
             Seat::First => format!("{}. ", numbers[ply]),
             Seat::Second => format!("{}... ", numbers[ply]),
         };
-        let (mark, comment) = notes.get(ply).map_or(("", ""), |(mark, comment)| (mark, comment));
-        items.push(format!("{number}{}{mark}", write_move(game, state, mv)));
-        if !comment.is_empty() {
-            items.push(format!(
-                "{{{}}}",
-                comment.replace(|c: char| c == '}' || c.is_control(), " ")
-            ));
+        let mut annotations = header.annotations.get(ply + 1).cloned().unwrap_or_default();
+        if let Some((mark, comment)) = header.notes.get(ply) {
+            add_note(&mut annotations, mark, comment);
         }
+        let has_suffix = annotations.first().is_some_and(|first| is_suffix(first));
+        let suffix = if has_suffix { annotations.remove(0) } else { String::new() };
+        items.push(format!("{number}{}{suffix}", write_move(game, state, mv)));
+        items.extend(annotations);
     }
     items
 }
 
-fn wrapped(items: impl Iterator<Item = String>) -> String {
+/// The marks that are written straight after a move, in the order of their numbers in PGN.
+const SUFFIXES: [&str; 6] = ["!", "?", "!!", "??", "!?", "?!"];
+
+fn is_suffix(annotation: &str) -> bool {
+    SUFFIXES.contains(&annotation)
+}
+
+/// Adds a mark and a comment to those that a move has, unless it has them already.
+fn add_note(annotations: &mut Vec<String>, mark: &str, comment: &str) {
+    if let Some(index) = SUFFIXES.iter().position(|suffix| *suffix == mark) {
+        let numbered = format!("${}", index + 1);
+        match annotations.first() {
+            _ if annotations.iter().any(|own| own == mark || *own == numbered) => {}
+            // Two suffixes would read as a third: `!` and `?` as `!?`.
+            Some(first) if is_suffix(first) => annotations.insert(1, numbered),
+            _ => annotations.insert(0, mark.to_owned()),
+        }
+    }
+    let braced = format!("{{{}}}", comment.replace(|c: char| c == '}' || c.is_control(), " "));
+    if !comment.is_empty() && !annotations.contains(&braced) {
+        annotations.push(braced);
+    }
+}
+
+fn wrapped(items: Vec<String>) -> String {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
         match lines.last_mut() {
@@ -158,4 +183,43 @@ fn wrapped(items: impl Iterator<Item = String>) -> String {
         }
     }
     lines.join("\n")
+}
+
+/// Whether `text` is mostly records of `game`, and one more could be written after them.
+pub fn can_append<G: Game>(game: &G, text: &str) -> bool {
+    let counts = |text: &str| -> [usize; 2] {
+        let (mut good, mut all) = (0, 0);
+        for record in read_games(game, game.start(), text).into_iter().flatten() {
+            all += 1;
+            // A line of a file of positions reads as a game with nothing in it.
+            good += usize::from(
+                record.is_ok_and(|record| record.position.plies() > 0 || !record.tags.is_empty()),
+            );
+        }
+        [good, all]
+    };
+    let mut sample = Position::start(game);
+    sample.push(sample.legal_moves()[0]);
+    let [good, all] = counts(text);
+    let longer = format!("{text}\n{}", write_game(&sample, &Header::default()));
+    text.trim().is_empty() || (2 * good > all && counts(&longer) == [good + 1, all + 1])
+}
+
+/// Aualé opens only files of one game. So OGN games that share the file `shared` are also written
+/// one to a file, in a folder beside it. Returns the last one's path.
+pub fn write_singly(shared: &Path, games: &[String]) -> Result<Option<PathBuf>> {
+    if shared.extension() != Some("ogn".as_ref()) {
+        return Ok(None);
+    }
+    let stem = shared.file_stem().unwrap_or_default();
+    let folder = shared.with_file_name(format!("{}-ogn", stem.display()));
+    files::create_folder(&folder)?;
+    let numbers = files::names_in(&folder).len() + 1..;
+    let paths = numbers.map(|number| folder.join(format!("{number:05}.ogn")));
+    let mut last = None;
+    for (game, path) in games.iter().zip(paths.filter(|path| !path.exists())) {
+        files::write_atomically(&path, game.as_bytes())?;
+        last = Some(path);
+    }
+    Ok(last)
 }

@@ -134,16 +134,20 @@ pub fn names_in(folder: &Path) -> Vec<String> {
     names
 }
 
-/// `text` as a file name that every system accepts.
+/// The words of `text`, in any alphabet, as a file name that every system accepts.
 pub fn slug(text: &str) -> String {
     const LONGEST: usize = 80;
     let words: Vec<&str> =
-        text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let slug = words.join("-");
     if slug.len() <= LONGEST {
         return slug;
     }
-    format!("{}-{:08x}", &slug[..LONGEST], crc32fast::hash(text.as_bytes()))
+    format!(
+        "{}-{:08x}",
+        &slug[..slug.floor_char_boundary(LONGEST)],
+        crc32fast::hash(text.as_bytes())
+    )
 }
 
 #[cfg(all(test, unix))]
