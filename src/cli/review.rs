@@ -96,7 +96,7 @@ fn usual_folder(records: &Path) -> Result<(PathBuf, Output)> {
         files::slug(&format!("review-{}", records.file_stem().unwrap_or_default().display()));
     let mut folder = Path::new("runs").join(&name);
     let mut number = 1;
-    while std::fs::read_to_string(folder.join(SOURCE)).is_ok_and(|other| other != source) {
+    while std::fs::read(folder.join(SOURCE)).is_ok_and(|other| other != source.as_bytes()) {
         number += 1;
         folder.set_file_name(format!("{name}-{number}"));
     }

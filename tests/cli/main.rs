@@ -14,6 +14,7 @@ mod inputs;
 #[cfg(unix)]
 mod night;
 mod outputs;
+mod outside;
 mod play;
 mod proofs;
 mod records;
@@ -53,7 +54,8 @@ impl Sandbox {
 
     fn command(&self, arguments: &str) -> Command {
         // Another build can be tested in this one's place.
-        let mut command = Command::new(std::env::var_os("CAIRN_BINARY").unwrap_or(CAIRN.into()));
+        let program = std::env::var_os("CAIRN_BINARY").unwrap_or(CAIRN.into());
+        let mut command = cairn_testkit::command(program);
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(&self.0)

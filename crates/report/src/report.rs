@@ -51,9 +51,10 @@ impl Report {
     pub fn write(&self, out: impl AsRef<Path>) -> Result<PathBuf> {
         let out = out.as_ref();
         let is_source = self.folders.iter().all(|folder| identity(folder) == identity(out));
-        let sections = self.sections()?;
+        // A mistyped source must not be made as the output's folder.
+        sources(&self.folders, &self.labels)?;
         let _page = open_report(out, is_source)?;
-        publish(&sections, out)
+        publish(&self.sections()?, out)
     }
 
     /// The name and the SVG of each chart, in the page's order. Nothing is written.

@@ -46,7 +46,6 @@ pub fn next_rows(games: &mut Peekable<impl Iterator<Item = Written>>) -> Vec<Wri
     let mut rows = Vec::from_iter(games.next());
     while let Some(last) = rows.last()
         && is_row(last, rows.len())
-        && rows[0].words.len() > 2
         && !last.has_result()
         && let Some(row) = games.next_if(|row| is_row(row, rows.len() + 1))
     {

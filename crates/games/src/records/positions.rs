@@ -5,6 +5,7 @@ use cairn_io::{CsvTable, is_comment};
 
 use super::joined::play_joined_moves;
 use super::read::read_move;
+use super::scan::split_glyph;
 use super::uci::{bare_position, split_moves};
 
 /// Reads a position, `startpos`, or either of them with `moves` and the moves after it.
@@ -13,6 +14,11 @@ pub fn read_position<G: Game>(game: &G, text: &str) -> Result<Position<G>> {
     let is_start = start.is_empty() && (text.contains("startpos") || text.contains("moves"));
     let mut position = if is_start { Position::start(game) } else { Position::parse(game, start)? };
     for word in moves.split_whitespace() {
+        // A line that was copied from a review marks its mistakes.
+        let (word, _) = split_glyph(word);
+        if word.is_empty() {
+            continue;
+        }
         match read_move(&position, word) {
             Ok(mv) => position.push(mv),
             Err(_) if word.len() > 1 && word.starts_with(char::is_alphabetic) => {

@@ -93,7 +93,9 @@ impl<G: Game> Reader<'_, G> {
         let has_comment = |row: &Written| row.words.iter().any(|word| !word.annotations.is_empty());
         let fits = with_dots(&sheet).is_some_and(|dotted| self.play(&dotted).is_ok());
         let are_games = rows.iter().all(|row| self.is_plain(row));
-        if !(fits || are_short) || (are_games && rows.iter().all(has_comment)) {
+        // Two games of two moves begin with 1 and 2 too often to be refused.
+        let is_chance = rows.len() == 2 && rows[0].words.len() == 2;
+        if !(fits || are_short) || (are_games && (is_chance || rows.iter().all(has_comment))) {
             return rows;
         }
         if are_games {
@@ -112,6 +114,7 @@ impl<G: Game> Reader<'_, G> {
         if let Some(list) = self.listed_moves(&written) {
             written.words.splice(..0, list);
             written.start = None;
+            return self.play(&written);
         }
         match with_dots(&written) {
             Some(dotted) if !self.is_plain(&written) => {
@@ -121,10 +124,20 @@ impl<G: Game> Reader<'_, G> {
                     return record;
                 }
             }
-            Some(_) if written.spans_lines => written.fault = Some((written.line, AMBIGUOUS)),
+            Some(dotted) if written.spans_lines || self.is_in_doubt(&written, &dotted) => {
+                written.fault = Some((written.line, AMBIGUOUS));
+            }
             _ => {}
         }
         self.play(&written)
+    }
+
+    /// Whether a line reads as well with `dotted`'s numbers, and nothing shows it to be a whole game.
+    fn is_in_doubt(&self, written: &Written, dotted: &Written) -> bool {
+        let is_closed = written.words.last().is_some_and(|last| !last.annotations.is_empty());
+        let is_bare = written.tags.is_empty() && !written.has_result() && !is_closed;
+        let is_unfinished = |record: Record<G>| record.position.ending().is_none();
+        is_bare && self.play(written).is_ok_and(is_unfinished) && self.play(dotted).is_ok()
     }
 
     /// The moves of a list as programs print it, `[3, 6, 2]`, where a position would stand.

@@ -311,7 +311,7 @@ fn ends_with_next_start(game: &Written) -> bool {
 }
 
 /// Parts a word from the glyph at its end. A word such as `$2` is all glyph.
-fn split_glyph(word: &str) -> (&str, &str) {
+pub fn split_glyph(word: &str) -> (&str, &str) {
     let is_sign = |c: char| GLYPH_SIGNS.contains(c);
     let (text, glyph) = word.split_at(word.trim_end_matches(is_sign).len());
     match glyph {

@@ -2,12 +2,14 @@ use cairn_core::{Game, Openings, Position, Purpose, Result, Seat, Stream};
 use cairn_testkit::{cases, parsed};
 use proptest::prelude::*;
 
-use super::positions::read_positions;
+use super::positions::{read_positions, read_typed_position};
 use super::read::read_games;
 use super::write::{Header, can_append, write_game};
+use crate::chisolo::Chisolo;
 use crate::kalah::Kalah;
 use crate::mancala::Mancala;
 use crate::nim::Nim;
+use crate::octal::Octal;
 
 /// Each game's moves, or its error.
 fn read<G: Game>(game: &G, text: &str) -> Vec<String> {
@@ -179,6 +181,8 @@ fn numbers_that_do_not_fit_are_placed() {
         ("1. 7 9\n2. 6 8 1", "line 2, move 5: number 2 has too many"),
         ("1. 7 9 2 6 8", "line 1, move 3: number 1 has too many"),
         ("1 76 98\n2 66\n3 12 77", "line 3, move 4: number 3"),
+        ("1 7 9 2 6 8 3 1 7", "line 1: the 1, 2, ... that count up"),
+        ("1 7\n2 9\n3 6\n4 8", "line 1: the 1, 2, ... that count up"),
     ] {
         let games = read(&game, text);
         assert!(games.len() == 1 && games[0].starts_with(start), "{text}: {games:?}");
@@ -206,6 +210,28 @@ fn a_mark_joins_those_of_the_record_once() {
         text = write_game(&record.position, &header);
         assert!(text.contains("1. h1-1?? {It loses.} h2-1! $2 {mine} *"), "{text}");
     }
+}
+
+#[test]
+fn a_line_with_a_marked_move_is_a_game_and_a_position() {
+    fn check<G: Game>(game: &G) {
+        let mut position = Position::start(game);
+        for _ in 0..3 {
+            position.push(*position.legal_moves().last().unwrap());
+        }
+        let line = position.line();
+        for marked in [format!("{line}??"), line.replacen(' ', "?? ", 1)] {
+            assert_eq!(read(game, &marked), [line.as_str()]);
+            assert_eq!(read_typed_position(game, &marked).unwrap().line(), line);
+        }
+    }
+    for id in ["oware", "togyzkumalak", "pallanguzhi", "congkak", "halusa"] {
+        check(&parsed::<Mancala>(id));
+    }
+    check(&parsed::<Kalah>("kalah:6x4"));
+    check(&parsed::<Nim>("nim:3,5,7,12"));
+    check(&parsed::<Octal>("kayles:9,9"));
+    check(&parsed::<Chisolo>("chisolo"));
 }
 
 #[test]
