@@ -61,6 +61,9 @@ fn offset<G: Game>(position: &Position<G>, numbers: &[usize], first: &Numbered<'
 pub fn is_due<G: Game>(position: &Position<G>, earlier: &[Numbered<'_>], word: &Word) -> bool {
     let ply = position.plies();
     let Some(first) = earlier.first() else { return word.text == "1" && ply == 0 };
+    if earlier.last().is_some_and(|last| last.ply == ply) {
+        return false;
+    }
     if position.ending().is_some() {
         // The rules need not say who would move next.
         return earlier.iter().any(|last| is_successor(last.word, word));
