@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use cairn_core::{Error, Result};
-use cairn_serve::Server;
+use cairn_serve::{HostName, Server};
 use serde_json::json;
 
 use super::console::{self, note, say};
@@ -25,6 +25,9 @@ pub struct Args {
     /// The address to listen on. Anyone who can reach it can see the runs and use the processor
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = parse_host)]
     host: IpAddr,
+    /// A name by which the page is opened, such as this machine's or a proxy's. May be repeated
+    #[arg(long, value_name = "NAME")]
+    allow_host: Vec<HostName>,
 }
 
 fn parse_host(text: &str) -> Result<IpAddr> {
@@ -50,6 +53,6 @@ impl Args {
         } else {
             say!("{url}")?
         }
-        server.run(page, &stop)
+        server.run(page, &self.allow_host, &stop)
     }
 }

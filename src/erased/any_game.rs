@@ -7,7 +7,7 @@ use cairn_solve::Solution;
 
 #[cfg(feature = "train")]
 use super::any_learning::Learning;
-use super::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Step, View};
+use super::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Reading, Step, View};
 
 pub trait AnyGame: Send + Sync {
     fn id(&self) -> String;
@@ -17,8 +17,8 @@ pub trait AnyGame: Send + Sync {
 
     /// Reads a position, moves from the start, or both. No text is the start.
     fn position(&self, text: &str) -> Result<AnyPosition>;
-    /// Reads a position or a record. Returns it, and how many more games the text has.
-    fn read(&self, text: &str) -> Result<(AnyPosition, usize)>;
+    /// Reads a position or a record.
+    fn read(&self, text: &str) -> Result<Reading>;
     fn play(&self, position: &AnyPosition, mv: &str) -> Result<AnyPosition>;
     /// The position after only its first `plies` moves.
     fn rewind(&self, position: &AnyPosition, plies: usize) -> Result<AnyPosition>;

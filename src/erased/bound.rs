@@ -14,7 +14,7 @@ use cairn_search::{Batch, Estimate};
 use cairn_solve::{Solution, Solver};
 
 use super::any_game::AnyGame;
-use super::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Step, View};
+use super::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Reading, Step, View};
 use crate::builtin::builtin_model;
 use crate::players::load_player;
 
@@ -109,16 +109,21 @@ impl<G: Game> AnyGame for Bound<G> {
         records::read_typed_position(self.game(), text).map(AnyPosition::new)
     }
 
-    fn read(&self, text: &str) -> Result<(AnyPosition, usize)> {
-        let is_record = text.trim().contains(['\n', '[', '.', '#']);
-        self.position(text).map(|position| (position, 0)).or_else(|error| {
-            let mut games = records::read_games(self.game(), self.game().start(), text)?;
-            let record = games
-                .next()
-                .ok_or(error.clone())?
-                .map_err(|cause| if is_record { cause } else { error })?;
-            Ok((AnyPosition::new(record.position), games.count()))
-        })
+    fn read(&self, text: &str) -> Result<Reading> {
+        let error = match self.position(text) {
+            Ok(position) => return Ok(Reading { position, result: None, others: 0 }),
+            Err(error) => error,
+        };
+        let mut games = records::read_games(self.game(), self.game().start(), text)?;
+        match games.next() {
+            Some(Ok(record)) => Ok(Reading {
+                position: AnyPosition::new(record.position),
+                result: record.result,
+                others: games.count(),
+            }),
+            Some(Err(cause)) if text.trim().contains(['\n', '[', '.', '#']) => Err(cause),
+            _ => Err(error),
+        }
     }
 
     fn play(&self, position: &AnyPosition, mv: &str) -> Result<AnyPosition> {
@@ -213,15 +218,18 @@ impl<G: Game> AnyGame for Bound<G> {
         let mut arrays = Arrays::default();
         let mut encoded = vec![0; cells];
         for chunk in positions.chunks(BATCH) {
-            batch.clear();
-            for position in chunk {
-                let position = position.of::<G>()?;
-                require!(position.ending().is_none(), "the game is over in {position}");
-                batch.push(game, position.state());
+            if let Some(evaluator) = &mut evaluator {
+                batch.clear();
+                for position in chunk {
+                    let position = position.of::<G>()?;
+                    require!(position.ending().is_none(), "the game is over in {position}");
+                    batch.push(game, position.state());
+                }
+                batch.evaluate(evaluator);
             }
-            evaluator.iter_mut().for_each(|evaluator| batch.evaluate(evaluator));
             for (index, position) in chunk.iter().enumerate() {
-                let state = position.of::<G>()?.state();
+                let position = position.of::<G>()?;
+                let state = position.state();
                 game.encode(state, &mut encoded);
                 match evaluator.as_ref().map(|_| batch.inference(index)) {
                     Some(inference) => arrays.push(
@@ -230,12 +238,12 @@ impl<G: Game> AnyGame for Bound<G> {
                         inference.moves.iter().copied().zip(inference.policy(1.0)),
                         inference.estimate,
                     ),
-                    None => arrays.push(
-                        &encoded,
-                        width,
-                        game.moves(state).into_iter().map(|mv| (mv, 0.0)),
-                        Estimate::default(),
-                    ),
+                    None => {
+                        let is_over = position.ending().is_some();
+                        let moves = if is_over { Vec::new() } else { position.legal_moves() };
+                        let legal = moves.into_iter().map(|mv| (mv, 0.0));
+                        arrays.push(&encoded, width, legal, Estimate::default());
+                    }
                 }
             }
         }

@@ -24,7 +24,7 @@ pub use self::any_game::AnyGame;
 #[cfg(feature = "train")]
 pub use self::any_learning::{Learning, Training};
 use self::bound::Bound;
-pub use self::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Step, View};
+pub use self::values::{AnyPlayer, AnyPosition, Arrays, Contest, Positions, Reading, Step, View};
 
 /// One of Cairn's games, with its solver.
 pub fn game(id: &str, config: SolverConfig) -> Result<Arc<dyn AnyGame>> {
@@ -37,4 +37,19 @@ pub fn game(id: &str, config: SolverConfig) -> Result<Arc<dyn AnyGame>> {
         }
     }
     cairn_games::visit(id, Erase(config))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finished_position_is_encoded_and_has_no_legal_move() {
+        let nim = game("nim:1,2", SolverConfig::default()).unwrap();
+        let positions = ["1,2", "0,0"].map(|text| nim.position(text).unwrap());
+        let arrays = nim.arrays(&positions, None).unwrap();
+        assert_eq!(arrays.cells, [1, 2, 0, 0]);
+        assert_eq!(arrays.legal, [1, 1, 1, 0, 0, 0]);
+        assert!(nim.arrays(&positions, Some(&nim.builtin().unwrap())).is_err());
+    }
 }

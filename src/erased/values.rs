@@ -54,6 +54,15 @@ pub struct View {
     pub score: Option<[f32; 2]>,
 }
 
+/// A position, or the first game of a record.
+pub struct Reading {
+    pub position: AnyPosition,
+    /// As the record gives it, which tells of a resignation too.
+    pub result: Option<String>,
+    /// How many more games the text has.
+    pub others: usize,
+}
+
 /// One move of a game.
 #[derive(Serialize)]
 pub struct Step {

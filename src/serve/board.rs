@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Page;
-use crate::erased::{AnyGame, AnyPlayer, AnyPosition};
+use crate::erased::{AnyGame, AnyPlayer, AnyPosition, Reading};
 
 const SIMULATIONS: u32 = 4000;
 /// The most that a search and the solver spend on one position.
@@ -27,7 +27,7 @@ pub struct Query {
     mv: Option<String>,
     /// A run's name, `builtin`, or nothing for a search with no network.
     model: String,
-    /// One of the run's checkpoints, or else its newest model.
+    /// The run's network after this iteration, or else its newest model.
     iteration: Option<u64>,
     level: u32,
     seed: u64,
@@ -36,19 +36,16 @@ pub struct Query {
 }
 
 impl Page {
-    /// The game, the whole line, the position that is shown, and the games that a record has besides.
-    fn locate(&self, query: &Query) -> Result<(Arc<dyn AnyGame>, [AnyPosition; 2], usize)> {
+    /// The game, the whole line, and the position that is shown.
+    fn locate(&self, query: &Query) -> Result<(Arc<dyn AnyGame>, Reading, AnyPosition)> {
         let game = self.game(&query.game)?;
-        let (line, others) = game.read(&query.position)?;
-        let shown = game.rewind(&line, query.plies.unwrap_or(usize::MAX))?;
-        let positions = match &query.mv {
-            Some(mv) => {
-                let next = game.play(&shown, mv)?;
-                [next.clone(), next]
-            }
-            None => [line, shown],
-        };
-        Ok((game, positions, others))
+        let mut line = game.read(&query.position)?;
+        let mut shown = game.rewind(&line.position, query.plies.unwrap_or(usize::MAX))?;
+        if let Some(mv) = &query.mv {
+            shown = game.play(&shown, mv)?;
+            line = Reading { position: shown.clone(), result: None, others: 0 };
+        }
+        Ok((game, line, shown))
     }
 
     fn player(
@@ -58,31 +55,41 @@ impl Page {
         strength: String,
         rollouts: u32,
     ) -> Result<AnyPlayer> {
-        let model = match query.model.as_str() {
-            "" => return Ok(AnyPlayer::Rollouts(Limits::simulations(rollouts))),
-            "builtin" => game.builtin()?,
-            run => self.folders.model(run, query.iteration)?,
+        let model = match (query.model.as_str(), query.iteration) {
+            ("", _) => return Ok(AnyPlayer::Rollouts(Limits::simulations(rollouts))),
+            ("builtin", _) => self.models.shipped(game)?,
+            (run, None) => self.models.newest(&self.folders.run(run)?)?,
+            (run, Some(iteration)) => self.models.after(&self.folders.run(run)?, iteration)?,
         };
-        Ok(AnyPlayer::Model(Arc::new(model), strength))
+        Ok(AnyPlayer::Model(model, strength))
     }
 
+    /// The models that there are for a game.
     pub(super) fn models(&self, query: &Query) -> Result<Value> {
         let game = self.game(&query.game)?;
-        Ok(
-            json!({ "game": game.id(), "builtin": game.builtin().is_ok(), "runs": self.folders.of_game(&game.id()) }),
-        )
+        Ok(json!({
+            "game": game.id(),
+            "builtin": self.models.shipped(game.as_ref()).is_ok(),
+            "runs": self.folders.of_game(&game.id()),
+        }))
     }
 
     pub(super) fn position(&self, query: &Query) -> Result<Value> {
-        let (game, [line, shown], others) = self.locate(query)?;
+        let (game, line, shown) = self.locate(query)?;
         let frames = if query.mv.is_some() { game.sowing(&shown)? } else { Vec::new() };
-        Ok(
-            json!({ "line": game.view(&line)?.history, "steps": game.steps(&line)?, "view": game.view(&shown)?, "board": game.board(&shown, true)?, "frames": frames, "others": others }),
-        )
+        Ok(json!({
+            "line": game.view(&line.position)?.history,
+            "steps": game.steps(&line.position)?,
+            "result": line.result,
+            "others": line.others,
+            "view": game.view(&shown)?,
+            "board": game.board(&shown, true)?,
+            "frames": frames,
+        }))
     }
 
     pub(super) fn analyse(&self, query: &Query, limits: &Limits) -> Result<Value> {
-        let (game, [_, position], _) = self.locate(query)?;
+        let (game, _, position) = self.locate(query)?;
         let player = self.player(game.as_ref(), query, SIMULATIONS.to_string(), SIMULATIONS)?;
         Ok(json!(game.search(
             &player,
@@ -94,12 +101,12 @@ impl Page {
     }
 
     pub(super) fn solve(&self, query: &Query, limits: &Limits) -> Result<Value> {
-        let (game, [_, position], _) = self.locate(query)?;
+        let (game, _, position) = self.locate(query)?;
         Ok(json!(game.solve(&position, true, &Limits::time(SOLVE_TIME).and(limits))?))
     }
 
     pub(super) fn reply(&self, query: &Query, limits: &Limits) -> Result<Value> {
-        let (game, [_, position], _) = self.locate(query)?;
+        let (game, _, position) = self.locate(query)?;
         let player = self.player(
             game.as_ref(),
             query,
@@ -117,32 +124,12 @@ impl Page {
     }
 
     pub(super) fn record(&self, query: &Query) -> Result<Value> {
-        let (game, [line, _], _) = self.locate(query)?;
-        let (text, extension) =
-            game.record(&line, query.players.each_ref().map(String::as_str), query.resigned)?;
+        let (game, line, _) = self.locate(query)?;
+        let (text, extension) = game.record(
+            &line.position,
+            query.players.each_ref().map(String::as_str),
+            query.resigned,
+        )?;
         Ok(json!({ "text": text, "extension": extension }))
-    }
-
-    /// What the network alone makes of the position, at each of a run's checkpoints.
-    pub(super) fn opinions(&self, query: &Query, limits: &Limits) -> Result<Value> {
-        let (game, [_, position], _) = self.locate(query)?;
-        let opinion = |iteration: u64| -> Option<Value> {
-            let model = self
-                .folders
-                .model(&query.model, Some(iteration))
-                .ok()
-                .filter(|_| !limits.is_stopped())?;
-            let analysis = game
-                .search(
-                    &AnyPlayer::Model(Arc::new(model), String::from("0")),
-                    &position,
-                    true,
-                    1,
-                    limits,
-                )
-                .ok()?;
-            Some(json!({ "iteration": iteration, "analysis": analysis }))
-        };
-        Ok(self.folders.checkpoints(&query.model)?.into_iter().filter_map(opinion).collect())
     }
 }

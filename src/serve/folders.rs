@@ -4,15 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use cairn_core::{Error, Result, excerpt, require};
-use cairn_io::files;
-use cairn_net::Model;
-use cairn_run::Numbered;
 use cairn_train::RunFolder;
-use serde_json::{Value, json};
+
+use super::models::has_model;
 
 /// Runs are looked for this many folders down, which reaches those of a sweep.
 const DEPTH: usize = 2;
-const MAX_CHECKPOINTS: usize = 100;
 
 pub struct Folders(Vec<PathBuf>);
 
@@ -43,42 +40,36 @@ impl Folders {
         Ok(folder)
     }
 
-    pub fn checkpoints(&self, name: &str) -> Result<Vec<u64>> {
-        let iterations = Numbered::MODEL.iterations(&self.run(name)?.join("checkpoints"));
-        let step = iterations.len().div_ceil(MAX_CHECKPOINTS).max(1);
-        Ok(iterations.into_iter().rev().step_by(step).rev().collect())
-    }
-
-    pub fn model(&self, name: &str, iteration: Option<u64>) -> Result<Model> {
-        let folder = self.run(name)?;
-        Model::load(iteration.map_or(folder.clone(), |iteration| {
-            Numbered::MODEL.path(&folder.join("checkpoints"), iteration)
-        }))
-    }
-
-    /// The runs that have a model of this game, with their checkpoints.
-    pub fn of_game(&self, id: &str) -> Vec<Value> {
-        let describe = |name: String| -> Option<Value> {
-            RunFolder::config_in(&self.run(&name).ok()?)
-                .ok()?
-                .filter(|config| config.game == id)?;
-            let checkpoints = Some(self.checkpoints(&name).ok()?)
-                .filter(|checkpoints| !checkpoints.is_empty())?;
-            Some(json!({ "name": name, "checkpoints": checkpoints }))
-        };
-        self.runs().into_keys().filter_map(describe).collect()
+    /// The names of the runs that have a model of this game.
+    pub fn of_game(&self, id: &str) -> Vec<String> {
+        let mut runs = self.runs();
+        runs.retain(|_, run| {
+            has_model(run)
+                && !has_links(run)
+                && matches!(RunFolder::config_in(run), Ok(Some(config)) if config.game == id)
+        });
+        runs.into_keys().collect()
     }
 }
 
 fn find_runs(folder: &Path, depth: usize, found: &mut BTreeMap<String, PathBuf>) {
     if RunFolder::is_run(folder) {
-        let name = folder.display().to_string();
-        found.insert(if name == "builtin" { format!("./{name}") } else { name }, folder.to_owned());
+        found.insert(name_of(folder), folder.to_owned());
     } else if depth > 0 {
-        let inner = files::names_in(folder).into_iter().map(|name| folder.join(name));
-        inner
-            .filter(|inner| !inner.is_symlink() && inner.is_dir())
-            .for_each(|inner| find_runs(&inner, depth - 1, found));
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                find_runs(&entry.path(), depth - 1, found);
+            }
+        }
+    }
+}
+
+/// No two runs have one name, nor has any the shipped model's.
+fn name_of(run: &Path) -> String {
+    match run.to_str() {
+        Some("builtin") => String::from("./builtin"),
+        Some(name) => name.to_owned(),
+        None => run.as_os_str().as_encoded_bytes().escape_ascii().to_string(),
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod board;
 mod folders;
+mod models;
 mod runs;
 
 use std::path::PathBuf;
@@ -19,19 +20,25 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::folders::Folders;
+use self::models::Models;
 use crate::erased::{self, AnyGame};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 10] = [
+const FILES: [(&str, &str, &str); 15] = [
     ("/", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("/board.css", "text/css", BOARD_CSS),
     ("/page.css", "text/css", include_str!("page/page.css")),
     ("/api.js", SCRIPT, include_str!("page/api.js")),
     ("/board.js", SCRIPT, include_str!("page/board.js")),
+    ("/choices.js", SCRIPT, include_str!("page/choices.js")),
     ("/dom.js", SCRIPT, include_str!("page/dom.js")),
     ("/explore.js", SCRIPT, include_str!("page/explore.js")),
+    ("/judge.js", SCRIPT, include_str!("page/judge.js")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
+    ("/mistakes.js", SCRIPT, include_str!("page/mistakes.js")),
+    ("/opinions.js", SCRIPT, include_str!("page/opinions.js")),
     ("/play.js", SCRIPT, include_str!("page/play.js")),
+    ("/rules.js", SCRIPT, include_str!("page/rules.js")),
     ("/watch.js", SCRIPT, include_str!("page/watch.js")),
 ];
 /// The games whose solvers keep their tables, and what each may take unless the user says.
@@ -42,6 +49,7 @@ const MAX_MOVES: usize = 2000;
 
 pub struct Page {
     folders: Folders,
+    models: Models,
     solver_bytes: u64,
     threads: usize,
     /// The last one used is last.
@@ -52,6 +60,7 @@ impl Page {
     pub fn new(folders: &[PathBuf], solver_bytes: Option<u64>) -> Result<Self> {
         Ok(Self {
             folders: Folders::new(folders)?,
+            models: Models::default(),
             solver_bytes: solver_bytes.unwrap_or(SOLVER_BYTES),
             threads: rayon::current_num_threads(),
             games: Mutex::default(),
@@ -82,8 +91,8 @@ impl Page {
             "solve" => self.solve(&read(request)?, limits),
             "reply" => self.reply(&read(request)?, limits),
             "record" => self.record(&read(request)?),
-            "opinions" => self.opinions(&read(request)?, limits),
             "runs" => Ok(self.runs()),
+            "iterations" => self.iterations(&read(request)?),
             "charts" => self.charts(&read(request)?),
             "mistakes" => self.mistakes(&read(request)?, limits),
             _ => Err(Error::input("there is no such call")),

@@ -1,17 +1,16 @@
 //! The calls about runs.
 
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use cairn_core::{Limits, Result, require};
 use cairn_eval::has_shipped_set;
-use cairn_report::Report;
+use cairn_report::{Panel, Run};
 use cairn_train::Status;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Page;
+use super::models::has_model;
 use crate::erased::{AnyPlayer, Positions};
 
 const MAX_COMPARED: usize = 12;
@@ -35,23 +34,37 @@ pub struct OneRun {
 
 impl Page {
     pub(super) fn runs(&self) -> Value {
-        let describe = |name: String| match self.folders.run(&name).and_then(Status::read) {
-            Ok(status) => json!({ "name": name, "status": status }),
-            Err(error) => json!({ "name": name, "error": error.to_string() }),
+        let describe = |name: &str| -> Result<Value> {
+            let folder = self.folders.run(name)?;
+            let status = Status::read(&folder)?;
+            Ok(json!({ "name": name, "status": status, "has_model": has_model(&folder) }))
         };
-        self.folders.runs().into_keys().map(describe).collect()
+        let mut runs = Vec::new();
+        for name in self.folders.runs().into_keys() {
+            runs.push(match describe(&name) {
+                Ok(run) => run,
+                Err(error) => json!({ "name": name, "error": error.to_string() }),
+            });
+        }
+        Value::Array(runs)
+    }
+
+    pub(super) fn iterations(&self, OneRun { run }: &OneRun) -> Result<Value> {
+        Ok(json!(self.models.iterations(&self.folders.run(run)?)?))
     }
 
     pub(super) fn charts(&self, Comparison { runs, x }: &Comparison) -> Result<Value> {
         require!(runs.len() <= MAX_COMPARED, "at most {MAX_COMPARED} runs are compared at once");
-        let folders: Vec<PathBuf> =
-            runs.iter().map(|name| self.folders.run(name)).collect::<Result<_>>()?;
-        Ok(json!(Report::new(folders).x(x.parse()?).charts()?))
+        let read = |name: &String| Run::read(&self.folders.run(name)?, name.clone());
+        let runs: Vec<Run> = runs.iter().map(read).collect::<Result<_>>()?;
+        let Panel { title, remarks, charts } = Panel::new(&runs, x.parse()?)?;
+        Ok(json!({ "title": title, "remarks": remarks, "charts": charts }))
     }
 
     /// The worst mistakes of a run's newest network, alone.
     pub(super) fn mistakes(&self, OneRun { run }: &OneRun, limits: &Limits) -> Result<Value> {
-        let model = Arc::new(self.folders.model(run, None)?);
+        let model = self.models.newest(&self.folders.run(run)?)?;
+        let iteration = model.iteration();
         let game = self.game(model.game())?;
         let positions = Positions {
             count: (!has_shipped_set(&game.id())).then_some(TESTED),
@@ -64,6 +77,13 @@ impl Page {
             &Limits::time(SOLVE_TIME).and(limits),
         )?;
         let mistakes = &evaluation.mistakes[..evaluation.mistakes.len().min(MISTAKES)];
-        Ok(json!({ "game": game.id(), "summary": evaluation.overall, "mistakes": mistakes }))
+        Ok(json!({
+            "run": run,
+            "iteration": iteration,
+            "game": game.id(),
+            "summary": evaluation.overall,
+            "max_stones": evaluation.max_stones,
+            "mistakes": mistakes,
+        }))
     }
 }

@@ -113,7 +113,7 @@ fn relay_with(
 impl FourRows {
     /// Which way a player sows, in words that follow their name.
     pub(crate) fn direction(&self, seat: Seat) -> &'static str {
-        let ways = ["opens clockwise", "picks cw or ccw", "sows clockwise", "sows anticlockwise"];
+        let ways = ["opens clockwise", "picks a direction", "sows clockwise", "sows anticlockwise"];
         ways[self.headings[seat.index()] as usize]
     }
 
@@ -330,9 +330,12 @@ impl Game for Chisolo {
         };
         let caption = |seat: Seat| -> String {
             let name = ["South", "North"][seat.index()];
-            match state.is_taking && state.mover == seat {
-                true => format!("     {name} takes a pit: x and its number"),
-                false => format!("     {name} {}", state.direction(seat)),
+            if state.is_taking && state.mover == seat {
+                format!("     {name} takes a pit: x and its number")
+            } else if state.headings[seat.index()] == Heading::Undecided {
+                format!("     {name} picks cw or ccw")
+            } else {
+                format!("     {name} {}", state.direction(seat))
             }
         };
         let edge = format!("     +{}", "----+".repeat(COLUMNS));

@@ -1,6 +1,7 @@
 //! What a board looks like, for whatever draws it.
 
 use std::any::Any;
+use std::ops::Range;
 
 use cairn_core::{Game, Move, Seat};
 
@@ -15,12 +16,23 @@ use crate::pit::Pit;
 /// A sowing with more steps is shown by some of them.
 const MAX_FRAMES: usize = 48;
 
+/// A heap's size, and its legal moves with the places of the stones that each takes. A move that
+/// can be made from either end is there twice.
+type Heap = (usize, Vec<(Move, Range<usize>)>);
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Picture {
-    /// As South sees them, from the top left.
-    Pits { rows: Vec<Vec<Pit>>, stores: Option<[(Seat, u16); 2]> },
-    /// Each heap's size, and its legal moves.
-    Heaps { heaps: Vec<(usize, Vec<Move>)>, takes_from_the_end: bool },
+    Pits {
+        /// As South sees them, from the top left.
+        rows: Vec<Vec<Pit>>,
+        stores: Option<[(Seat, u16); 2]>,
+        /// How each player sows, in words.
+        directions: [&'static str; 2],
+    },
+    Heaps {
+        heaps: Vec<Heap>,
+        takes_from_the_end: bool,
+    },
     /// A user's own game has only its diagram.
     Text(String),
 }
@@ -34,7 +46,7 @@ pub fn picture<G: Game>(game: &G, state: &G::State, moves: &[Move]) -> Picture {
         return two_row_picture(size, is_mirrored, board, moves);
     }
     if let Some(state) = any_state.downcast_ref::<FourRows>() {
-        return Picture::Pits { rows: state.rows(moves), stores: None };
+        return four_row_picture(state, moves);
     }
     let any_game: &dyn Any = game;
     let sizes: Vec<usize> = match (
@@ -46,16 +58,21 @@ pub fn picture<G: Game>(game: &G, state: &G::State, moves: &[Move]) -> Picture {
         (.., Some(state)) => state.sizes().collect(),
         _ => return Picture::Text(game.diagram(state)),
     };
-    let mut heaps: Vec<(usize, Vec<Move>)> = sizes.iter().map(|&size| (size, Vec::new())).collect();
+    let takes_from_the_end = !any_game.is::<Octal>();
+    let mut heaps: Vec<Heap> = sizes.iter().map(|&size| (size, Vec::new())).collect();
     let numbering = game.layout().heap_moves;
     for &mv in moves {
         if let Some(effect) =
             numbering.as_ref().and_then(|numbering| numbering.read(sizes.iter().copied(), mv))
         {
-            heaps[effect.heap].1.push(mv);
+            let (size, moves) = &mut heaps[effect.heap];
+            moves.push((mv, effect.larger..*size - effect.smaller));
+            if !takes_from_the_end {
+                moves.push((mv, effect.smaller..*size - effect.larger));
+            }
         }
     }
-    Picture::Heaps { heaps, takes_from_the_end: !any_game.is::<Octal>() }
+    Picture::Heaps { heaps, takes_from_the_end }
 }
 
 /// The board after each stone that a legal move sows, up to but not with the position after it.
@@ -83,9 +100,7 @@ pub fn sowing<G: Game>(game: &G, state: &G::State, mv: Move) -> Vec<Picture> {
         .downcast_ref::<FourRows>()
         .filter(|_| any_game.is::<Chisolo>())
         .map(|state| state.trace(mv));
-    thinned(&states.unwrap_or_default())
-        .map(|state| Picture::Pits { rows: state.rows(&[]), stores: None })
-        .collect()
+    thinned(&states.unwrap_or_default()).map(|state| four_row_picture(state, &[])).collect()
 }
 
 fn thinned<T>(frames: &[T]) -> impl Iterator<Item = &T> {
@@ -98,6 +113,11 @@ fn two_rows(game: &dyn Any) -> Option<(Size, bool)> {
     kalah.or_else(|| {
         game.downcast_ref::<Mancala>().map(|game| (game.size, game.name() == "congkak"))
     })
+}
+
+fn four_row_picture(state: &FourRows, moves: &[Move]) -> Picture {
+    let directions = Seat::BOTH.map(|seat| state.direction(seat));
+    Picture::Pits { rows: state.rows(moves), stores: None, directions }
 }
 
 fn two_row_picture(size: Size, is_mirrored: bool, board: &Board, moves: &[Move]) -> Picture {
@@ -119,5 +139,6 @@ fn two_row_picture(size: Size, is_mirrored: bool, board: &Board, moves: &[Move])
     Picture::Pits {
         rows: vec![row(Seat::Second), row(Seat::First)],
         stores: Some(sides.map(|seat| (seat, size.score(board)[seat.index()]))),
+        directions: if is_mirrored { ["sows ←", "sows →"] } else { ["sows →", "sows ←"] },
     }
 }

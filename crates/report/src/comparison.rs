@@ -12,8 +12,6 @@ use crate::lines::{Lines, Point, Series};
 use crate::page::{Section, Table};
 use crate::run::{Run, distinct};
 
-const BANDS: &str = "A band spans the seeds of a setting, or is a lone run's 95% interval.";
-
 /// Runs whose settings differ in the seed alone.
 struct Group {
     name: String,
@@ -25,28 +23,41 @@ struct Comparison<'a> {
     groups: Vec<Group>,
 }
 
+/// Runs that differ in the seed alone share a curve.
 pub fn section(runs: &[Run], anchor: Option<&str>) -> Result<Section> {
     Elo::check_anchor(runs, anchor)?;
-    let comparison = Comparison::new(runs);
+    Ok(compare(&Comparison::by_setting(runs), anchor))
+}
+
+/// Each run has its own curve.
+pub fn section_by_run(runs: &[Run]) -> Section {
+    let alone =
+        |(index, run): (usize, &Run)| Group { name: run.name.clone(), members: vec![index] };
+    compare(&Comparison { runs, groups: runs.iter().enumerate().map(alone).collect() }, None)
+}
+
+fn compare(comparison: &Comparison<'_>, anchor: Option<&str>) -> Section {
+    let runs = comparison.runs;
+    let bands = comparison.bands();
     let mut section = Section::titled(format!("{} runs of {}", runs.len(), runs[0].config.game));
     let elo = Elo::fit(runs, anchor)
         .map_err(|error| section.remarks.push(format!("There are no ratings: {error}.")))
         .ok();
     section.figures.extend(
         elo.iter()
-            .filter_map(|elo| elo.figure(comparison.series(|run| elo.curves[run].clone()), BANDS)),
+            .filter_map(|elo| elo.figure(comparison.series(|run| elo.curves[run].clone()), bands)),
     );
     section.figures.extend(comparison.figures(elo.as_ref()).into_iter().flatten());
     section.tables = vec![comparison.standings(elo.as_ref()), comparison.differences()];
-    section.remarks.extend(comparison.truncations());
+    section.remarks.extend(comparison.means());
     if distinct(runs.iter().map(Run::positions_note)).len() > 1 {
         section.remarks.push(String::from("The runs were not all measured on the same positions."));
     }
-    Ok(section)
+    section
 }
 
 impl<'a> Comparison<'a> {
-    fn new(runs: &'a [Run]) -> Self {
+    fn by_setting(runs: &'a [Run]) -> Self {
         let is_other_seed = |a: &Config, b: &Config| -> bool {
             a.seed != b.seed && *a == Config { seed: a.seed, ..b.clone() }
         };
@@ -67,17 +78,37 @@ impl<'a> Comparison<'a> {
         Self { runs, groups }
     }
 
-    /// Says where a band rests on a seed that ended well before another.
-    fn truncations(&self) -> impl Iterator<Item = String> {
-        self.groups.iter().filter_map(|Group { name, members }| {
-            let ends =
-                || members.iter().filter_map(|&run| Some(self.runs[run].metrics.last()?.iteration));
-            let shortest = ends().min()?; let longest = ends().max()?; (shortest < longest - longest / 5).then(|| {
-                format!(
-                    "{name}: one seed ends at iteration {shortest}, and counts with its last values up to {longest}."
-                )
-            })
-        })
+    fn has_means(&self) -> bool {
+        self.groups.len() < self.runs.len()
+    }
+
+    fn bands(&self) -> &'static str {
+        if self.has_means() {
+            "Seeds are drawn as their mean, in a band that spans them. \
+             A lone run's band is its 95% interval."
+        } else {
+            "Bands are 95% intervals."
+        }
+    }
+
+    /// Says which runs each mean is of, and where one of them ended well before another.
+    fn means(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        for Group { name, members } in self.groups.iter().filter(|group| group.members.len() > 1) {
+            let runs = || members.iter().map(|&run| &self.runs[run]);
+            let names: Vec<&str> = runs().map(|run| run.name.as_str()).collect();
+            remarks.push(format!("{name} is the mean of {}.", names.join(" and ")));
+            let ends = || runs().filter_map(|run| run.metrics.last()).map(|row| row.iteration);
+            if let (Some(shortest), Some(longest)) = (ends().min(), ends().max())
+                && shortest < longest - longest / 5
+            {
+                remarks.push(format!(
+                    "{name}: one seed ends at iteration {shortest}, \
+                     and counts with its last values up to {longest}."
+                ));
+            }
+        }
+        remarks
     }
 
     /// One curve for each group, given one for each run by its index.
@@ -112,7 +143,12 @@ impl<'a> Comparison<'a> {
         let losses = self.series(|run| runs[run].metric(|row| row.loss.map(f64::from)));
         let speeds =
             self.series(|run| runs[run].metric(|row| Some(row.simulations_per_second? / 1000.0)));
-        let seeds = || String::from("A band spans the seeds of a setting.");
+        let bands = self.bands();
+        let seeds = if self.has_means() {
+            "Seeds are drawn as their mean, in a band that spans them."
+        } else {
+            ""
+        };
         let errors = |search: bool| -> Option<Lines> {
             let chance = runs.iter().find_map(Run::chance_error_level);
             Lines::new(
@@ -126,49 +162,49 @@ impl<'a> Comparison<'a> {
             chart(
                 "errors",
                 "Errors of the network alone",
-                format!("{positions} {BANDS}"),
+                format!("{positions} {bands}"),
                 errors(false),
             ),
             chart(
                 "errors-search",
                 "Errors with search",
-                format!("At each run's evaluation.simulations. {BANDS}"),
+                format!("At each run's evaluation.simulations. {bands}"),
                 errors(true),
             ),
             chart(
                 "accuracy",
                 "Accuracy of the network alone",
-                format!("{positions} {BANDS}"),
+                format!("{positions} {bands}"),
                 accuracies(false),
             ),
             chart(
                 "accuracy-search",
                 "Accuracy with search",
-                format!("At each run's evaluation.simulations. {BANDS}"),
+                format!("At each run's evaluation.simulations. {bands}"),
                 accuracies(true),
             ),
             chart(
                 "strength",
                 &format!("Score against {opponent}"),
-                BANDS.to_owned(),
+                bands.to_owned(),
                 Lines::new("share of the points (%)", &[0.0, 100.0], scores),
             ),
             chart(
                 "stones-lost",
                 "Distance from perfect play, network alone",
-                seeds(),
+                seeds.to_owned(),
                 Lines::new("mean loss (stones a move)", &[0.0], stones),
             ),
             chart(
                 "losses",
                 "Training loss",
-                seeds(),
+                seeds.to_owned(),
                 Lines::new("total loss per sample", &[0.0], losses),
             ),
             chart(
                 "speed",
                 "Self-play speed",
-                seeds(),
+                seeds.to_owned(),
                 Lines::new("thousand simulations a second", &[0.0], speeds),
             ),
         ]

@@ -80,8 +80,11 @@ fn members(folder: &Path) -> Vec<PathBuf> {
     if has_results(folder) {
         return vec![folder.to_owned()];
     }
-    let inner = files::names_in(folder).into_iter().map(|name| folder.join(name));
-    inner.filter(|inner| inner.join(CONFIG).exists()).collect()
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut inner: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    inner.retain(|inner| inner.join(CONFIG).exists());
+    inner.sort();
+    inner
 }
 
 /// What else Cairn leaves in `runs/`, which `report runs/*` passes over: a comparison, a file of

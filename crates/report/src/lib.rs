@@ -13,6 +13,7 @@ mod insight;
 mod ladder;
 mod lines;
 mod page;
+mod panel;
 mod publish;
 mod report;
 mod review;
@@ -26,6 +27,7 @@ mod work;
 
 pub use self::board::{BOARD_CSS, board_html, sowing_html};
 pub use self::folders::check_free;
+pub use self::panel::Panel;
 pub use self::publish::open_review;
 pub use self::report::Report;
 pub use self::review::{ReviewedGame, write_reviews};

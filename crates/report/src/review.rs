@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cairn_core::{Game, Position, Result, Seat};
 use cairn_eval::{Assessment, Mark, Review, ReviewedMove};
+use cairn_games::records::read_move;
 use cairn_stats::Interval;
 use maud::{Markup, PreEscaped, html};
 
@@ -22,6 +23,8 @@ pub struct ReviewedGame {
     pub review: Review,
     /// Before each move, and after the last.
     boards: Vec<String>,
+    /// For each move, the moves of any better line, each with the board after it.
+    better_lines: Vec<Vec<(String, String)>>,
 }
 
 impl ReviewedGame {
@@ -33,7 +36,8 @@ impl ReviewedGame {
     ) -> Self {
         let boards =
             game.states().iter().map(|state| board_html(game.game(), state, &[])).collect();
-        Self { title, players, review, boards }
+        let better_lines = review.moves.iter().map(|mv| better_line(game, mv)).collect();
+        Self { title, players, review, boards, better_lines }
     }
 
     /// `review.js` shows one board and one comment at a time.
@@ -45,18 +49,39 @@ impl ReviewedGame {
                     p.player { (north) }
                     div.shown { (PreEscaped(&self.boards[0])) }
                     p.player { (south) }
-                    p.steps { button data-step="-1" { "Back" } " " button data-step="1" { "Forward" } }
+                    p.steps {
+                        button data-step="-1" { "Back" } " " button data-step="1" { "Forward" }
+                    }
                     p.comment aria-live="polite" {}
+                    p.better {}
                 }
                 div.moves {
-                    @for mv in &self.review.moves {
-                        button.marked[mv.mark.is_some()] data-comment=(mv.comment()) { (mv.title()) }
+                    @for (mv, line) in self.review.moves.iter().zip(&self.better_lines) {
+                        button.marked[mv.mark.is_some()] data-comment=(mv.comment()) {
+                            (mv.title())
+                            @for (written, board) in line {
+                                template data-move=(written) { (PreEscaped(board)) }
+                            }
+                        }
                     }
                 }
                 @for board in &self.boards { template { (PreEscaped(board)) } }
             }
         }
     }
+}
+
+fn better_line<G: Game>(game: &Position<G>, mv: &ReviewedMove) -> Vec<(String, String)> {
+    let Some(line) = &mv.better_line else { return Vec::new() };
+    let mut position = game.clone();
+    position.rewind(mv.ply - 1);
+    let mut steps = Vec::new();
+    for word in line.split_whitespace() {
+        let Ok(mv) = read_move(&position, word) else { break };
+        position.push(mv);
+        steps.push((word.to_owned(), board_html(game.game(), position.state(), &[])));
+    }
+    steps
 }
 
 /// Writes `charts/` and the page, and returns the page's path. `player` is who was asked.

@@ -146,7 +146,7 @@ fn names_stay_text_and_only_differing_settings_are_listed() {
     let out = folder.path().join("out");
     let page = page(&runs, &out);
     assert!(
-        page.contains("=1+1 (2 seeds)")
+        page.contains("=1+1 (2 seeds) is the mean of =1+1 and seed.")
             && page.contains("net.width")
             && !page.contains("net.depth")
     );
@@ -170,4 +170,16 @@ fn runs_with_no_baseline_in_common_are_reported_as_disconnected() {
     let runs = ["random", "minimax:2"]
         .map(|name| fake_run(&folder.path().join(&name[..3]), &config, 2, name));
     assert!(page(&runs, &folder.path().join("out")).contains("disconnected"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_run_whose_name_is_not_utf_8_is_found_in_its_folder() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let run = folder.path().join("runs").join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    fake_run(&run, &Config::general("kalah:6x4".into()), 2, "random");
+    let page = page(&[folder.path().join("runs")], &folder.path().join("out"));
+    assert!(page.contains("caf\u{fffd}: a run of kalah:6x4"));
 }

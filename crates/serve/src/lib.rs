@@ -3,4 +3,5 @@
 mod guard;
 mod server;
 
+pub use self::guard::HostName;
 pub use self::server::{Server, Site};

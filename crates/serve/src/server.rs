@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use crate::guard::is_own;
+use crate::guard::{Guard, HostName};
 
 const MAX_HEADER_BYTES: usize = 64 << 10;
 const MAX_BODY_BYTES: usize = 1 << 20;
@@ -31,7 +31,8 @@ const GLANCE: Duration = Duration::from_millis(50);
 const HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
-        "default-src 'self'; img-src data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+        "default-src 'self'; img-src data:; style-src 'self' 'unsafe-inline'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     ),
     ("x-content-type-options", "nosniff"),
     ("referrer-policy", "same-origin"),
@@ -55,7 +56,7 @@ pub struct Server {
 
 struct Shared<S> {
     site: S,
-    address: SocketAddr,
+    guard: Guard,
     calls: Arc<Semaphore>,
 }
 
@@ -80,8 +81,8 @@ impl Server {
         bind().map_err(|cause| Error::input(format!("cannot listen on {wanted}: {cause}")))
     }
 
-    /// Serves until `stop` is raised.
-    pub fn run(self, site: impl Site, stop: &Stop) -> Result<()> {
+    /// Serves until `stop` is raised. It answers to its address, to `localhost` and to `allowed`.
+    pub fn run(self, site: impl Site, allowed: &[HostName], stop: &Stop) -> Result<()> {
         let failed = |cause: std::io::Error| {
             Error::new(ErrorKind::Internal, format!("cannot serve: {cause}"))
         };
@@ -89,7 +90,7 @@ impl Server {
             tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
         let shared = Arc::new(Shared {
             site,
-            address: self.address,
+            guard: Guard { address: self.address.ip(), allowed: allowed.to_vec() },
             calls: Arc::new(Semaphore::new(MAX_CALLS)),
         });
         let connections = Arc::new(Semaphore::new(MAX_CONNECTIONS));
@@ -124,11 +125,8 @@ impl Server {
 }
 
 async fn answer<S: Site>(shared: &Arc<Shared<S>>, request: Request<Incoming>) -> Reply {
-    if !is_own(request.headers(), shared.address) {
-        return refusal(
-            StatusCode::FORBIDDEN,
-            "the request comes from another site, or names another host",
-        );
+    if let Err(error) = shared.guard.check(request.headers()) {
+        return refusal(StatusCode::FORBIDDEN, &error.to_string());
     }
     let path = request.uri().path().to_owned();
     match (request.method(), path.strip_prefix("/api/"), shared.site.file(&path)) {

@@ -1,8 +1,8 @@
-// The board, and the choice of a game and a model, which Explore and Play share.
+// The board, which Explore and Play share.
 
-import { address, attempt, element, labelled, pause, select } from "./dom.js";
+import { element, pause } from "./dom.js";
 
-/** @import { Catalogue, Models, Seat, Shown, View } from "./api.js" */
+/** @import { Shown } from "./api.js" */
 
 /** In milliseconds: the longest for one stone, and for a whole sowing. */
 const STONE_TIME = 170;
@@ -10,23 +10,40 @@ const SOWING_TIME = 2200;
 
 export class Board {
   root = element("div", { id: "board" });
-  #hadFocus = false;
+  /**
+   * The stone that was clicked first, of a move that is named by its two ends.
+   * @type {HTMLElement | null}
+   */
+  picked = null;
+  #isOpen = false;
+  /** Which of the buttons had the focus when the board was last redrawn, or -1. */
+  #focus = -1;
+  #onPick;
 
-  /** @param {(move: string) => unknown} onMove */
-  constructor(onMove) {
+  /**
+   * @param {(move: string) => unknown} onMove
+   * @param {() => unknown} onPick Hears that `picked` has changed.
+   */
+  constructor(onMove, onPick) {
+    this.#onPick = onPick;
     this.root.onclick = ({ target }) => {
-      const move = target instanceof Element && target.closest("[data-move]")?.getAttribute("data-move");
-      if (move) attempt(() => onMove(move));
+      if (!this.#isOpen) return;
+      const clicked = /** @type {Element} */ (target).closest("button");
+      const move = clicked && (clicked.dataset.move ?? this.#moveEndingAt(clicked));
+      if (move) onMove(move);
+      else this.#pick(clicked === this.picked ? null : clicked);
+    };
+    this.root.onkeydown = ({ key }) => {
+      if (key === "Escape") this.#pick(null);
     };
   }
 
   /**
-   * Shows the last move's sowing, and then the position.
+   * Shows the last move's sowing, and then the position, which takes no move until it is opened.
    * @param {Shown} shown
-   * @param {boolean} takesMoves
    * @param {AbortSignal} signal
    */
-  async show({ board, frames }, takesMoves, signal) {
+  async show({ board, frames }, signal) {
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) {
       for (const frame of frames) {
         this.#draw(frame, true);
@@ -34,9 +51,33 @@ export class Board {
       }
     }
     this.#draw(board, frames.length > 0);
+  }
+
+  /** @param {boolean} isOpen Whether the board takes a move. */
+  open(isOpen) {
+    this.#noteFocus();
+    this.#isOpen = isOpen;
     const buttons = [...this.root.querySelectorAll("button")];
-    buttons.forEach((button) => (button.disabled = !takesMoves));
-    if (takesMoves && this.#hadFocus && document.activeElement === document.body) buttons[0]?.focus();
+    for (const button of buttons) button.disabled = !isOpen;
+    if (isOpen && this.#focus >= 0 && document.activeElement === document.body) {
+      (buttons[this.#focus] ?? buttons.at(-1))?.focus({ preventScroll: true });
+    }
+  }
+
+  /**
+   * Points out the pit or the stones of a move.
+   * @param {string} move
+   */
+  mark(move) {
+    for (const button of this.root.querySelectorAll("button")) {
+      if (button.dataset.move === move) return button.classList.add("marked");
+      for (const [last, name] of ends(button)) {
+        if (name !== move) continue;
+        const heap = heapOf(button);
+        for (const stone of heap.slice(heap.indexOf(button), last + 1)) stone.classList.add("marked");
+        return;
+      }
+    }
   }
 
   /**
@@ -44,62 +85,50 @@ export class Board {
    * @param {boolean} marksChanges
    */
   #draw(html, marksChanges) {
-    if (document.activeElement !== document.body) this.#hadFocus = this.root.contains(document.activeElement);
+    this.#noteFocus();
     const before = [...this.root.querySelectorAll(".pit")].map((pit) => pit.textContent);
     this.root.innerHTML = html;
+    this.picked = null;
     this.root.querySelectorAll(".pit").forEach((pit, index) => {
       pit.classList.toggle("changed", marksChanges && pit.textContent !== before[index]);
     });
+    this.open(false);
   }
 
-  /** @param {string} move */
-  hint(move) {
-    for (const button of this.root.querySelectorAll("[data-move]")) {
-      button.classList.toggle("hint", button.getAttribute("data-move") === move);
+  #noteFocus() {
+    const focused = document.activeElement;
+    if (focused === document.body) return;
+    this.#focus = [...this.root.querySelectorAll("button")].findIndex((button) => button === focused);
+  }
+
+  /** @param {HTMLElement} stone */
+  #moveEndingAt(stone) {
+    const heap = heapOf(stone);
+    if (this.picked && heap.includes(this.picked)) return ends(this.picked).get(heap.indexOf(stone));
+  }
+
+  /** @param {HTMLElement | null} stone */
+  #pick(stone) {
+    for (const old of this.root.querySelectorAll(".picked, .end")) old.classList.remove("picked", "end");
+    this.picked = stone;
+    if (stone) {
+      stone.classList.add("picked");
+      for (const place of ends(stone).keys()) heapOf(stone)[place].classList.add("end");
     }
+    this.#onPick();
   }
 }
 
-/**
- * @param {Seat} seat
- * @param {View} view
- */
-export function sideName(seat, view) {
-  const hasSides = /[SN]/.test(view.text);
-  return { first: hasSides ? "South" : "The first player", second: hasSides ? "North" : "The second player" }[seat];
+/** @param {HTMLElement} stone */
+function heapOf(stone) {
+  return [...(stone.parentElement?.children ?? [])];
 }
 
 /**
- * How a finished game ended.
- * @param {View} view
- * @param {string} verdict
+ * The moves that have this stone at one end, by the place of their other end.
+ * @param {HTMLElement} stone
  */
-export function ending({ score, cause }, verdict) {
-  return `${verdict}${score ? `, ${Math.max(...score)} to ${Math.min(...score)}` : ""}${cause ? `: ${cause}` : ""}.`;
-}
-
-/**
- * A list of the usual games, beside a field for any id.
- * @param {string} view
- * @param {Catalogue} catalogue
- * @param {string} game
- */
-export function gameChoice(view, catalogue, game) {
-  /** @param {string} id */
-  const open = (id) => (location.hash = address(view, { game: id }));
-  const ids = [...new Set([...catalogue.games.map((listed) => listed.example), game])];
-  const field = element("input", { value: game, size: 16, onchange: () => open(field.value) });
-  return [labelled("Game", select(ids.map((id) => [id, id]), game, open)), labelled("Or any id", field)];
-}
-
-/**
- * The models that there are for a game. With none, search goes by random games.
- * @param {Models} models
- * @returns {[string, string][]}
- */
-export function modelOptions({ builtin, runs }) {
-  /** @type {[string, string][]} */
-  const options = runs.map(({ name }) => [name, name]);
-  if (builtin) options.unshift(["builtin", "The shipped model"]);
-  return [...options, ["", "No network"]];
+function ends(stone) {
+  const pairs = stone.dataset.ends?.split(" ").map((pair) => pair.split("=")) ?? [];
+  return new Map(pairs.map(([place, move]) => [Number(place), move]));
 }

@@ -1,197 +1,238 @@
-// Explore: what the network, the search and the solver make of every move.
+// Explore: a game to step through, with a main line and one variation.
 
 import { call, oneAtATime } from "./api.js";
-import { Board, ending, gameChoice, modelOptions, sideName } from "./board.js";
-import { address, attempt, button, element, labelled, percent, select, signed, table } from "./dom.js";
+import { Board } from "./board.js";
+import { USUAL_GAME, gameChoice, isRun, iterationsOf, modelChoice, modelName, usualModel } from "./choices.js";
+import { Notice, address, button, element, enable, labelled, mount, remember, say } from "./dom.js";
+import { Opinions } from "./opinions.js";
+import { ending, instruction, rulesBox, sideName } from "./rules.js";
 
-/** @import { Analysis, Catalogue, Exact, Shown } from "./api.js" */
-
-const RANKS = { loss: 0, draw: 1, win: 2, unknown: NaN };
+/** @import { Catalogue, Line, Shown } from "./api.js" */
 
 /**
- * @param {HTMLElement} main
  * @param {URLSearchParams} parameters
  * @param {Catalogue} catalogue
  * @param {AbortSignal} page
  */
-export async function explore(main, parameters, catalogue, page) {
-  const models = await call("models", { game: parameters.get("game") ?? "kalah:6x4" }, page);
+export async function explore(parameters, catalogue, page) {
+  const models = await call("models", { game: parameters.get("game") ?? USUAL_GAME }, page);
   const { game } = models;
-  let model = parameters.get("model") ?? modelOptions(models)[0][0];
-  let line = parameters.get("position") ?? "";
-  let plies = Number(parameters.get("plies") ?? Number.MAX_SAFE_INTEGER);
-  const next = oneAtATime(page);
+  const model = parameters.get("model") ?? usualModel(models);
+  const named = parameters.get("iteration");
+  const iterations = await iterationsOf(models, model, named, page);
+  let iteration = named ? Number(named) : iterations.at(-1);
+  const plies = parameters.has("plies") ? Number(parameters.get("plies")) : null;
+  let shown = await call("position", { game, position: parameters.get("position") ?? "", plies }, page);
+  const mainLine = parameters.get("main");
+  /** @type {Line} */
+  let main = mainLine ? await call("position", { game, position: mainLine }, page) : shown;
+  main.result ??= parameters.get("result");
+  /** The line that is stepped through: the main line, or a variation. */
+  let current = mainLine ? shown : main;
+  /** The ply that was last asked for, which runs ahead of a slow server. */
+  let wanted = shown.view.plies;
+  const nextRequest = oneAtATime(page);
+  const nextSowing = oneAtATime(page);
 
-  const board = new Board((move) => go({ plies, move }));
+  const board = new Board(play, showState);
+  const opinions = new Opinions(game, { model, iteration }, play, page);
   const state = element("p", { className: "state", ariaLive: "polite" });
-  const notation = element("p", { className: "note" });
   const steps = element("div", { className: "steps" });
-  const opinions = element("div", { id: "opinions" });
-  const history = element("div", { id: "history" });
-  const pasted = element("textarea", { rows: 2, ariaLabel: "A position, moves or a record", placeholder: "Paste a position, moves or a record" });
-  const choice = select(modelOptions(models), model, (chosen) => {
-    model = chosen;
-    return go({ plies });
+  const result = element("p", { id: "result" });
+  const notation = element("p", { className: "note" });
+  const network = element("h2", { id: "network" });
+  const pasted = element("textarea", { rows: 2, ariaLabel: "A position, moves or a record" });
+  pasted.placeholder = "Paste a position, moves or a record";
+  const [boardNotice, pasteNotice] = [new Notice(), new Notice()];
+  const toMain = button("Main line", returnToMain);
+  const slider = element("input", { type: "range", max: String(iterations.length - 1), ariaLabel: "Iteration" });
+  slider.value = String(iterations.indexOf(iteration ?? NaN));
+  slider.hidden = iterations.length < 2;
+  slider.oninput = () => {
+    iteration = iterations[slider.valueAsNumber];
+    showNetwork();
+    opinions.ask({ model, iteration });
+  };
+  slider.onchange = () => remember("explore", terms());
+
+  const games = gameChoice(catalogue, game, (id) => (location.hash = address("explore", { game: id })), page);
+  const choice = modelChoice(models, model, (chosen) => {
+    location.replace(address("explore", { ...terms(), model: chosen, iteration: "" }));
   });
-  const back = () => go({ plies: Math.max(0, plies - 1) });
-  const forward = () => go({ plies: plies + 1 });
-  const buttons = [button("Start", () => go({ plies: 0 })), button("Back", back), button("Forward", forward), button("End", () => go({}))];
-  const load = button("Load", () => go({ position: pasted.value }));
-  main.replaceChildren(
-    element("div", { className: "controls" }, ...gameChoice("explore", catalogue, game), labelled("Model", choice)),
+  const actions = element(
+    "div",
+    { className: "actions" },
+    button("Start", () => goTo(0)),
+    button("Back", () => goTo(wanted - 1)),
+    button("Forward", () => goTo(wanted + 1)),
+    button("End", () => goTo(Infinity)),
+    toMain,
+  );
+  const table = element("div", { className: "table" }, state, board.root, actions, boardNotice.root);
+  const paste = element("div", { className: "paste" }, pasted, button("Load", () => pasteNotice.attempt(load, stay)));
+  await show(shown);
+  showNetwork();
+  mount(
+    element("div", { className: "controls" }, ...games.controls, labelled("Model", choice)),
+    games.notice,
     element(
       "div",
       { className: "columns" },
-      element("div", {}, board.root, state, element("div", { className: "controls" }, ...buttons), steps, notation, pasted, load),
-      element("div", {}, opinions, history),
+      element("div", {}, table, steps, result, notation, paste, pasteNotice.root),
+      element("div", {}, network, slider, opinions.root, rulesBox(game)),
     ),
   );
-  /** @param {KeyboardEvent} event */
-  const onKey = ({ key, target, altKey }) => {
-    const step = { ArrowLeft: back, ArrowRight: forward }[key];
-    if (step && !altKey && !(target instanceof Element && target.matches("input, select, textarea"))) attempt(step);
-  };
+  followMove();
   addEventListener("keydown", onKey, { signal: page });
-  await go({ plies });
 
-  /** @param {{position?: string, plies?: number, move?: string}} change */
-  async function go(change) {
-    const signal = next();
-    const shown = await call("position", { game, position: line, ...change }, signal);
-    const { view } = shown;
-    line = shown.line;
-    plies = view.plies;
-    window.history.replaceState(null, "", address("explore", { game, model, position: line, plies: String(plies) }));
-    const winner = view.winner === "draw" ? "A draw" : view.winner && `${sideName(view.winner, view)} wins`;
-    state.textContent = winner ? ending(view, winner) : `${sideName(view.mover, view)} to move`;
-    notation.textContent = view.text + (shown.others ? ` (the first of ${shown.others + 1} games)` : "");
-    steps.replaceChildren(...stepButtons(shown, (wanted) => go({ plies: wanted })));
-    opinions.replaceChildren();
-    history.replaceChildren();
-    await Promise.all([board.show(shown, true, signal), winner || think(view.history, signal)]);
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const isInField = event.target instanceof Element && event.target.matches("input, select, textarea");
+    if (!step || isInField || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    goTo(wanted + step);
+  }
+
+  function terms() {
+    return {
+      game,
+      model,
+      position: current.line,
+      plies: String(shown.view.plies),
+      ...(iteration === undefined ? {} : { iteration: String(iteration) }),
+      ...(current === main ? {} : { main: main.line }),
+      ...(main.result ? { result: main.result } : {}),
+    };
   }
 
   /**
-   * @param {string} position
-   * @param {AbortSignal} signal
+   * @param {number} target
+   * @param {Line} line
    */
-  async function think(position, signal) {
-    const analysis = await call("analyse", { game, position, model }, signal);
-    /** @param {Exact[] | null} exact */
-    const draw = (exact) => opinions.replaceChildren(...compare(analysis, exact, model !== "", (move) => go({ plies, move })));
-    draw(null);
-    const isRun = models.runs.some(({ name }) => name === model);
-    const checkpoints = isRun ? await call("opinions", { game, position, model }, signal) : [];
-    const slide = slider(history, checkpoints);
-    const { moves } = await call("solve", { game, position }, signal);
-    draw(moves);
-    slide(moves);
+  function goTo(target, line = current) {
+    const plies = Math.max(0, Math.min(target, line.steps.length));
+    if (plies === wanted && line === current) return;
+    wanted = plies;
+    const step = async () => {
+      const next = await call("position", { game, position: line.line, plies }, nextRequest());
+      current = line;
+      await show(next);
+    };
+    boardNotice.attempt(step, stay);
+  }
+
+  /** @param {string} move */
+  function play(move) {
+    const send = async () => {
+      const next = await call("position", { game, position: shown.view.history, move }, nextRequest());
+      if (leadsTo(next, main)) current = main;
+      else if (leadsTo(main, next) && current === main && !main.result) current = main = next;
+      else if (!leadsTo(next, current)) current = next;
+      await show(next);
+    };
+    boardNotice.attempt(send, stay);
+  }
+
+  function stay() {
+    wanted = shown.view.plies;
+  }
+
+  function returnToMain() {
+    goTo(sharedPlies(), main);
+  }
+
+  async function load() {
+    const next = await call("position", { game, position: pasted.value }, nextRequest());
+    // The browser's Back button then returns to the game that this one replaces.
+    history.pushState(null, "");
+    current = main = next;
+    await show(next);
+  }
+
+  /** How many moves the current line shares with the main line. */
+  function sharedPlies() {
+    const plies = current.steps.findIndex(({ written }, index) => written !== main.steps[index]?.written);
+    return plies < 0 ? current.steps.length : plies;
+  }
+
+  /** @param {Shown} next */
+  async function show(next) {
+    shown = next;
+    wanted = shown.view.plies;
+    remember("explore", terms());
+    boardNotice.clear();
+    opinions.show(shown.view);
+    showSteps();
+    const sowing = board.show(shown, nextSowing());
+    showState();
+    await sowing;
+    board.open(true);
+  }
+
+  function showState() {
+    const { view } = shown;
+    const isRecordsEnd = current === main && view.plies === main.steps.length;
+    if (view.winner) {
+      say(state, ending(view, view.winner === "draw" ? "A draw" : `${sideName(game, view.winner)} wins`));
+    } else if (isRecordsEnd && main.result) {
+      say(state, `The record ends here with ${recorded(game, main.result)}.`);
+    } else {
+      say(state, `${sideName(game, view.mover)} to move. ${instruction(game, view, board.picked)}`);
+    }
+  }
+
+  function showSteps() {
+    const shared = sharedPlies();
+    const hadFocus = steps.contains(document.activeElement);
+    const buttons = current.steps.map(({ number, mover, written }, index) => {
+      const prefix = current.steps[index - 1]?.number === number ? "" : `${number}${mover === "first" ? "." : "..."} `;
+      const made = button(prefix + written, () => goTo(index + 1));
+      made.ariaCurrent = String(index + 1 === shown.view.plies);
+      made.classList.toggle("variation", index >= shared);
+      return made;
+    });
+    steps.replaceChildren(...buttons);
+    if (hadFocus) buttons[Math.max(0, shown.view.plies - 1)]?.focus({ preventScroll: true });
+    followMove();
+    enable(toMain, current !== main);
+    const outcome = main.result ? `The record's result is ${recorded(game, main.result)}.` : "";
+    say(result, current === main ? outcome : "This is a variation. “Main line” returns to the game.");
+    say(notation, shown.view.text + (main.others ? ` (the first of ${main.others + 1} games)` : ""));
+  }
+
+  /** Scrolls the list of moves, and not the page. */
+  function followMove() {
+    const move = steps.querySelector("[aria-current=true]");
+    if (!(move instanceof HTMLElement)) return steps.scrollTo(0, 0);
+    const lowest = move.offsetTop + move.offsetHeight - steps.clientHeight;
+    steps.scrollTop = Math.min(move.offsetTop, Math.max(lowest, steps.scrollTop));
+  }
+
+  function showNetwork() {
+    const when = isRun(model) && iteration !== undefined ? ` after iteration ${iteration}` : "";
+    say(network, model ? modelName(model) + when : "No network: the search plays random games");
+    slider.ariaValueText = `iteration ${iteration}`;
   }
 }
 
 /**
- * @param {Shown} shown
- * @param {(plies: number) => unknown} goTo
+ * Whether `later` begins with all of `earlier`.
+ * @param {Line} earlier
+ * @param {Line} later
  */
-function stepButtons({ steps, view }, goTo) {
-  return steps.map(({ number, mover, written }, index) => {
-    const prefix = steps[index - 1]?.number === number ? "" : `${number}${mover === "first" ? "." : "..."} `;
-    return Object.assign(button(prefix + written, () => goTo(index + 1)), { ariaCurrent: String(index + 1 === view.plies) });
-  });
+function leadsTo(earlier, later) {
+  return `${later.line} `.startsWith(`${earlier.line} `);
 }
 
 /**
- * What a move gives away: the result, stones or nothing. `null` if the solver has not told.
- * @param {Exact[] | null} exact
- * @param {number} index
+ * A record's result, and what it means.
+ * @param {string} game
+ * @param {string} result
  */
-function fault(exact, index) {
-  if (!exact || exact[index].result === "unknown") return null;
-  const own = exact[index];
-  const better = exact.filter(({ result }) => RANKS[result] > RANKS[own.result]);
-  if (better.length) return `gives away a ${better.some(({ result }) => result === "win") ? "win" : "draw"}`;
-  if (exact.some(({ result }) => result === "unknown")) return null;
-  const stones = Math.max(...exact.map(({ margin }) => (margin ?? -Infinity) - (own.margin ?? Infinity)));
-  return stones > 0 ? `keeps the result, but costs ${stones} stones` : "";
-}
-
-/**
- * A bar, marked if it is the choice, in a colour that says whether that is right.
- * @param {number} share
- * @param {boolean} isChosen
- * @param {string | null} flaw
- */
-function bar(share, isChosen, flaw) {
-  const [className, mark] = flaw === "" ? ["good", "✓"] : flaw?.startsWith("gives") ? ["bad", "✗"] : ["chosen", "◀"];
-  const made = element("span", { className: `share ${isChosen ? className : ""}` }, percent(share), isChosen ? ` ${mark}` : "");
-  made.style.setProperty("--share", `${100 * share}%`);
-  return made;
-}
-
-/** @param {Analysis} analysis */
-function favourite({ moves }) {
-  return moves.reduce((best, { prior }, index) => (prior > moves[best].prior ? index : best), 0);
-}
-
-/**
- * @param {Analysis} analysis
- * @param {Exact[] | null} exact `null` while the solver is at work.
- * @param {boolean} hasNetwork
- * @param {(move: string) => unknown} play
- */
-function compare(analysis, exact, hasNetwork, play) {
-  const { moves, steps } = analysis;
-  const searched = moves.findIndex(({ move }) => move === analysis.move);
-  const liked = favourite(analysis);
-  /** @type {(who: string, index: number) => HTMLElement} */
-  const sentence = (who, index) => {
-    const flaw = fault(exact, index);
-    const comment = flaw === null ? "" : `, which ${flaw || "is best"}`;
-    return element("span", { className: flaw?.startsWith("gives") ? "bad" : "" }, `${who} plays ${moves[index].move}${comment}. `);
-  };
-  const verdict = element("p", { className: "verdict" }, hasNetwork ? sentence("The network", liked) : "", sentence("Search", searched));
-  if (!exact) verdict.append("Solving…");
-  else if (exact.every(({ result }) => result === "unknown")) verdict.append("The solver cannot tell here.");
-  const rows = moves.map(({ move, prior, visits, value, margin }, index) => {
-    const known = exact?.[index].result === "unknown" ? null : exact?.[index];
-    const truth = known ? known.result + (known.margin === null ? "" : ` ${signed(known.margin, 0)}`) : exact ? "?" : "…";
-    return [
-      button(move, () => play(move)),
-      hasNetwork ? bar(prior, index === liked, fault(exact, index)) : "-",
-      bar(visits / Math.max(1, steps), index === searched, fault(exact, index)),
-      signed(value, 2),
-      margin === null ? "-" : signed(margin, 1),
-      element("span", { className: fault(exact, index) === "" ? "good" : "" }, truth),
-    ];
-  });
-  const note = element("p", { className: "note" }, `For the mover, after ${steps.toLocaleString("en")} simulations. A value of 1 is a certain win.`);
-  return [verdict, table(["Move", "Network", "Search", "Value", "Margin", "Exact"], rows), note];
-}
-
-/**
- * Shows what a run's checkpoints thought, one at a time. Returns a function that takes the truth.
- * @param {HTMLElement} root
- * @param {{iteration: number, analysis: Analysis}[]} checkpoints
- */
-function slider(root, checkpoints) {
-  /** @type {Exact[] | null} */
-  let exact = null;
-  const last = String(checkpoints.length - 1);
-  const range = element("input", { type: "range", min: "0", max: last, value: last, ariaLabel: "Checkpoint" });
-  const shown = element("div");
-  const draw = () => {
-    if (!checkpoints.length) return;
-    const { iteration, analysis } = checkpoints[range.valueAsNumber];
-    const liked = favourite(analysis);
-    const rows = analysis.moves.map(({ move, prior }, index) => [move, bar(prior, index === liked, fault(exact, index))]);
-    range.ariaValueText = `iteration ${iteration}`;
-    shown.replaceChildren(element("p", {}, `After iteration ${iteration}, its value was ${signed(analysis.value, 2)}.`), table(["Move", "Network"], rows));
-  };
-  range.oninput = draw;
-  draw();
-  if (checkpoints.length) root.replaceChildren(element("h2", {}, "The network alone, over the run"), range, shown);
-  return (/** @type {Exact[]} */ truth) => {
-    exact = truth;
-    draw();
-  };
+function recorded(game, result) {
+  const [first, second] = result.replaceAll("1/2", "0.5").split("-").map(Number);
+  if (first === second) return `${result}, a draw`;
+  if (Number.isNaN(first - second)) return result;
+  return `${result}, a win for ${sideName(game, first > second ? "first" : "second").replace("The", "the")}`;
 }
