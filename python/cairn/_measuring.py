@@ -78,7 +78,11 @@ def solved_positions(
     nodes: int | None = None,
     threads: int | None = None,
 ) -> Solved:
-    """The positions that `evaluate` would test on, with the exact margin of every move."""
+    """Positions with the exact margin of every move.
+
+    With the default `seed` they are those that `evaluate` tests on. With any other they are for
+    training, and none has the board of a test position.
+    """
     sample = (None if positions is None else list(positions), count, stones, seed)
     solved, rows = _cairn.solved_positions(game, sample, (time_text(time), nodes, threads))
     return Solved(

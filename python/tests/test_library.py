@@ -108,6 +108,16 @@ def test_numpys_false_stops_a_run_too(small, tiny, answer, end):
     assert run.iteration == end
 
 
+def test_labels_for_training_hold_no_test_position():
+    game = cairn.Game("kalah:6x4")
+    tested = {cells.tobytes() for cells in cairn.solved_positions(game).cells}
+    labels = cairn.solved_positions(game, count=500, stones=12, seed=2)
+    assert len(labels.positions) == 500
+    assert tested.isdisjoint(cells.tobytes() for cells in labels.cells)
+    with pytest.raises(ValueError, match="is a test position"):
+        cairn.solved_positions(cairn.Game("kalah:2x2"), seed=2)
+
+
 def test_samples_come_as_arrays(small):
     solved = cairn.solved_positions(small, count=50)
     assert list(solved.margin) == [cairn.solve(position).margin for position in solved.positions]

@@ -94,9 +94,14 @@ fn show<G: Game>(record: &Record<G>, global: &Global) -> Result<()> {
             if points.fract() == 0.0 { json!(points as u32) } else { json!(points) }
         };
         let score = score.map(|score| score.map(number));
-        return console::json(
-            &json!({ "line": line, "plies": plies, "position": position.to_string(), "winner": winner, "score": score, "recorded_result": recorded }),
-        );
+        return console::json(&json!({
+            "line": line,
+            "plies": plies,
+            "position": position.to_string(),
+            "winner": winner,
+            "score": score,
+            "recorded_result": recorded,
+        }));
     }
     let result = match winner {
         None => String::from("unfinished"),

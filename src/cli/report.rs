@@ -26,7 +26,8 @@ pub struct Args {
     #[arg(long, value_name = "PLAYER")]
     anchor: Option<String>,
     /// What the charts of runs are drawn against
-    #[arg(long, value_name = "AXIS", default_value = "seconds", ignore_case = true, value_parser = XAxis::NAMES)]
+    #[arg(long, value_name = "AXIS", default_value = "seconds", ignore_case = true)]
+    #[arg(value_parser = XAxis::NAMES)]
     x: String,
     /// What the charts call a folder; give one for each, in order [default: their names]
     #[arg(long = "label", value_name = "NAME")]

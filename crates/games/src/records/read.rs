@@ -132,7 +132,7 @@ impl<G: Game> Reader<'_, G> {
         self.play(&written)
     }
 
-    /// Whether a line reads as well with `dotted`'s numbers, and nothing shows it to be a whole game.
+    /// Whether a line also reads with `dotted`'s numbers, and nothing marks it as a whole game.
     fn is_in_doubt(&self, written: &Written, dotted: &Written) -> bool {
         let is_closed = written.words.last().is_some_and(|last| !last.annotations.is_empty());
         let is_bare = written.tags.is_empty() && !written.has_result() && !is_closed;

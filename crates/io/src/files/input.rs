@@ -48,7 +48,11 @@ pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
     // A power cut can leave zeros where a file was growing.
     let text = text.trim_end_matches('\0').replace("\r\n", "\n").replace('\r', "\n");
     let is_blanked = text.is_empty() && bytes.last() == Some(&0);
-    require!(!is_malformed && !is_blanked && !text.contains('\0'), Encoding: "this is not text in {}, nor in UTF-16 with a byte-order mark; save it as UTF-8", encoding.name());
+    require!(
+        !is_malformed && !is_blanked && !text.contains('\0'),
+        Encoding: "this is not text in {}, nor in UTF-16 with a byte-order mark; save it as UTF-8",
+        encoding.name()
+    );
     let too_long = text.lines().position(|line| line.len() > MAX_LINE_MIB << 20);
     too_long.map_or(Ok(text), |index| Err(long_line().within(format_args!("line {}", index + 1))))
 }
