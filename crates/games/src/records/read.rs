@@ -43,7 +43,13 @@ pub fn read_games<'g, G: Game>(
             let mut lines = scan((1..).zip(text.lines())).peekable();
             let runs = std::iter::repeat_with(move || next_rows(&mut lines));
             let runs = runs.take_while(|rows| !rows.is_empty());
-            Box::new(runs.flat_map(move |rows| reader.join_score_sheet(rows)))
+            let mut is_list = false;
+            Box::new(runs.flat_map(move |mut rows| {
+                rows.iter_mut().for_each(|row| row.is_listed = is_list);
+                let games = reader.join_score_sheet(rows);
+                is_list = is_list || reader.begins_list(&games[0]);
+                games
+            }))
         }
     };
     // Prose above the first tags is a title.
@@ -82,6 +88,12 @@ impl<G: Game> Reader<'_, G> {
         is_word && play_word(&mut Position::new(self.game, self.start), text).is_err()
     }
 
+    /// Whether this is plainly a game on one line.
+    fn begins_list(&self, written: &Written) -> bool {
+        let is_line = !written.spans_lines && written.moves_end() > 1;
+        is_line && with_dots(written).is_none() && self.is_plain(written)
+    }
+
     /// Lines that begin with 1, 2, 3 and so on are the rows of one game, or as many games.
     fn join_score_sheet(&self, rows: Vec<Written>) -> Vec<Written> {
         if rows.len() == 1 {
@@ -93,8 +105,8 @@ impl<G: Game> Reader<'_, G> {
         let has_comment = |row: &Written| row.words.iter().any(|word| !word.annotations.is_empty());
         let fits = with_dots(&sheet).is_some_and(|dotted| self.play(&dotted).is_ok());
         let are_games = rows.iter().all(|row| self.is_plain(row));
-        // Two games of two moves begin with 1 and 2 too often to be refused.
-        let is_chance = rows.len() == 2 && rows[0].words.len() == 2;
+        // These begin with 1 and 2 too often to be refused.
+        let is_chance = rows[0].is_listed || (rows.len() == 2 && rows[0].words.len() == 2);
         if !(fits || are_short) || (are_games && (is_chance || rows.iter().all(has_comment))) {
             return rows;
         }
@@ -135,7 +147,7 @@ impl<G: Game> Reader<'_, G> {
     /// Whether a line also reads with `dotted`'s numbers, and nothing marks it as a whole game.
     fn is_in_doubt(&self, written: &Written, dotted: &Written) -> bool {
         let is_closed = written.words.last().is_some_and(|last| !last.annotations.is_empty());
-        let is_bare = written.tags.is_empty() && !written.has_result() && !is_closed;
+        let is_bare = !written.is_listed && !written.has_result() && !is_closed;
         let is_unfinished = |record: Record<G>| record.position.ending().is_none();
         is_bare && self.play(written).is_ok_and(is_unfinished) && self.play(dotted).is_ok()
     }

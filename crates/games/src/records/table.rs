@@ -23,6 +23,7 @@ fn row(table: &CsvTable, line: u64, moves: &str) -> Written {
     let count = games.len();
     let mut game = games.pop().unwrap_or_default();
     game.line = line;
+    game.is_listed = true;
     for (tag, names) in TAGS {
         if let Some(cell) = table.cell(line, names).filter(|cell| !cell.is_empty()) {
             game.tags.push((

@@ -199,6 +199,18 @@ fn games_that_count_up_by_chance_stay_games() {
 }
 
 #[test]
+fn a_list_of_openings_is_never_taken_for_a_score_sheet() {
+    let game = parsed::<Mancala>("oware");
+    for plies in [2, 3, 8] {
+        let openings = Openings::new(&game, plies, 1).take(2000);
+        let mut lines: Vec<String> = openings.map(|opening| opening.line()).collect();
+        assert_eq!(read(&game, &lines.join("\n")), lines);
+        lines.sort();
+        assert_eq!(read(&game, &lines.join("\n")), lines);
+    }
+}
+
+#[test]
 fn a_mark_joins_those_of_the_record_once() {
     let game = parsed::<Nim>("nim:1,2");
     let notes = [("??", String::from("It loses.")), ("?", String::new())];

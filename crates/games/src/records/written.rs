@@ -16,6 +16,8 @@ pub struct Written {
     pub fault: Option<(u64, &'static str)>,
     /// A game that begins with a tag or a move number runs over lines. Any other is one line.
     pub spans_lines: bool,
+    /// It stands in a list of games, where some lines count 1, 2, 3 by chance.
+    pub is_listed: bool,
 }
 
 #[derive(Clone, Debug)]
