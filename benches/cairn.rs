@@ -45,7 +45,7 @@ fn untrained<G: Game>(game: &G) -> (Config, Model) {
 }
 
 fn self_play<G: Game>(game: &G, model: &Model, config: &Config) -> SelfPlay<G> {
-    SelfPlay::new(game, Round { model, config, iteration: 1, restarts: &[] }).unwrap()
+    SelfPlay::new(game, Round { model, config, iteration: 1 }).unwrap()
 }
 
 #[divan::bench(types = [Kalah, Nim], max_time = 2)]

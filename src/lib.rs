@@ -152,6 +152,7 @@ pub use cairn_eval::Arena;
 /// # Ok::<(), cairn::Error>(())
 /// ```
 pub use cairn_eval::exploit;
+pub use cairn_eval::exploit_openings;
 
 /// ```
 /// use cairn::{Arena, Player, Report, Solver, games::Nim};
@@ -191,7 +192,7 @@ pub mod results {
     };
     pub use cairn_net::Prediction;
     #[cfg(feature = "train")]
-    pub use cairn_run::{AccuracyRow, ArenaRow, MetricsRow};
+    pub use cairn_run::{AccuracyRow, AdversaryRow, AdversaryVerdict, ArenaRow, MetricsRow};
     pub use cairn_solve::{
         Defence, ExactValue, MoveValue, ProofResult, ProofVerdict, Solution, Verification,
     };

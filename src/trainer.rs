@@ -19,6 +19,8 @@ use crate::presets::{method, preset};
 
 /// What the solver may use beside a learner, which needs memory too.
 pub const SOLVER_BYTES: u64 = 400_000_000;
+/// What the adversary may use, unless the user says.
+const ADVERSARY_BYTES: u64 = 3_600_000_000;
 
 /// Trains a model by self-play, in a run folder. The same call again resumes the run.
 ///
@@ -50,6 +52,7 @@ pub struct Trainer<G: Game> {
     pub(crate) device: Device,
     pub(crate) cpu_clock: CpuClock,
     folder: Option<PathBuf>,
+    memory_bytes: Option<u64>,
 }
 
 /// Where a call to [`Trainer::run`] left its run.
@@ -65,6 +68,8 @@ pub struct Run {
     pub iteration: Option<u64>,
     /// Whether a [`Stop`] or the callback ended it.
     pub interrupted: bool,
+    /// Whether the run has an adversary, and no defence beats the saved network.
+    pub unbeatable: bool,
 }
 
 fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
@@ -87,6 +92,7 @@ impl<G: Game> Trainer<G> {
             device: Device::default(),
             cpu_clock: CpuClock::Process,
             folder: None,
+            memory_bytes: None,
         }
     }
 
@@ -112,6 +118,17 @@ impl<G: Game> Trainer<G> {
     pub fn start_from(mut self, model: &str) -> Self {
         self.overrides.push_value("initial_model", model.into(), "the model to start from");
         self
+    }
+
+    /// Trains until no defence beats the network alone: from the start, and after every opening of up
+    /// to `openings` plies. [`Run::unbeatable`] says whether it got there.
+    pub fn until_unbeatable(self, openings: usize) -> Self {
+        self.set("adversary.enabled", true).set("adversary.openings", openings)
+    }
+
+    /// The most memory for the solver that measures the run and for its adversary, together.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory_bytes: Some(bytes), ..self }
     }
 
     /// Seeds the weights, the games and the batches. The default is 1.
@@ -161,12 +178,15 @@ impl<G: Game> Trainer<G> {
         on_event: &mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
     ) -> Result<Run> {
         let game = self.solver.game();
-        let mut observer = RunObserver::new(
-            &self.solver,
-            &setup.config,
-            self.opponents(&setup.config)?,
-            &setup.folder,
-        );
+        let (solver, memory_bytes) = match self.memory_bytes {
+            None => (self.solver.clone(), ADVERSARY_BYTES),
+            Some(all) if setup.config.adversary.enabled => {
+                (self.solver.with_memory(all / 4), all - all / 4)
+            }
+            Some(all) => (self.solver.with_memory(all), 0),
+        };
+        let mut observer =
+            RunObserver::new(&solver, &setup.config, self.opponents(&setup.config)?, &setup.folder);
         let stop = Stop::new();
         let mut tell = |event: Event<'_>| {
             if on_event(event).is_break() {
@@ -187,10 +207,12 @@ impl<G: Game> Trainer<G> {
             executor: self.executor.as_ref(),
             device: self.device,
             cpu_clock: self.cpu_clock,
+            memory_bytes,
+            progress: solver.config().progress.clone(),
             limits: limits.clone(),
         };
         let mut charts = Charts::new(&setup.folder);
-        let iteration = training.run(&mut observer, &mut |event| {
+        let reached = training.run(&mut observer, &mut |event| {
             tell(event);
             if let Some(notice) = charts.watch(event, limits.iterations) {
                 tell(Event::Notice(&notice));
@@ -198,15 +220,17 @@ impl<G: Game> Trainer<G> {
         });
         let interrupted = limits.is_stopped();
         // Also after a failure, which the page then shows, unless the folder is another's by now.
-        let is_own = !iteration.as_ref().is_err_and(|error| error.kind() == ErrorKind::Moved);
+        let is_own = !reached.as_ref().is_err_and(|error| error.kind() == ErrorKind::Moved);
         if is_own && let Some(notice) = charts.finish(interrupted) {
             tell(Event::Notice(&notice));
         }
+        let reached = reached?;
         Ok(Run {
             game: game.id(),
             folder: setup.folder.clone(),
-            iteration: iteration?,
+            iteration: reached.iteration,
             interrupted,
+            unbeatable: reached.is_unbeatable,
         })
     }
 

@@ -276,7 +276,7 @@ fn checkpoint_seeds() -> Vec<Vec<u8>> {
         logs: Default::default(),
         learner: tiny_model().weights.into(),
         net: None,
-        restarts: Vec::new(),
+        schedule: Default::default(),
     };
     [postcard::to_stdvec(&state), postcard::to_stdvec(&tiny_samples())]
         .map(|bytes| bytes.expect("plain data"))

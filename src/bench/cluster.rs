@@ -30,7 +30,7 @@ impl Comparison {
         config: &Config,
         time: Duration,
     ) -> Result<Self> {
-        let round = |iteration: u64| Round { model, config, iteration, restarts: &[] };
+        let round = |iteration: u64| Round { model, config, iteration };
         let remote = |iteration: u64| cluster.self_play(game, round(iteration), &Limits::NONE);
         // Waits for the workers, off the clock.
         remote(0)?;

@@ -78,7 +78,7 @@ impl<G: Game> Bench<'_, G> {
         let mut samples = 0;
         let last = loop {
             iteration += 1;
-            let selfplay = SelfPlay::new(game, Round { model, config, iteration, restarts: &[] })?;
+            let selfplay = SelfPlay::new(game, Round { model, config, iteration })?;
             let games = selfplay.run(&Limits::NONE).expect("nothing stops it");
             samples += games.samples.len();
             stats += games.stats;

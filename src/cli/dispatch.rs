@@ -130,7 +130,10 @@ impl Call<'_> {
         let mut trainer = crate::trainer::Trainer::with_solver(&Solver::with_config(game, config));
         trainer.defaults = Overrides::from_toml(self.defaults, "the game's defaults")?;
         trainer.overrides = self.overrides.clone();
-        Ok(trainer)
+        Ok(match self.global.memory {
+            Some(bytes) => trainer.memory(bytes),
+            None => trainer,
+        })
     }
 }
 

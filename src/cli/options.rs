@@ -12,7 +12,6 @@ use cairn_solve::{Solver, SolverConfig};
 
 use super::advice::advised;
 use super::progress;
-use crate::builtin::load_guide;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
@@ -26,7 +25,7 @@ pub struct Global {
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
-    /// Most memory for the exact solver [default: 4GB, or 400MB in train]
+    /// Most memory for the exact solver and for walking defences [default: 4GB]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     pub memory: Option<u64>,
     /// The encoding of records, positions and settings files, such as windows-1251 [default: UTF-8, or UTF-16 with a byte-order mark]
@@ -166,22 +165,6 @@ impl SolverArgs {
         limits.time = self.time;
         limits.nodes = self.nodes;
         limits
-    }
-}
-
-#[derive(clap::Args)]
-pub struct GuideArgs {
-    /// Try first the moves that a model expects to be best: a model file, a run folder or builtin
-    #[arg(long, value_name = "MODEL")]
-    pub guide: Option<String>,
-}
-
-impl GuideArgs {
-    pub fn solver<G: Game>(&self, solver: &Solver<G>) -> Result<Solver<G>> {
-        match &self.guide {
-            Some(name) => solver.guided(&load_guide(solver.game(), name)?),
-            None => Ok(solver.clone()),
-        }
     }
 }
 

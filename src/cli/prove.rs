@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use cairn_core::{Game, Limits, Result, require, thousands};
 use cairn_io::duration;
-use cairn_solve::{Defence, ProofResult, ProofSearch, ProofVerdict, Solver, verify};
+use cairn_solve::{Defence, ProofResult, ProofSearch, ProofVerdict, Solver, Verification, verify};
 
 use super::console::{self, say};
 use super::options::{Global, position_or_start};
@@ -23,6 +23,9 @@ pub struct ProveArgs {
     /// The certificate to write. Unfinished work lies beside it
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
+    /// Prove a final margin of at least this many stones; 0 is at least a draw
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    margin: i16,
     /// The model that chooses the moves to try: a file, a run folder, builtin or none [default: builtin if one fits]
     #[arg(long, value_name = "MODEL")]
     guide: Option<String>,
@@ -39,7 +42,10 @@ impl ProveArgs {
             Some(name) => Some(load_guide(solver.game(), name)?),
             None => load_guide(solver.game(), "builtin").ok(),
         };
-        let search = guide.iter().try_fold(ProofSearch::new(solver), ProofSearch::guide)?;
+        let mut search = ProofSearch::new(solver).margin(self.margin);
+        if let Some(model) = &guide {
+            search = search.guide(model)?;
+        }
         let limits = self.time.map_or(Limits::NONE, Limits::time).until(&signals::stop_flag());
         let result = search.run(&position, &self.out, &limits)?;
         if global.json { console::json(&result) } else { self.show(&result) }
@@ -47,29 +53,37 @@ impl ProveArgs {
 
     fn show(&self, result: &ProofResult) -> Result<()> {
         let ProofResult { position, verdict, defences, seconds_left, .. } = result;
-        let positions = thousands(result.positions);
+        let (positions, claim) = (thousands(result.positions), claim(result.margin));
         match verdict {
             ProofVerdict::Proved => {
-                return say!(
-                    "Proved: the mover wins {position}. {} answers {positions} positions; `cairn verify` checks it.",
-                    self.out.display()
-                );
+                say!("Proved: the mover can force {claim} in {position}.")?;
+                let path = self.out.display();
+                return say!("{path} answers {positions} positions; `cairn verify` checks it.");
             }
             ProofVerdict::Refuted => {
-                return say!("Refuted: the mover cannot force a win in {position}.");
+                return say!("Refuted: the mover cannot force {claim} in {position}.");
             }
-            _ => say!(
-                "Unknown so far, with {positions} positions proved; the same command resumes."
-            )?,
+            _ => say!("Unknown after {positions} positions; the same command resumes.")?,
         }
         for Defence { line, open, .. } in defences {
-            say!(
-                "  {line}: {}",
-                if *open == 0 { String::from("closed") } else { format!("{open} parts open") }
-            )?;
+            match open {
+                0 => say!("  {line}: closed")?,
+                _ => say!("  {line}: {open} lines open")?,
+            }
         }
-        seconds_left
-            .map_or(Ok(()), |left| say!("The rest would take about {}.", duration::format(left)))
+        match seconds_left {
+            Some(left) => say!("The rest would take roughly {}.", duration::format(*left)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn claim(margin: i32) -> String {
+    match margin {
+        1 => String::from("a win"),
+        0 => String::from("at least a draw"),
+        2.. => format!("a win by at least {margin}"),
+        _ => format!("a loss by at most {}", -margin),
     }
 }
 
@@ -83,16 +97,20 @@ pub struct VerifyArgs {
 
 impl VerifyArgs {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
-        let result = verify(solver, &self.path, &Limits::NONE)?;
+        let result = verify(solver, &self.path, &Limits::NONE.until(&signals::stop_flag()))?;
         if global.json {
             console::json(&result)?;
         } else if result.valid {
+            let Verification { game, position, .. } = &result;
+            let [positions, searched] = [result.positions, result.searched].map(thousands);
+            let claim = claim(result.margin);
             say!(
-                "Valid: in {}, the mover wins {} ({} positions).",
-                result.game,
-                result.position,
-                thousands(result.positions)
+                "Valid: in {game}, the mover can force {claim} in {position} ({positions} positions)."
             )?;
+            say!("Exact search settled {searched} of them.")?;
+            if let Some(stones) = result.table_stones {
+                say!("It used endgame tables of up to {stones} stones, which it built itself.")?;
+            }
         }
         require!(
             result.valid,

@@ -5,7 +5,7 @@ use cairn_solve::{MoveValue, Solution, Solver};
 use rayon::prelude::*;
 
 use super::console::{self, say};
-use super::options::{Global, GuideArgs, PositionArgs, SolverArgs, with_stores};
+use super::options::{Global, PositionArgs, SolverArgs, with_stores};
 
 /// Positions that are solved in parallel before their lines are printed.
 const BATCH: usize = 256;
@@ -14,7 +14,7 @@ const BATCH: usize = 256;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cairn solve nim:1,3,5,7 1,2,5,7
-  cairn solve kalah:6x4 --moves --guide builtin
+  cairn solve kalah:6x4 --moves
   cairn solve kalah:6x6 --time 30s --memory 2GB")]
 pub struct Args {
     /// A game id
@@ -26,13 +26,10 @@ pub struct Args {
     moves: bool,
     #[command(flatten)]
     solver: SolverArgs,
-    #[command(flatten)]
-    guide: GuideArgs,
 }
 
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
-        let solver = &self.guide.solver(solver)?;
         let limits = self.solver.limits();
         let explain = |position: &Position<G>| {
             solver.oracle().explain(position.state()).filter(|_| !global.json)

@@ -16,6 +16,7 @@ use crate::trainer::Trainer;
 /// Train an agent by self-play; the same command again resumes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  cairn train kalah:6x4 --until unbeatable
   cairn train nim:1,3,5,7,9,11,13 --for 3m
   cairn train kalah:6x4 --for 8h --out runs/wide --set net.width=256
   cairn train runs/wide --for 8h
@@ -32,10 +33,21 @@ pub struct Args {
     /// Iterations for the whole run; 0 writes the untrained model
     #[arg(long, value_name = "N")]
     iterations: Option<u64>,
+    /// End once no defence beats the network alone
+    #[arg(long, value_name = "GOAL", ignore_case = true)]
+    until: Option<Until>,
+    /// It must also be unbeatable after every opening of up to this many plies
+    #[arg(long, value_name = "K", requires = "until")]
+    openings: Option<usize>,
     #[command(flatten)]
     start: StartArgs,
     #[command(flatten)]
     machines: MachineArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Until {
+    Unbeatable,
 }
 
 impl Args {
@@ -43,6 +55,12 @@ impl Args {
         trainer = self.start.apply(trainer)?;
         if let Some(folder) = self.out.as_deref().or(self.source.run_folder()) {
             trainer = trainer.dir(folder);
+        }
+        if self.until.is_some() {
+            trainer = trainer.set("adversary.enabled", true);
+        }
+        if let Some(plies) = self.openings {
+            trainer = trainer.set("adversary.openings", plies);
         }
         let setup = trainer.setup()?;
         self.machines.equip(&mut trainer, global)?;
@@ -53,10 +71,24 @@ impl Args {
         let Some(iteration) = run.iteration else {
             return say!("Stopped before the first checkpoint.");
         };
+        let folder = run.folder.display();
+        if run.unbeatable {
+            let openings = match setup.config.adversary.openings {
+                0 => String::new(),
+                plies => format!(" and after every opening up to ply {plies}"),
+            };
+            say!("Unbeatable at iteration {iteration}.")?;
+            say!(
+                "From the start{openings}, {folder}@0 gets the best result that its seat can force."
+            )?;
+            return say!("Charts: {folder}/report.html");
+        }
+        if setup.config.adversary.enabled {
+            say!("Not unbeatable yet.")?;
+        }
         let verb = if run.interrupted { "Stopped and saved" } else { "Saved" };
         say!(
-            "{verb} at iteration {iteration}; the same command resumes. Charts: {}/report.html",
-            run.folder.display()
+            "{verb} at iteration {iteration}; the same command resumes. Charts: {folder}/report.html"
         )
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use cairn_core::{Game, Limits, Result, percent, thousands};
 use cairn_io::duration;
-use cairn_run::{AccuracyRow, ArenaRow};
+use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow};
 use cairn_train::{Event, Iteration, Setup};
 use indicatif::ProgressBar;
 
@@ -72,7 +72,10 @@ impl<'a> Status<'a> {
         by_time.into_iter().chain(by_count).reduce(f64::min)
     }
 
-    fn show_iteration(&mut self, Iteration { metrics, arena, accuracy, .. }: &Iteration) {
+    fn show_iteration(
+        &mut self,
+        Iteration { metrics, arena, accuracy, adversary, .. }: &Iteration,
+    ) {
         let mut status = format!(
             "{}iteration {} at {}",
             self.label,
@@ -98,7 +101,8 @@ impl<'a> Status<'a> {
             self.bar.set_prefix(headline);
         }
         let mut evaluation = String::new();
-        for (label, items) in [("accuracy", accuracies), ("score", scores)] {
+        let round = adversary.iter().map(round).collect();
+        for (label, items) in [("adversary", round), ("accuracy", accuracies), ("score", scores)] {
             if !items.is_empty() {
                 evaluation += &format!("\n  {label}: {}", items.join(", "));
             }
@@ -111,6 +115,15 @@ impl<'a> Status<'a> {
             note!("{status}{evaluation}");
         }
         self.bar.set_message(status);
+    }
+}
+
+fn round(row: &AdversaryRow) -> String {
+    match (row.corrections.map(thousands), row.positions.map(thousands)) {
+        (Some(corrections), Some(positions)) => {
+            format!("corrects {corrections} of the {positions} moves in a strategy")
+        }
+        _ => format!("no strategy within {} positions; self-play goes on", thousands(row.examined)),
     }
 }
 

@@ -40,8 +40,7 @@ impl<G: Game> Learning for Bound<G> {
         let trainer = self.trainer(training)?;
         let config = trainer.overrides.apply(&trainer.default_config()?)?;
         config.check_size(game)?;
-        let selfplay =
-            SelfPlay::new(game, Round { model, config: &config, iteration: 1, restarts: &[] })?;
+        let selfplay = SelfPlay::new(game, Round { model, config: &config, iteration: 1 })?;
         let games = on_pool(|| {
             selfplay
                 .run(limits)

@@ -23,6 +23,7 @@ mod settings;
 mod shared_data;
 mod signature;
 mod training;
+mod unbeatable;
 
 use std::io::Write;
 use std::path::PathBuf;

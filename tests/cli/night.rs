@@ -34,7 +34,7 @@ fn wait_for(cairn: &Sandbox, run: &str, iteration: u64, child: &mut Child) {
 fn a_run_that_is_killed_at_random_moments_ends_as_an_unbroken_one() {
     let kills = std::env::var("CAIRN_KILLS").map_or(8, |kills| kills.parse().unwrap());
     let (cairn, mut random) = (Sandbox::new(), rand::rngs::StdRng::seed_from_u64(1));
-    let game = "kalah:4x2 --set train.buffer=9000 --set evaluation.interval=3 --set selfplay.restarts=0.3 \
+    let game = "kalah:4x2 --set train.buffer=9000 --set evaluation.interval=3 \
         --set growth.start=3000 --set growth.steps=2 --set growth.width=4 --set growth.layers=1";
     let mut vouched = String::new();
     for _ in 0..kills {

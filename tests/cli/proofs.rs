@@ -1,6 +1,8 @@
-//! `prove`, `verify`, guided solving, and the playing strengths.
+//! `prove`, `verify`, solving on threads, and the playing strengths.
 
-use crate::{Sandbox, TINY};
+use crate::Sandbox;
+
+const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 
 #[test]
 fn a_proof_is_verified_and_a_damaged_one_is_refused() {
@@ -24,15 +26,61 @@ fn kalah_with_five_stones_is_proved_and_verified() {
 }
 
 #[test]
-fn neither_threads_nor_a_bad_guide_change_a_value() {
+fn threads_change_no_value() {
     let cairn = Sandbox::new();
-    cairn.run(&format!("train kalah:5x3 {TINY} --iterations 0 --out untrained"), "");
-    let values =
-        |flags: &str| cairn.json(&format!("solve kalah:5x3 --moves {flags}"))["moves"].clone();
-    let plain = values("--threads 1 --memory 4MB");
-    for flags in ["--threads 4", "--threads 1 --guide untrained", "--threads 3 --guide untrained"] {
-        assert_eq!(values(&format!("{flags} --memory 4MB")), plain, "{flags}");
+    let values = |threads: u32| {
+        let solve = format!("solve kalah:5x3 --moves --memory 4MB --threads {threads}");
+        cairn.json(&solve)["moves"].clone()
+    };
+    assert_eq!(values(4), values(1));
+}
+
+#[test]
+fn a_certificate_holds_however_an_editor_saved_it() {
+    let cairn = Sandbox::new();
+    let utf16 = std::fs::read(format!("{CASES}/resaved-certificate.proof")).unwrap();
+    let units: Vec<u16> = utf16.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+    let text = String::from_utf16(&units[1..]).unwrap().replace("\r\n", "\n");
+    cairn.write("utf16", &utf16);
+    cairn.write("cr", text.replace('\n', "\r"));
+    cairn.write("bom", format!("\u{feff}{text}"));
+    for file in ["utf16", "cr", "bom"] {
+        let found = cairn.json(&format!("verify {file}"));
+        assert!(found["valid"] == true && found["positions"] == 34, "{found}");
     }
+}
+
+#[test]
+fn tables_in_the_cache_are_not_believed() {
+    let cairn = Sandbox::new();
+    let position = "2-1-0-0-3-9-2-1-1-1-9-9-7-3-N";
+    assert_eq!(cairn.json(&format!("solve kalah:6x4 {position}"))["result"], "draw");
+    // Zero each table, and renew its checksum.
+    let format = cairn_io::Format { magic: b"cairnegt", version: 1 };
+    let mut forged = 0;
+    for folder in std::fs::read_dir(cairn.path("cache/cairn")).unwrap().map(Result::unwrap) {
+        for file in std::fs::read_dir(folder.path()).unwrap().map(Result::unwrap) {
+            let stones: usize = file.file_name().to_str().unwrap()[3..6].parse().unwrap();
+            let length = file.metadata().unwrap().len() as usize - cairn_io::Format::HEADER_BYTES;
+            let (label, zeros) =
+                (format!("{}/{stones}", folder.file_name().display()), vec![0; length]);
+            std::fs::write(file.path(), [format.labelled_header(&label, &zeros), zeros].concat())
+                .unwrap();
+            forged += 1;
+        }
+    }
+    assert!(forged > 0);
+    assert_ne!(cairn.json(&format!("solve kalah:6x4 {position}"))["result"], "draw");
+    cairn.refuses(&format!("verify '{CASES}/drawn-position.proof'"), "finds no win");
+}
+
+#[test]
+fn a_margin_is_proved_and_verified() {
+    let cairn = Sandbox::new();
+    assert_eq!(cairn.json("prove kalah:4x3 --margin 7 --out proof")["verdict"], "refuted");
+    assert_eq!(cairn.json("prove kalah:4x3 --margin 6 --out proof")["verdict"], "proved");
+    let found = cairn.json("verify proof");
+    assert!(found["valid"] == true && found["margin"] == 6 && found["searched"] == 1, "{found}");
 }
 
 #[test]
@@ -40,7 +88,7 @@ fn neither_threads_nor_a_bad_guide_change_a_value() {
 fn the_shipped_players_that_the_manual_certifies_beat_every_defence() {
     let cairn = Sandbox::new();
     for player in [
-        "kalah:6x4 builtin@4",
+        "kalah:6x4 builtin@0",
         concat!("kalah:6x3 '", env!("CARGO_MANIFEST_DIR"), "/models/kalah-6x3.safetensors@800'"),
         "nim:1,3,5,7,9,11,13 builtin@0",
     ] {

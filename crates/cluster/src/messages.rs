@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Raise it when a message changes, or the games that a job leads to.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 pub const SPEC: Format = Format { magic: b"cairnbrf", version: VERSION };
 pub const JOB: Format = Format { magic: b"cairnjob", version: VERSION };
@@ -52,7 +52,6 @@ pub enum Work {
         model: Model,
         config: String,
         iteration: u64,
-        restarts: Vec<String>,
     },
     Match {
         players: [PlayerConfig; 2],

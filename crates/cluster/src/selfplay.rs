@@ -29,19 +29,14 @@ impl<G: Game> Executor<G> for Cluster {
 
 pub fn order<'a, G: Game, T>(
     game: &G,
-    Round { model, config, iteration, restarts }: Round<'_>,
+    Round { model, config, iteration }: Round<'_>,
     accept: &'a dyn Fn(&Job, &[u8]) -> Result<T>,
 ) -> Order<'a, T> {
     // Paths and players on this machine are of no concern to a worker.
     let mut sent = Config::general(game.id());
     Config { seed: sent.seed, net: sent.net, search: sent.search, selfplay: sent.selfplay, .. } =
         config.clone();
-    let work = Work::SelfPlay {
-        model: model.clone(),
-        config: sent.to_toml(),
-        iteration,
-        restarts: restarts.to_vec(),
-    };
+    let work = Work::SelfPlay { model: model.clone(), config: sent.to_toml(), iteration };
     let job = |(number, games)| Job { number, games, openings: Vec::new() };
     let layout = game.layout();
     let sample_bytes = CELL_BYTES * layout.cells.len() + MOVE_BYTES * layout.moves + SAMPLE_BYTES;
@@ -56,35 +51,23 @@ pub fn order<'a, G: Game, T>(
 
 pub fn accept<G: Game>(game: &G, job: &Job, bytes: &[u8]) -> Result<Games> {
     let played: Games = decode(bytes)?;
-    let Games { samples, stats, restarts } = &played;
+    let Games { samples, stats } = &played;
     samples.check(&game.layout())?;
     let SelfPlayStats { games, draws, capped, plies, simulations, evaluations, .. } = *stats;
     let times = [stats.time.as_secs(), stats.network_time.as_secs()];
     require!(
         games == job.games.len() as u64
-            && draws.max(capped).max(restarts.len() as u64) <= games
+            && draws.max(capped) <= games
             && samples.len() as u64 <= plies
             && [plies, simulations, evaluations].iter().chain(&times).all(|&n| n < MAX_COUNT),
         "its counts do not fit the job"
     );
-    for restart in restarts {
-        require!(
-            game.ending(&game.parse_position(&restart.position)?).is_none(),
-            "it would restart a game at its end"
-        );
-    }
     Ok(played)
 }
 
-pub fn prepare<G: Game>(
-    game: &G,
-    model: &Model,
-    config: &str,
-    iteration: u64,
-    restarts: &[String],
-) -> Result<Perform> {
+pub fn prepare<G: Game>(game: &G, model: &Model, config: &str, iteration: u64) -> Result<Perform> {
     let config = Config::from_stored(&Overrides::from_toml(config, "the run's settings")?)?;
-    let selfplay = SelfPlay::new(game, Round { model, config: &config, iteration, restarts })?;
+    let selfplay = SelfPlay::new(game, Round { model, config: &config, iteration })?;
     Ok(Box::new(move |job: &Job, abandon: &Stop| {
         require!(job.games.len() <= GROUP_GAMES, "the job has too many games");
 

@@ -16,9 +16,9 @@ impl Task {
     pub fn new<G: Game>(spec: BatchSpec, solver: &Solver<G>) -> Result<Self> {
         let game = solver.game();
         Ok(match spec.work {
-            Work::SelfPlay { model, config, iteration, restarts } => Self {
+            Work::SelfPlay { model, config, iteration } => Self {
                 title: format!("self-play of {}", game.id()),
-                perform: selfplay::prepare(game, &model, &config, iteration, &restarts)?,
+                perform: selfplay::prepare(game, &model, &config, iteration)?,
             },
             Work::Match { players, seed } => Self {
                 title: format!("matches of {}", game.id()),

@@ -33,7 +33,7 @@ fn setting() -> (Kalah, Model, Config) {
 }
 
 fn round<'a>(model: &'a Model, config: &'a Config) -> Round<'a> {
-    Round { model, config, iteration: 5, restarts: &[] }
+    Round { model, config, iteration: 5 }
 }
 
 /// The results of an order's jobs, done as a worker does them.
@@ -52,14 +52,13 @@ fn accepted<T>(order: &Order<'_, T>, results: &[Vec<u8>]) -> Vec<T> {
 fn self_play_jobs_make_the_local_samples_and_carry_no_path() {
     let (game, model, mut config) = setting();
     config.initial_model = String::from("private/model");
-    let restarts = [String::from("1-2-3-0-1-2-3-0-6-6-N")];
-    let round = Round { restarts: &restarts, ..round(&model, &config) };
+    let round = round(&model, &config);
     let accept = |job: &Job, bytes: &[u8]| selfplay::accept(&game, job, bytes);
     let order = selfplay::order(&game, round, &accept);
     let results = perform(&order);
     let local = SelfPlay::new(&game, round).unwrap().run(&Limits::NONE).unwrap();
     let merged = Games::merge(accepted(&order, &results)).unwrap();
-    assert!(merged.samples == local.samples && merged.restarts == local.restarts);
+    assert!(merged.samples == local.samples);
     assert!(!String::from_utf8_lossy(&SPEC.seal(&order.spec)).contains("private"));
     assert!(accept(&order.jobs[0], &results[1]).is_err());
     assert!(selfplay::accept(&kalah("kalah:5x3"), &order.jobs[0], &results[0]).is_err());

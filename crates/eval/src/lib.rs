@@ -5,7 +5,6 @@ mod analysis;
 mod arena;
 mod exploit;
 mod function;
-mod lines;
 mod observer;
 mod player;
 mod review;
@@ -26,7 +25,7 @@ pub use self::arena::{
     Arena, Match, MatchExecutor, MatchResult, OPENING_PLIES, Pair, SequentialResult, Standing,
     Tournament, check_player_count,
 };
-pub use self::exploit::{ExploitResult, Verdict, exploit};
+pub use self::exploit::{ExploitResult, Verdict, exploit, exploit_openings};
 pub use self::observer::RunObserver;
 pub use self::player::{Player, PlayerConfig, PlayerTerms};
 pub use self::review::{Assessment, Mark, Review, ReviewedMove, Reviewer};

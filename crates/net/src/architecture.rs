@@ -150,8 +150,12 @@ impl Architecture {
     }
 
     pub fn features(&self) -> Features {
-        let unseen = self.lead_cell.filter(|_| self.net.lead == Lead::Result);
-        Features::new(&self.net, &self.cells, unseen)
+        Features::new(&self.net, &self.cells, self.unseen_cell())
+    }
+
+    /// The lead's cell, if only the result reads it.
+    pub fn unseen_cell(&self) -> Option<usize> {
+        self.lead_cell.filter(|_| self.net.lead == Lead::Result)
     }
 
     /// `None` without a second layer to add them to.

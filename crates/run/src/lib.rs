@@ -16,7 +16,9 @@ mod values;
 
 pub use self::config::{Config, settings};
 pub use self::held_out::{Boards, HeldOut};
-pub use self::logs::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
+pub use self::logs::{
+    AccuracyRow, AdversaryRow, AdversaryVerdict, ArenaRow, ChangeRow, Log, MetricsRow,
+};
 pub use self::observer::{Observation, Observer, is_milestone};
 pub use self::overrides::Overrides;
 pub use self::paths::{CONFIG, FAILURE, Numbered, saved_models};

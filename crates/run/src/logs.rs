@@ -26,10 +26,14 @@ pub trait Log: Serialize + DeserializeOwned + Default {
         if !path.exists() {
             return Ok(Vec::new());
         }
-        if let Some(rows) = read_as_written(&path, &Self::header()) {
-            return Ok(rows);
-        }
-        Self::parse(&files::read_text(&path)?).map_err(|error| error.within(path.display()))
+        let mut rows = match read_as_written(&path, &Self::header()) {
+            Some(rows) => rows,
+            None => Self::parse(&files::read_text(&path)?)
+                .map_err(|error| error.within(path.display()))?,
+        };
+        // A spreadsheet may have sorted them by something else.
+        rows.sort_by_key(Self::iteration);
+        Ok(rows)
     }
 
     fn header() -> Vec<u8> {
@@ -55,6 +59,7 @@ logs! {
     ArenaRow => "arena.csv", ["iteration", "opponent", "wins", "draws", "losses"];
     AccuracyRow => "accuracy.csv", ["iteration", "simulations", "group", "accuracy"];
     ChangeRow => "changes.csv", ["iteration"];
+    AdversaryRow => "adversary.csv", ["iteration", "verdict"];
 }
 
 fn lower_case<'de, D: Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
@@ -167,6 +172,36 @@ pub struct AccuracyRow {
 
 impl AccuracyRow {
     pub const ALL: &str = "all";
+}
+
+/// How a round of the adversary ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AdversaryVerdict {
+    /// The walk used up its positions, so self-play goes on.
+    #[default]
+    TooLarge,
+    /// The walk found a strategy, and the network took in the moves that it lacked.
+    Corrected,
+    /// No defence beats the network.
+    Unbeatable,
+}
+
+/// A row of `adversary.csv`: an iteration in which the adversary walked the defences.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AdversaryRow {
+    pub iteration: u64,
+    pub verdict: AdversaryVerdict,
+    /// The positions of both seats that the search examined.
+    pub examined: u64,
+    /// The network's positions in the strategy that it found.
+    pub positions: Option<u64>,
+    /// Those in which the network's own move did not hold.
+    pub corrections: Option<u64>,
+    pub seconds: f64,
 }
 
 /// A setting that was changed when the run resumed after this iteration.

@@ -18,7 +18,7 @@ pub trait Observer {
     /// Whether it wants this iteration's model. It gets a call's last one anyway.
     fn is_due(&self, iteration: u64) -> bool;
 
-    /// What it returns after a stop in `limits` is dropped.
+    /// After a stop in `limits` it returns the parts that are whole.
     fn observe(&mut self, model: &Model, limits: &Limits) -> Result<Observation>;
 }
 

@@ -208,7 +208,7 @@ mod tests {
 
     #[test]
     fn a_removed_setting_opens_in_stored_settings_and_is_unknown_elsewhere() {
-        let text = "game = 'oware'\n[search]\ncache = 8192";
+        let text = "game = 'oware'\n[search]\ncache = 8192\n[selfplay]\nrestarts = 0.5";
         let stored = read(&format!("version = 1\n{text}")).unwrap();
         assert_eq!(stored, Config::general("oware".into()));
         for error in [read(text).unwrap_err(), set("search.cache=1").unwrap_err()] {

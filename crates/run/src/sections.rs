@@ -22,11 +22,6 @@ config! {
         /// PUCT: a game's moves are drawn by `search.temperature` for this many plies, and are then
         /// the best
         sampled_plies: usize = 10_000, Between(0.0, 1e6);
-        /// The share of games that begin where the last iteration's searches found the network most
-        /// wrong
-        restarts: f32 = 0.0, Between(0.0, 0.9);
-        /// The share of a game's samples that is dealt out by how wrong the network was, and not evenly
-        surprise_weight: f32 = 0.0, Between(0.0, 1.0);
         /// A game is left unfinished after this many searches, so that more of them are near its start
         searches: usize = 1_000_000, Between(1.0, 1e6);
         /// The share of all boards, drawn by the seed, that never become samples, whatever their
@@ -111,8 +106,8 @@ config! {
         openings: usize = 0, Between(0.0, 100.0);
         /// The positions that one walk may examine for each sample that self-play has made
         effort: f32 = 2.0, Between(0.001, 1e6);
-        /// AdamW's rate while the network takes in corrections
-        learning_rate: f32 = 0.0003, Between(1e-9, 1.0);
+        /// AdamW's rate while the network takes in a thousand corrections. Fewer get a lower one
+        learning_rate: f32 = 0.002, Between(1e-9, 1.0);
     }
 }
 

@@ -4,7 +4,6 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use cairn_core::{Game, Limits, Meter, Position};
 
-use crate::guide::Guide;
 use crate::oracle::{Bounds, Oracle, Question};
 use crate::prover::Prover;
 
@@ -19,12 +18,11 @@ const ENDGAME_STONES: u32 = 12;
 pub struct Provers<G: Game> {
     idle: Mutex<Vec<Prover<G>>>,
     memory_bytes: u64,
-    guide: Option<Guide>,
 }
 
 impl<G: Game> Provers<G> {
-    pub fn new(memory_bytes: u64, guide: Option<Guide>) -> Self {
-        Self { idle: Mutex::default(), memory_bytes, guide }
+    pub fn new(memory_bytes: u64) -> Self {
+        Self { idle: Mutex::default(), memory_bytes }
     }
 
     /// The entries for which the memory has room, in all the provers together.
@@ -36,7 +34,7 @@ impl<G: Game> Provers<G> {
     pub fn with<T>(&self, work: impl FnOnce(&mut Prover<G>) -> T) -> T {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let entries = (self.entries() / rayon::current_num_threads()).max(1000);
-        let mut prover = idle().pop().unwrap_or_else(|| Prover::new(entries, self.guide.clone()));
+        let mut prover = idle().pop().unwrap_or_else(|| Prover::new(entries));
         let result = work(&mut prover);
         idle().push(prover);
         result
@@ -61,7 +59,7 @@ impl<G: Game> SearchOracle<G> {
             return false;
         }
         // A new prover, so that the answer does not depend on earlier questions.
-        let mut prover = Prover::new(self.provers.entries(), None);
+        let mut prover = Prover::new(self.provers.entries());
         let mut meter = Limits::nodes(SMALL_GAME_NODES).start();
         prover.bounds(&start, Question::Margin, &|_| None, &mut meter).margin().is_some()
     }
@@ -97,7 +95,7 @@ mod tests {
     }
 
     fn equals_brute_force<G: Game>(game: G) {
-        let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 24, None));
+        let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 24));
         assert!(oracle.is_dependable());
         for (state, margin) in
             brute_force(&game).into_iter().filter(|(s, _)| game.ending(s).is_none())
@@ -120,7 +118,7 @@ mod tests {
         for id in ["oware:2x2", "wari:2x3", "oware:3x1", "awari:2x2", "oware:2x3"] {
             let game = mancala(id);
             // One table throughout, so that a proof used with the wrong history would show.
-            let oracle = SearchOracle::new(game, Provers::new(1 << 26, None));
+            let oracle = SearchOracle::new(game, Provers::new(1 << 26));
             let mut compared = 0;
             for position in (0..12).flat_map(|plies| Openings::new(&game, plies, 1).take(10)) {
                 for position in [Position::new(&game, *position.state()), position] {
@@ -137,7 +135,7 @@ mod tests {
     #[test]
     fn what_is_too_large_is_unknown() {
         let game = mancala("oware");
-        let oracle = SearchOracle::new(game, Provers::new(1 << 20, None));
+        let oracle = SearchOracle::new(game, Provers::new(1 << 20));
         assert_eq!(prove(&oracle, &Position::start(&game), 50_000).outcome(), None);
         assert!(!oracle.is_dependable());
     }
@@ -146,7 +144,7 @@ mod tests {
     fn a_loop_ends_by_repetition_or_at_the_cap() {
         for ends_on_repetition in [true, false] {
             let game = Loop { ends_on_repetition, ply_cap: 9 };
-            let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 20, None));
+            let oracle = SearchOracle::new(game.clone(), Provers::new(1 << 20));
             assert_eq!(prove(&oracle, &Position::start(&game), 100_000).margin(), Some(0));
         }
     }

@@ -3,11 +3,9 @@
 mod awari;
 mod config;
 mod general;
-mod guide;
 mod heaps;
 mod kalah;
 mod layer_cache;
-
 mod oracle;
 mod pages;
 mod perfect;

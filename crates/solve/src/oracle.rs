@@ -1,6 +1,7 @@
 //! The [`Oracle`] trait, and what follows from its bounds.
 
 use cairn_core::{Game, Meter, Move, Outcome, Position, Stream};
+use cairn_walk::Goal;
 
 /// What is proved about a player's final margin under perfect play. In a game without a score, the
 /// margin is -1, 0 or 1.
@@ -65,6 +66,11 @@ pub trait Oracle<G: Game>: Send + Sync {
     /// The most stones in play at which positions are solved in bulk.
     fn reach(&self) -> u32;
 
+    /// The most stones in play in the endgame tables that it has made or read so far.
+    fn table_stones(&self) -> Option<u32> {
+        None
+    }
+
     /// Whether it settles all the positions within its reach. If not, the ones that it does settle
     /// are the easy ones, and a run is not measured on them.
     fn is_dependable(&self) -> bool {
@@ -125,6 +131,15 @@ pub trait OracleExt<G: Game>: Oracle<G> {
             Some(ending) => Bounds::exactly(ending.margin(position.mover())),
             None => self.bounds(position, question, meter),
         }
+    }
+
+    /// Whether perfect play reaches `goal`, unless the meter runs out first.
+    fn reaches(&self, position: &Position<G>, goal: Goal, meter: &mut Meter) -> Option<bool> {
+        let is_mover = position.mover() == goal.seat;
+        let question = Question::AtLeast(if is_mover { goal.margin } else { 1 - goal.margin });
+        let bounds = self.solve(position, question, meter);
+        let reaches = goal.seat.sees(position.mover(), bounds).lower >= goal.margin;
+        question.is_settled_by(bounds).then_some(reaches)
     }
 
     /// Bounds on the mover's margin if they play `mv`.

@@ -8,14 +8,11 @@ use cairn_core::{Exhausted, Game, GameExt, Meter, Move, Position, Result};
 use cairn_search::push_children;
 use rustc_hash::FxHashMap;
 
-use crate::guide::{Adviser, Guide};
 use crate::oracle::{Bounds, Question};
 
 /// The deepest line, which bounds the recursion.
 const MAX_DEPTH: u32 = 2000;
 const MAX_ENTRIES: usize = 3_000_000;
-/// Shallower searches cost less than advice.
-const ADVISED_DEPTH: u32 = 4;
 /// The height of a proof that rests on the ply cap, so that it is never used again.
 const AT_THE_CAP: usize = usize::MAX / 2;
 
@@ -66,14 +63,13 @@ pub struct Prover<G: Game> {
     capacity: usize,
     /// Counts the searches to one depth for one target.
     pass: u32,
-    guide: Option<Guide>,
 }
 
 impl<G: Game> Prover<G> {
     pub const ENTRY_BYTES: usize = size_of::<((G::State, Context), Entry)>();
 
-    pub fn new(entries: usize, guide: Option<Guide>) -> Self {
-        Self { table: FxHashMap::default(), capacity: entries.min(MAX_ENTRIES), pass: 0, guide }
+    pub fn new(entries: usize) -> Self {
+        Self { table: FxHashMap::default(), capacity: entries.min(MAX_ENTRIES), pass: 0 }
     }
 
     /// Bounds on the mover's margin in an unfinished position. The result is sought first.
@@ -87,17 +83,8 @@ impl<G: Game> Prover<G> {
         let mut bounds = hint(position).unwrap_or_else(|| plain_bounds(position));
         let past =
             (!position.is_fresh()).then(|| (*position.state(), Context::Question(self.pass)));
-        let guide = self.guide.clone();
-        let adviser = guide.as_ref().map(|guide| guide.adviser(position.game()));
-        let mut attempt = Attempt {
-            prover: self,
-            adviser,
-            hint,
-            meter,
-            past,
-            moves: Vec::new(),
-            children: Vec::new(),
-        };
+        let mut attempt =
+            Attempt { prover: self, hint, meter, past, moves: Vec::new(), children: Vec::new() };
         let mut depth = 2;
         while !question.is_settled_by(bounds) {
             let target = match (question, bounds.outcome()) {
@@ -141,7 +128,6 @@ fn settle(bounds: Bounds, target: i32) -> Option<bool> {
 /// The search for one question.
 struct Attempt<'a, G: Game> {
     prover: &'a mut Prover<G>,
-    adviser: Option<Adviser<'a, G>>,
     hint: Hint<'a, G>,
     meter: &'a mut Meter,
     /// The position asked about, if ones before it can recur, and the context that stands for them.
@@ -181,9 +167,7 @@ impl<G: Game> Attempt<'_, G> {
             return Ok(None);
         }
 
-        let adviser = self.adviser.as_mut().filter(|_| depth >= ADVISED_DEPTH);
-        let guess = entry.best.or_else(|| Some(adviser?.favourite(&state)));
-        let (mut proof, best) = self.try_moves(position, target, depth, guess)?;
+        let (mut proof, best) = self.try_moves(position, target, depth, entry.best)?;
         let pass = self.prover.pass;
         let entry = self.prover.entry((state, context));
         entry.best = best.or(entry.best);

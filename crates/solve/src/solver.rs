@@ -6,12 +6,10 @@ use std::time::Duration;
 
 use cairn_core::{Game, Limits, Position, Result, downcast, on_pool};
 use cairn_games::{Kalah, Mancala, Nim, Octal};
-use cairn_net::Model;
 
 use crate::awari::AwariOracle;
 use crate::config::SolverConfig;
 use crate::general::{Provers, SearchOracle};
-use crate::guide::Guide;
 use crate::heaps::{NimOracle, OctalOracle};
 use crate::kalah::kalah_oracle;
 use crate::oracle::{Oracle, OracleExt, Question};
@@ -38,16 +36,12 @@ impl<G: Game> Solver<G> {
 
     /// A solver with other memory, a cache or a progress display.
     pub fn with_config(game: &G, config: SolverConfig) -> Self {
-        Self { game: game.clone(), oracle: oracle(game, &config, None), config }
+        Self { game: game.clone(), oracle: oracle(game, &config), config }
     }
 
-    /// A solver with tables of its own, which tries first the moves that `model` expects to be
-    /// best. That changes the work that an answer takes, and never the answer.
-    ///
-    /// A model of the same game with other options or more stones will do.
-    pub fn guided(&self, model: &Model) -> Result<Self> {
-        let guide = Guide::new(model, &self.game)?;
-        Ok(Self { oracle: oracle(&self.game, &self.config, Some(guide)), ..self.clone() })
+    /// A solver of the same game with tables of its own, and this much memory for them.
+    pub fn with_memory(&self, memory_bytes: u64) -> Self {
+        Self::with_config(&self.game, SolverConfig { memory_bytes, ..self.config.clone() })
     }
 
     /// The game that it solves.
@@ -110,27 +104,29 @@ impl<G: Game> Solver<G> {
     }
 }
 
-fn oracle<G: Game>(game: &G, config: &SolverConfig, guide: Option<Guide>) -> Arc<dyn Oracle<G>> {
-    special_oracle(game, config, guide.clone()).unwrap_or_else(|| {
-        Arc::new(SearchOracle::new(game.clone(), Provers::new(config.memory_bytes, guide)))
+fn oracle<G: Game>(game: &G, config: &SolverConfig) -> Arc<dyn Oracle<G>> {
+    special_oracle(game, config).unwrap_or_else(|| {
+        Arc::new(SearchOracle::new(game.clone(), Provers::new(config.memory_bytes)))
     })
 }
 
-fn special_oracle<G: Game>(
-    game: &G,
-    config: &SolverConfig,
-    guide: Option<Guide>,
-) -> Option<Arc<dyn Oracle<G>>> {
+fn special_oracle<G: Game>(game: &G, config: &SolverConfig) -> Option<Arc<dyn Oracle<G>>> {
     let game: &dyn Any = game;
     if let Some(nim) = game.downcast_ref::<Nim>() {
-        return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::new(nim.clone())));
+        return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::with_memory(
+            nim.clone(),
+            config.memory_bytes,
+        )));
     }
     if let Some(octal) = game.downcast_ref::<Octal>() {
-        return downcast::<Arc<dyn Oracle<Octal>>, _>(Arc::new(OctalOracle::new(octal.clone())));
+        return downcast::<Arc<dyn Oracle<Octal>>, _>(Arc::new(OctalOracle::with_memory(
+            octal.clone(),
+            config.memory_bytes,
+        )));
     }
     if let Some(kalah) = game.downcast_ref::<Kalah>() {
-        return downcast(kalah_oracle(kalah, config, guide));
+        return downcast(kalah_oracle(kalah, config));
     }
     let awari = game.downcast_ref::<Mancala>().filter(|game| game.name() == "awari")?;
-    downcast::<Arc<dyn Oracle<Mancala>>, _>(Arc::new(AwariOracle::new(*awari, config, guide)))
+    downcast::<Arc<dyn Oracle<Mancala>>, _>(Arc::new(AwariOracle::new(*awari, config)))
 }

@@ -10,7 +10,7 @@ use cairn_net::{Model, NEWEST_MODEL};
 use crate::checkpoint::{Checkpoint, Checkpoints};
 use crate::event::Iteration;
 use crate::folder::RunFolder;
-use crate::journal::{Extent, Journals};
+use crate::journal::{Extents, Journals};
 use crate::samples::Samples;
 
 /// The seconds between checkpoints. Within these, states take `BYTES_PER_SECOND`.
@@ -60,11 +60,12 @@ impl<'a> Archive<'a> {
 
     /// Adds an iteration's rows, and keeps any model that they rate. A resumed run drops what no
     /// checkpoint vouches for.
-    pub fn log(&mut self, log: &Iteration, evaluated: Option<&Model>) -> Result<[Extent; 4]> {
+    pub fn log(&mut self, log: &Iteration, evaluated: Option<&Model>) -> Result<Extents> {
         self.folder.check_held()?;
         self.logs.metrics.append(std::slice::from_ref(&log.metrics))?;
         self.logs.arena.append(&log.arena)?;
         self.logs.accuracy.append(&log.accuracy)?;
+        self.logs.adversary.append(log.adversary.as_slice())?;
         if let Some(model) = evaluated {
             self.checkpoints.write_model(model.iteration, &model.to_bytes())?;
         }

@@ -33,9 +33,9 @@ impl ReplayBuffer {
         self.chunks.len()
     }
 
-    /// The number of samples from the latest iteration.
+    /// The number of samples from the latest iteration that made any.
     pub fn newest(&self) -> usize {
-        self.chunks.back().map_or(0, |chunk| chunk.len())
+        self.chunks.iter().rfind(|chunk| !chunk.is_empty()).map_or(0, |chunk| chunk.len())
     }
 
     /// Adds an iteration's samples, and drops the oldest iterations that `window` samples can spare.

@@ -11,11 +11,13 @@ use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use serde::{Deserialize, Serialize};
 
-use crate::journal::Extent;
+use crate::adversary::Schedule;
+use crate::journal::Extents;
 use crate::learner::LearnerState;
-use crate::samples::{Samples, SamplesV1};
+use crate::migration;
+use crate::samples::Samples;
 
-const SAMPLES_FORMAT: Format = Format { magic: b"cairnsmp", version: 2 };
+pub const SAMPLES_FORMAT: Format = Format { magic: b"cairnsmp", version: 2 };
 /// The fastest. Higher levels save little, since samples seldom repeat.
 const DEFLATE_LEVEL: u8 = 1;
 /// No iteration's samples are larger.
@@ -32,23 +34,18 @@ pub struct Checkpoint {
     pub buffer_from: u64,
     /// The settings in force, as TOML.
     pub config: String,
-    pub logs: [Extent; 4],
+    pub logs: Extents,
     pub learner: LearnerState,
     /// The network's size, once it may have grown from the settings'.
     pub net: Option<NetConfig>,
-    /// Where the next iteration's first games begin.
-    pub restarts: Vec<String>,
+    pub schedule: Schedule,
 }
 
 impl Checkpoint {
-    pub const FORMAT: Format = Format { magic: b"cairnrun", version: 2 };
+    pub const FORMAT: Format = Format { magic: b"cairnrun", version: 3 };
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        match (Format { version: 1, ..Self::FORMAT }).content(bytes) {
-            // Version 1 lacks the last two fields, each of which is one zero when it is empty.
-            Ok(content) => Self::FORMAT.open(&Self::FORMAT.envelop(&[content, &[0, 0]].concat())),
-            Err(_) => Self::FORMAT.open(bytes),
-        }
+        migration::checkpoint(bytes).unwrap_or_else(|| Self::FORMAT.open(bytes))
     }
 
     pub fn stored_config(&self) -> Result<Config> {
@@ -201,8 +198,8 @@ impl Checkpoints {
 }
 
 fn decode_samples(bytes: &[u8]) -> Result<Samples> {
-    if let Ok(old) = (Format { version: 1, ..SAMPLES_FORMAT }).open::<SamplesV1>(bytes) {
-        return Ok(old.into());
+    if let Some(old) = migration::samples(bytes) {
+        return Ok(old);
     }
     let inflated = decompress_to_vec_with_limit(SAMPLES_FORMAT.content(bytes)?, MAX_SAMPLE_BYTES);
     SAMPLES_FORMAT.open(

@@ -1,6 +1,6 @@
 //! What a run tells its caller.
 
-use cairn_run::{AccuracyRow, ArenaRow, MetricsRow};
+use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow, MetricsRow};
 use serde::Serialize;
 
 /// Something that has happened in a run.
@@ -25,4 +25,6 @@ pub struct Iteration {
     pub arena: Vec<ArenaRow>,
     /// Its accuracy, if it was evaluated and the game has an oracle.
     pub accuracy: Vec<AccuracyRow>,
+    /// What the adversary found, if it had this iteration in place of self-play.
+    pub adversary: Option<AdversaryRow>,
 }

@@ -37,28 +37,17 @@ impl AddAssign for SelfPlayStats {
     }
 }
 
-/// A position that is worth playing from again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Restart {
-    /// In the game's notation.
-    pub position: String,
-    /// How wrong the search found the network there.
-    pub surprise: f32,
-}
-
 /// What some games gave.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Games {
     pub samples: Samples,
     pub stats: SelfPlayStats,
-    /// At most one from each game.
-    pub restarts: Vec<Restart>,
 }
 
 impl Games {
     /// No games yet, of positions with `width` cells.
     pub(crate) fn none(width: usize) -> Self {
-        Self { samples: Samples::new(width), stats: SelfPlayStats::default(), restarts: Vec::new() }
+        Self { samples: Samples::new(width), stats: SelfPlayStats::default() }
     }
 
     /// The groups' results as one.
@@ -66,14 +55,7 @@ impl Games {
         groups.into_iter().reduce(|mut all, group| {
             all.samples.append(&group.samples);
             all.stats += group.stats;
-            all.restarts.extend(group.restarts);
             all
         })
-    }
-
-    /// The `count` most surprising positions.
-    pub fn best_restarts(&mut self, count: usize) -> Vec<String> {
-        self.restarts.sort_by(|a, b| b.surprise.total_cmp(&a.surprise));
-        self.restarts.drain(..).take(count).map(|restart| restart.position).collect()
     }
 }

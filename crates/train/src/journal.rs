@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use cairn_core::Result;
 use cairn_io::{files, to_csv};
-use cairn_run::{AccuracyRow, ArenaRow, ChangeRow, Log, MetricsRow};
+use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow, ChangeRow, Log, MetricsRow};
 use serde::{Deserialize, Serialize};
 
 /// The part of a log that a checkpoint vouches for.
@@ -35,19 +35,23 @@ impl Extent {
     }
 }
 
+/// One for each log, in the order of [`Journals`].
+pub type Extents = [Extent; 5];
+
 /// All the logs of a run.
 pub struct Journals {
     pub metrics: Journal<MetricsRow>,
     pub arena: Journal<ArenaRow>,
     pub accuracy: Journal<AccuracyRow>,
     pub changes: Journal<ChangeRow>,
+    pub adversary: Journal<AdversaryRow>,
 }
 
 impl Journals {
     /// Brings the logs back to a committed iteration with its extents, or else makes them empty.
     pub fn open(
         run: &Path,
-        committed: Option<(u64, [Extent; 4])>,
+        committed: Option<(u64, Extents)>,
         notify: &mut dyn FnMut(String),
     ) -> Result<Self> {
         let at = |log: usize| committed.map(|(iteration, extents)| (iteration, extents[log]));
@@ -56,18 +60,31 @@ impl Journals {
             arena: Journal::open(run, at(1), notify)?,
             accuracy: Journal::open(run, at(2), notify)?,
             changes: Journal::open(run, at(3), notify)?,
+            adversary: Journal::open(run, at(4), notify)?,
         })
     }
 
     /// Returns once the copies are on the disk.
     pub fn sync(&self) -> Result<()> {
-        [&self.metrics.kept, &self.arena.kept, &self.accuracy.kept, &self.changes.kept]
-            .into_iter()
-            .try_for_each(|path| files::sync(path))
+        [
+            &self.metrics.kept,
+            &self.arena.kept,
+            &self.accuracy.kept,
+            &self.changes.kept,
+            &self.adversary.kept,
+        ]
+        .into_iter()
+        .try_for_each(|path| files::sync(path))
     }
 
-    pub fn extents(&self) -> [Extent; 4] {
-        [self.metrics.extent, self.arena.extent, self.accuracy.extent, self.changes.extent]
+    pub fn extents(&self) -> Extents {
+        [
+            self.metrics.extent,
+            self.arena.extent,
+            self.accuracy.extent,
+            self.changes.extent,
+            self.adversary.extent,
+        ]
     }
 }
 
@@ -103,7 +120,8 @@ impl<T: Log> Journal<T> {
         let (header, shown) = (T::header(), self.shown.display());
         let from_rows =
             |rows: Vec<T>| -> Vec<u8> { [header.clone(), to_csv(rows, false)].concat() };
-        let content = match committed {
+        // A checkpoint from before a log existed vouches for none of it.
+        let content = match committed.filter(|(_, extent)| extent.bytes > 0) {
             None => header.clone(),
             Some((iteration, extent)) => {
                 match extent.read(&self.kept).or_else(|| extent.read(&self.shown)) {

@@ -6,13 +6,8 @@ use cairn_core::{Game, Move, Position, Purpose, Stream};
 use cairn_run::{Config, HeldOut, SelfPlayConfig};
 use cairn_search::{Estimate, Inference, Mcts};
 
-use crate::games::{Games, Restart, SelfPlayStats};
+use crate::games::{Games, SelfPlayStats};
 use crate::samples::MoveTarget;
-
-/// A restart lies up to this many plies before the surprise, so that it meets its like too.
-const RUN_UP: usize = 2;
-/// Added to every surprise, so that a game with none has even weights.
-const LEAST_SURPRISE: f32 = 1e-3;
 
 const DRAWS: usize = 1000;
 
@@ -21,7 +16,6 @@ struct Step {
     ply: usize,
     targets: Range<usize>,
     estimate: Estimate,
-    surprise: f32,
     /// Whether the game went on with the search's best move.
     followed: bool,
 }
@@ -42,20 +36,10 @@ pub struct Lane<G: Game> {
 }
 
 impl<G: Game> Lane<G> {
-    /// Game `number` of an iteration, from `restart` or else an opening. Positions have `width` cells.
-    pub fn new(
-        game: &G,
-        config: &Config,
-        iteration: u64,
-        number: usize,
-        restart: Option<G::State>,
-        width: usize,
-    ) -> Self {
+    /// Game `number` of an iteration. Positions have `width` cells.
+    pub fn new(game: &G, config: &Config, iteration: u64, number: usize, width: usize) -> Self {
         let mut random = Stream::new(config.seed, Purpose::SelfPlay, &[iteration, number as u64]);
-        let position = match restart {
-            Some(state) => Position::new(game, state),
-            None => opening(game, &config.selfplay, width, &mut random),
-        };
+        let position = opening(game, &config.selfplay, width, &mut random);
         Self {
             number,
             config: config.selfplay,
@@ -122,7 +106,6 @@ impl<G: Game> Lane<G> {
             ply: self.position.plies(),
             targets: start..self.targets.len(),
             estimate: greedy.estimate,
-            surprise: self.search.surprise(greedy) + LEAST_SURPRISE,
             followed: mv == greedy.mv,
         });
         mv
@@ -130,13 +113,12 @@ impl<G: Game> Lane<G> {
 
     /// Turns the game into samples. Value targets are TD(lambda) over the searches' estimates,
     /// cut wherever the game left the best move, since what follows says nothing about it.
-    pub fn finish(&mut self, held_out: Option<HeldOut>, games: &mut Games) {
+    pub fn finish(&self, held_out: Option<HeldOut>, games: &mut Games) {
         let ending = self.position.ending();
-        let copies = self.copies();
         let game = self.position.game();
         let mut owner = self.position.mover();
         let mut later = ending.map(|ending| Estimate::exact(&ending, owner));
-        for (step, copies) in self.steps.iter().zip(copies).rev() {
+        for step in self.steps.iter().rev() {
             let state = &self.position.states()[step.ply];
             let mover = game.mover(state);
             let share = if step.followed { self.config.lambda } else { 0.0 };
@@ -145,44 +127,14 @@ impl<G: Game> Lane<G> {
             });
             later = Some(target);
             owner = mover;
-            if held_out.is_some_and(|held_out| held_out.contains(game, state)) {
-                continue;
-            }
-            for _ in 0..copies {
+            if !held_out.is_some_and(|held_out| held_out.contains(game, state)) {
                 games.samples.push(game, state, &self.targets[step.targets.clone()], target);
             }
         }
-        games.restarts.extend(self.restart());
         games.stats.games += 1;
         games.stats.draws += u64::from(ending.is_some_and(|ending| ending.winner().is_none()));
         games.stats.capped += u64::from(self.position.is_capped());
         games.stats.plies += self.position.plies() as u64;
-    }
-
-    /// How often each step becomes a sample, as in KataGo: the more, the more it surprised. They
-    /// add up to the steps.
-    fn copies(&mut self) -> Vec<usize> {
-        let count = self.steps.len();
-        let weight = f64::from(self.config.surprise_weight);
-        let total: f64 = self.steps.iter().map(|step| f64::from(step.surprise)).sum();
-        let mut due = f64::from(self.random.unit()).clamp(0.01, 0.99);
-        let deal = |step: &Step| -> usize {
-            due = due.fract() + 1.0 - weight
-                + weight * count as f64 * f64::from(step.surprise) / total;
-            // A network that has diverged is surprised by NaN.
-            if due.is_finite() { due as usize } else { 1 }
-        };
-        self.steps.iter().map(deal).collect()
-    }
-
-    fn restart(&mut self) -> Option<Restart> {
-        let steps = self.steps.iter().filter(|_| self.config.restarts > 0.0);
-        let step = steps.max_by(|a, b| a.surprise.total_cmp(&b.surprise))?;
-        let state = &self.position.states()[step.ply.saturating_sub(self.random.below(RUN_UP + 1))];
-        Some(Restart {
-            position: self.position.game().format_position(state),
-            surprise: step.surprise,
-        })
     }
 }
 

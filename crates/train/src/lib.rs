@@ -3,6 +3,7 @@
 //! It must never depend on `cairn-solve`, directly or not, so that no oracle can reach a model.
 //! `.ci/run` checks that.
 
+mod adversary;
 mod archive;
 mod buffer;
 mod checkpoint;
@@ -15,6 +16,7 @@ mod games;
 mod journal;
 mod lane;
 mod learner;
+mod migration;
 mod resume;
 mod samples;
 mod selfplay;
@@ -25,16 +27,17 @@ mod status;
 mod tests;
 mod training;
 
+pub use self::adversary::Schedule;
 pub use self::buffer::ReplayBuffer;
 pub use self::checkpoint::{Checkpoint, Checkpoints};
 pub use self::cpu::CpuClock;
 pub use self::event::{Event, Iteration};
 pub use self::executor::{Executor, Local};
 pub use self::folder::RunFolder;
-pub use self::games::{Games, Restart, SelfPlayStats};
+pub use self::games::{Games, SelfPlayStats};
 pub use self::learner::{Device, Learner, LearnerState};
 pub use self::samples::{MoveTarget, Samples};
 pub use self::selfplay::{GROUP_GAMES, Round, SelfPlay, groups};
 pub use self::setup::Setup;
 pub use self::status::Status;
-pub use self::training::Training;
+pub use self::training::{Reached, Training};

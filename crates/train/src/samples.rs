@@ -33,17 +33,15 @@ pub struct Samples {
     move_margins: Vec<i16>,
 }
 
-/// What format version 1 had.
-#[derive(Deserialize)]
-pub struct SamplesV1(Inputs, Vec<u16>, Vec<Estimate>);
-
-impl From<SamplesV1> for Samples {
-    fn from(SamplesV1(inputs, policy, estimates): SamplesV1) -> Self {
+impl Samples {
+    pub(crate) fn without_move_margins(
+        inputs: Inputs,
+        policy: Vec<u16>,
+        estimates: Vec<Estimate>,
+    ) -> Self {
         Self { inputs, move_margins: vec![UNTRIED; policy.len()], policy, estimates }
     }
-}
 
-impl Samples {
     pub fn new(width: usize) -> Self {
         Self {
             inputs: Inputs::new(width),

@@ -8,7 +8,7 @@ use std::iter;
 use std::ops::Range;
 use std::time::Instant;
 
-use cairn_core::{Game, Limits, Result, require};
+use cairn_core::{Game, Limits, Result};
 use cairn_net::{Kernel, Model};
 use cairn_run::{Config, HeldOut};
 use cairn_search::Batch;
@@ -35,8 +35,6 @@ pub struct Round<'a> {
     pub model: &'a Model,
     pub config: &'a Config,
     pub iteration: u64,
-    /// Where the first games begin, one position each.
-    pub restarts: &'a [String],
 }
 
 /// A round, ready to be played.
@@ -44,26 +42,18 @@ pub struct SelfPlay<G: Game> {
     game: G,
     config: Config,
     iteration: u64,
-    restarts: Vec<G::State>,
     /// The cells of a position.
     width: usize,
     kernel: Kernel,
 }
 
 impl<G: Game> SelfPlay<G> {
-    pub fn new(game: &G, Round { model, config, iteration, restarts }: Round<'_>) -> Result<Self> {
-        let restarts = restarts.iter().map(|text| game.parse_position(text));
-        let restarts: Vec<G::State> = restarts.collect::<Result<_>>()?;
-        require!(
-            restarts.iter().all(|state| game.ending(state).is_none()),
-            "a game cannot restart at its end"
-        );
+    pub fn new(game: &G, Round { model, config, iteration }: Round<'_>) -> Result<Self> {
         let kernel = Kernel::new(model, game)?;
         Ok(Self {
             game: game.clone(),
             config: config.clone(),
             iteration,
-            restarts,
             width: game.layout().cells.len(),
             kernel,
         })
@@ -121,7 +111,6 @@ impl<G: Game> SelfPlay<G> {
     }
 
     fn lane(&self, number: usize) -> Lane<G> {
-        let restart = self.restarts.get(number).copied();
-        Lane::new(&self.game, &self.config, self.iteration, number, restart, self.width)
+        Lane::new(&self.game, &self.config, self.iteration, number, self.width)
     }
 }

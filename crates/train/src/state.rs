@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use cairn_core::{Game, Limits, Result, Stopwatch, require};
+use cairn_core::{Game, Limits, Progress, Result, Stop, Stopwatch, require};
 use cairn_net::{Architecture, Model, NEWEST_MODEL, NetConfig};
-use cairn_run::{Config, MetricsRow, Observation, Observer};
+use cairn_run::{AdversaryRow, Config, MetricsRow, Observation, Observer};
 
+use crate::adversary::{Adversary, Schedule};
 use crate::archive::Archive;
 use crate::buffer::ReplayBuffer;
 use crate::checkpoint::Checkpoint;
@@ -33,6 +34,8 @@ pub struct Parts<'a, G: Game> {
     pub folder: &'a RunFolder,
     pub device: Device,
     pub cpu_clock: CpuClock,
+    pub memory_bytes: u64,
+    pub progress: &'a Progress,
     pub limits: Limits,
 }
 
@@ -45,7 +48,7 @@ pub struct RunState<'a, G: Game> {
     buffer: ReplayBuffer,
     /// The averaged weights, which play and are exported.
     model: Model,
-    restarts: Vec<String>,
+    schedule: Schedule,
     /// The samples of the iteration under way, and the number made by the whole run.
     newest: Option<Arc<Samples>>,
     samples: u64,
@@ -70,9 +73,9 @@ impl<'a, G: Game> RunState<'a, G> {
         if let Some(net) = checkpoint.as_ref().and_then(|last| last.net.as_ref()) {
             model.architecture = Architecture::new(game, net)?;
         }
-        let (state, restarts) = match checkpoint {
-            Some(last) => (last.learner, last.restarts),
-            None => (model.weights.clone().into(), Vec::new()),
+        let (state, schedule) = match checkpoint {
+            Some(last) => (last.learner, last.schedule),
+            None => (model.weights.clone().into(), Schedule::default()),
         };
         let grown = Config { net: model.architecture.net.clone(), ..config.grown(game, samples)? };
         let learner = Learner::new(&model.architecture, &layout, &grown, state, device)?;
@@ -90,7 +93,7 @@ impl<'a, G: Game> RunState<'a, G> {
             learner,
             buffer,
             model,
-            restarts,
+            schedule,
             newest: None,
             samples,
             seconds_before,
@@ -99,19 +102,35 @@ impl<'a, G: Game> RunState<'a, G> {
         })
     }
 
-    /// Plays and learns, unless it is stopped. Iteration 0 is the model as it begins.
+    /// Whether the adversary has found nothing against the model as it stands.
+    pub fn is_unbeatable(&self) -> bool {
+        self.schedule.is_unbeatable(self.parts.config)
+    }
+
+    /// Plays and learns, or gives the adversary a round, unless it is stopped. Iteration 0 is the
+    /// model as it begins.
     pub fn advance(&mut self, iteration: u64) -> Result<Option<Iteration>> {
         let mut metrics = MetricsRow::default();
         metrics.iteration = iteration;
-        if self.parts.limits.is_stopped()
-            || (iteration > 0 && !self.play_and_learn(&mut metrics)?)
-        {
+        let mut adversary = None;
+        let is_done = if self.parts.limits.is_stopped() {
+            false
+        } else if iteration == 0 {
+            true
+        } else if self.schedule.is_due(self.parts.config, self.samples) {
+            adversary = self.face_adversary(&mut metrics)?;
+            adversary.is_some()
+        } else {
+            self.schedule.after_self_play();
+            self.play_and_learn(&mut metrics)?
+        };
+        if !is_done {
             return Ok(None);
         }
         metrics.parameters = Some(self.model.architecture.parameter_count() as u64);
         metrics.simulations_per_move = Some(self.grown.search.simulations);
         metrics.batch = Some(self.grown.train.batch as u64);
-        Ok(Some(Iteration { metrics, arena: Vec::new(), accuracy: Vec::new() }))
+        Ok(Some(Iteration { metrics, arena: Vec::new(), accuracy: Vec::new(), adversary }))
     }
 
     /// Adds the observer's rows. Returns the time that it took, unless it is stopped.
@@ -119,9 +138,14 @@ impl<'a, G: Game> RunState<'a, G> {
         &self,
         observer: &mut dyn Observer,
         log: &mut Iteration,
+        allowed: Option<Duration>,
     ) -> Result<Option<Duration>> {
         let began = Stopwatch::start();
-        let observation = observer.observe(&self.model, &self.parts.limits.stops());
+        let mut limits = self.parts.limits.stops();
+        if let Some(time) = allowed {
+            limits = limits.until(&Stop::after(time));
+        }
+        let observation = observer.observe(&self.model, &limits);
         if self.parts.limits.is_stopped() {
             return Ok(None);
         }
@@ -154,19 +178,44 @@ impl<'a, G: Game> RunState<'a, G> {
         Ok(())
     }
 
+    fn limits_left(&self) -> Limits {
+        let mut limits = self.parts.limits.clone();
+        limits.time = limits.time.map(|time| time.saturating_sub(self.started.elapsed()));
+        limits
+    }
+
+    /// One round, unless it is stopped. Corrections go into the running average alone, so self-play
+    /// can go on as before if they come to nothing.
+    fn face_adversary(&mut self, metrics: &mut MetricsRow) -> Result<Option<AdversaryRow>> {
+        let Parts { game, config, folder, device, memory_bytes, progress, .. } = self.parts;
+        let folder = folder.path().join("checkpoints/walk");
+        let adversary = Adversary { game, config: &self.grown, memory_bytes, progress, folder };
+        let most_positions = self.schedule.most_positions(config, self.samples);
+        let round = adversary.round(&self.model, most_positions, &self.limits_left())?;
+        let Some((mut row, weights)) = round else { return Ok(None) };
+        if let Some(weights) = weights {
+            let state = self.learner.state().with_average(weights);
+            let architecture = &self.model.architecture;
+            self.learner = Learner::new(architecture, &game.layout(), &self.grown, state, device)?;
+            self.model.set_weights(self.learner.averaged_weights());
+        }
+        self.schedule.after_round(config, self.samples, &row);
+        // Every iteration has its samples, though this one's are none.
+        let none = Arc::new(Samples::new(self.model.architecture.cells.len()));
+        self.buffer.push(Arc::clone(self.newest.insert(none)), usize::MAX);
+        self.model.iteration = metrics.iteration;
+        (row.iteration, row.seconds) = (metrics.iteration, rounded(row.seconds));
+        (metrics.buffer, metrics.steps) = (self.buffer.len() as u64, self.learner.steps());
+        Ok(Some(row))
+    }
+
     /// Returns false if it is stopped. With a lag, it learns from the last games during the next.
     fn play_and_learn(&mut self, metrics: &mut MetricsRow) -> Result<bool> {
         self.grow()?;
         let Parts { game, executor, .. } = self.parts;
         let config = &self.grown;
-        let mut limits = self.parts.limits.clone();
-        limits.time = limits.time.map(|time| time.saturating_sub(self.started.elapsed()));
-        let round = Round {
-            model: &self.model,
-            config,
-            iteration: metrics.iteration,
-            restarts: &self.restarts,
-        };
+        let limits = self.limits_left();
+        let round = Round { model: &self.model, config, iteration: metrics.iteration };
         let play = || {
             let began = Stopwatch::start();
             (executor.self_play(game, round, &limits), began.elapsed())
@@ -189,10 +238,8 @@ impl<'a, G: Game> RunState<'a, G> {
     }
 
     /// Adds an iteration's games to the buffer.
-    fn store(&mut self, mut games: Games, seconds: f64, metrics: &mut MetricsRow) {
-        let Config { selfplay, train, .. } = self.grown;
-        self.restarts = games.best_restarts((selfplay.restarts * selfplay.games as f32) as usize);
-        let Games { samples, stats, .. } = games;
+    fn store(&mut self, Games { samples, stats }: Games, seconds: f64, metrics: &mut MetricsRow) {
+        let train = self.grown.train;
         self.samples += samples.len() as u64;
         metrics.games = stats.games;
         metrics.draws = stats.draws;
@@ -262,7 +309,7 @@ impl<'a, G: Game> RunState<'a, G> {
             logs: self.archive.log(log, is_observed.then_some(&self.model))?,
             learner,
             net: Some(self.grown.net.clone()),
-            restarts: self.restarts.clone(),
+            schedule: self.schedule,
         };
         self.archive.offer(checkpoint, self.model.clone(), self.newest.take())
     }

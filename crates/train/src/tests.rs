@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cairn_core::{ErrorKind, Game, Limits, Move, Result};
+use cairn_core::{ErrorKind, Game, Limits, Move, Progress, Result};
 use cairn_games::{Board, Kalah};
 use cairn_io::files::{self, faults};
 use cairn_net::{Model, NEWEST_MODEL};
@@ -54,17 +54,21 @@ fn training<'a, G: Game>(game: &'a G, setup: &'a Setup, iterations: u64) -> Trai
         executor: &Local,
         device: Device::Cpu,
         cpu_clock: CpuClock::Process,
+        memory_bytes: 1 << 26,
+        progress: Progress::default(),
         limits: Limits::iterations(iterations),
     }
 }
 
 /// Adds each iteration that it ends to `ended`.
 fn train(setup: &Setup, iterations: u64, ended: &mut Vec<u64>) -> Result<Option<u64>> {
-    training(&kalah("kalah:2x2"), setup, iterations).run(&mut Counter, &mut |event| {
-        if let Event::Iteration(iteration) = event {
-            ended.push(iteration.metrics.iteration);
-        }
-    })
+    let reached =
+        training(&kalah("kalah:2x2"), setup, iterations).run(&mut Counter, &mut |event| {
+            if let Event::Iteration(iteration) = event {
+                ended.push(iteration.metrics.iteration);
+            }
+        })?;
+    Ok(reached.iteration)
 }
 
 /// The model and the logs, without what measures the machine.

@@ -3,8 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use cairn_core::{Error, Game, Limits, Result, Stopwatch};
+use cairn_core::{Error, Game, Limits, Progress, Result, Stopwatch};
 use cairn_run::Observer;
+use cairn_walk::every_opening;
 
 use crate::cpu::CpuClock;
 use crate::event::Event;
@@ -21,20 +22,33 @@ pub struct Training<'a, G: Game> {
     pub executor: &'a dyn Executor<G>,
     pub device: Device,
     pub cpu_clock: CpuClock,
+    /// For the adversary's walks.
+    pub memory_bytes: u64,
+    pub progress: Progress,
     /// A stop abandons the iteration under way, which a resumed run repeats exactly.
     pub limits: Limits,
 }
 
+/// Where a call left its run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reached {
+    /// The last committed iteration.
+    pub iteration: Option<u64>,
+    /// Whether the adversary found nothing against that iteration's model.
+    pub is_unbeatable: bool,
+}
+
 impl<G: Game> Training<'_, G> {
-    /// Trains up to a limit or a stop. Returns the last committed iteration.
+    /// Trains up to a limit or a stop, or until its adversary finds nothing.
     pub fn run(
         &self,
         observer: &mut dyn Observer,
         tell: &mut dyn FnMut(Event<'_>),
-    ) -> Result<Option<u64>> {
+    ) -> Result<Reached> {
         let started = Stopwatch::start();
         // Everything that can be refused is refused before the folder is touched.
         let model = self.setup.first_model(self.game)?;
+        every_opening(self.game, self.setup.config.adversary.openings)?;
         let folder = RunFolder::lock(&self.setup.folder)?;
 
         self.setup.notices.iter().for_each(|notice| tell(Event::Notice(notice)));
@@ -50,6 +64,8 @@ impl<G: Game> Training<'_, G> {
             folder: &folder,
             device: self.device,
             cpu_clock: self.cpu_clock,
+            memory_bytes: self.memory_bytes,
+            progress: &self.progress,
             limits: self.limits.clone(),
         };
         let mut run = RunState::open(parts, model, &mut |text| tell(Event::Notice(&text)))?;
@@ -64,7 +80,8 @@ impl<G: Game> Training<'_, G> {
         // Whatever ended the call, its last whole iteration is worth keeping.
         let outcome = outcome.and(run.archive.commit());
         folder.record(outcome.as_ref().err());
-        outcome.map(|()| run.archive.committed())
+        outcome?;
+        Ok(Reached { iteration: run.archive.committed(), is_unbeatable: run.is_unbeatable() })
     }
 
     fn train(
@@ -76,34 +93,71 @@ impl<G: Game> Training<'_, G> {
     ) -> Result<()> {
         let Limits { time, iterations, .. } = self.limits;
         let mut last_iteration = Duration::ZERO;
-        let mut last_observation = Duration::ZERO;
-        for number in
-            run.archive.committed().map_or(0, |last| last + 1)..=iterations.unwrap_or(u64::MAX)
-        {
+        let (mut last_observation, mut observing) = (Duration::ZERO, Duration::ZERO);
+        let first = run.archive.committed().map_or(0, |last| last + 1);
+        for number in first..=iterations.unwrap_or(u64::MAX) {
+            if run.is_unbeatable() {
+                break;
+            }
             let began = Stopwatch::start();
             let Some(mut iteration) = run.advance(number)? else { break };
 
             let state = run.sound_state(&iteration.metrics)?;
-            // The call ends at the iteration that comes nearest to its time.
-            let ahead = last_iteration.max(began.elapsed()) / 2 + last_observation;
+            // The call ends at the iteration that comes nearest to its time. A round of the
+            // adversary says nothing of the next iteration, and heeds the time itself.
+            let own = if iteration.adversary.is_some() { Duration::ZERO } else { began.elapsed() };
+            let ahead = last_iteration.max(own) / 2 + last_observation;
             let is_last = iterations == Some(number)
+                || run.is_unbeatable()
                 || time.is_some_and(|time| started.elapsed() + ahead >= time);
-            let is_observed = is_last || observer.is_due(number);
+            let allowed =
+                time.map(|time| observation_time(time, started.elapsed(), observing, is_last));
+            let is_observed =
+                is_last || (observer.is_due(number) && allowed != Some(Duration::ZERO));
             let mut observation = Duration::ZERO;
             if is_observed {
-                let Some(time) = run.observe(observer, &mut iteration)? else { break };
-                observation = time;
-                // The first observation also solves the test positions.
-                last_observation = if number > 0 { time } else { Duration::ZERO };
+                // The certificate is kept even if a stop cuts its evaluation short.
+                match run.observe(observer, &mut iteration, allowed)? {
+                    Some(time) => observation = time,
+                    None if run.is_unbeatable() => {}
+                    None => break,
+                }
+                observing += observation;
+                if allowed.is_some_and(|allowed| observation >= allowed) {
+                    let notice =
+                        format!("There was no time to finish evaluating iteration {number}.");
+                    tell(Event::Notice(&notice));
+                } else if number > 0 {
+                    // The first observation also solves the test positions.
+                    last_observation = observation;
+                }
             }
 
             run.record(&mut iteration, state, is_observed)?;
-            last_iteration = began.elapsed().saturating_sub(observation);
+            if iteration.adversary.is_none() {
+                last_iteration = began.elapsed().saturating_sub(observation);
+            }
             tell(Event::Iteration(&iteration));
-            if is_last {
+            if is_last || time.is_some_and(|time| started.elapsed() >= time) {
                 break;
             }
         }
         Ok(())
+    }
+}
+
+/// What one observation may take of a call's `time`. Those before the last share half of it, so that
+/// a game which is slow to evaluate is still trained. The last may run a little over.
+fn observation_time(
+    time: Duration,
+    elapsed: Duration,
+    observing: Duration,
+    is_last: bool,
+) -> Duration {
+    let left = time.saturating_sub(elapsed);
+    if is_last {
+        left + (time / 10).max(Duration::from_secs(1))
+    } else {
+        left.min((time / 2).saturating_sub(observing))
     }
 }

@@ -23,7 +23,8 @@ pub fn save(path: &Path, subject: Key, content: &impl Serialize) -> Result<()> {
     files::create_folder(path.parent().unwrap_or(path))?;
     let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
     let write = || -> io::Result<()> {
-        let file = File::options().read(true).write(true).create(true).truncate(true).open(&partial)?;
+        let file =
+            File::options().read(true).write(true).create(true).truncate(true).open(&partial)?;
         let header: Header = (MAGIC, VERSION, subject);
         let buffer = postcard::to_io(&(header, content), BufWriter::new(&file));
         buffer.map_err(io::Error::other)?.flush()?;

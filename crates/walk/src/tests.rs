@@ -41,7 +41,7 @@ fn check<G: Game>(position: &Position<G>, margin: i32, memory: u64) {
     let beyond = Goal { margin: margin + 1, ..goal };
     assert_ne!(search.ask(position, beyond, &mut Everything).unwrap().unwrap(), Answer::Holds);
     assert_eq!(search.ask(position, goal, &mut Everything).unwrap(), Some(Answer::Holds));
-    let book = &mut ByTheBook(search.finish(), goal);
+    let book = &mut ByTheBook(search.into_book(), goal);
     assert_eq!(walk(memory).ask(position, goal, book).unwrap(), Some(Answer::Holds));
 }
 
@@ -82,7 +82,9 @@ fn a_failure_comes_with_its_line() {
         if let Some(Answer::Fails(line)) = answer {
             let mut position = Position::start(&game);
             line.iter().for_each(|&mv| position.push(mv));
-            assert!(line.starts_with(opening.played()) && goal.is_reached(&position) == Some(false));
+            assert!(
+                line.starts_with(opening.played()) && goal.is_reached(&position) == Some(false)
+            );
             failures += 1;
         }
     }
@@ -95,7 +97,7 @@ fn a_small_table_costs_time_and_changes_no_answer() {
     let (start, goal) = (Position::start(&game), Goal { seat: Seat::First, margin: 6 });
     let mut search = walk(1 << 28);
     search.ask(&start, goal, &mut Everything).unwrap();
-    let book = &mut ByTheBook(search.finish(), goal);
+    let book = &mut ByTheBook(search.into_book(), goal);
     let [small, large] = [1 << 11, 1 << 28].map(|memory| {
         let mut walk = walk(memory);
         assert_eq!(walk.ask(&start, goal, book).unwrap(), Some(Answer::Holds));

@@ -51,7 +51,7 @@ pub trait Adviser<G: Game> {
         0
     }
 
-    /// Whether the [book](Walk::book) has every move that holds, or only those that were not the first.
+    /// Whether the book has every move that holds, or only those that were not the first.
     fn books_every_move(&self) -> bool {
         false
     }
@@ -87,7 +87,12 @@ pub struct Walk {
 
 impl Walk {
     /// A walk that heeds the time and the stops in `limits`.
-    pub fn new(task: &'static str, memory_bytes: u64, limits: &Limits, progress: &Progress) -> Self {
+    pub fn new(
+        task: &'static str,
+        memory_bytes: u64,
+        limits: &Limits,
+        progress: &Progress,
+    ) -> Self {
         let mut stops = limits.stops();
         if let Some(time) = limits.time {
             stops = stops.until(&Stop::after(time));
@@ -156,12 +161,15 @@ impl Walk {
         Ok(())
     }
 
-    /// Removes the file of a walk that has nothing left to do, and returns its book.
-    pub fn finish(self) -> Book {
+    /// Removes the file of a walk that has nothing left to do.
+    pub fn finish(self) {
         if let Some((path, _)) = &self.file {
             // A file that will not go holds only true answers.
             let _ = std::fs::remove_file(path);
         }
+    }
+
+    pub fn into_book(self) -> Book {
         self.work.book
     }
 
@@ -216,7 +224,11 @@ impl Walk {
         adviser: &mut dyn Adviser<G>,
     ) -> Result<Option<Answer>> {
         if let Some(holds) = goal.is_reached(root) {
-            return Ok(Some(if holds { Answer::Holds } else { Answer::Fails(root.played().into()) }));
+            return Ok(Some(if holds {
+                Answer::Holds
+            } else {
+                Answer::Fails(root.played().into())
+            }));
         }
         let question = Key::of_position(root, goal).tagged(adviser.tag());
         if let Some(answer) = self.work.answers.get(&question) {

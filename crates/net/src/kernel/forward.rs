@@ -24,6 +24,7 @@ pub struct Kernel {
     width: usize,
     margin_scale: f32,
     lead_cell: Option<usize>,
+    unseen_cell: Option<usize>,
     level: Level,
 }
 
@@ -61,9 +62,15 @@ impl Kernel {
             pairs,
             width: model.architecture.net.width,
             lead_cell: model.architecture.lead_cell,
+            unseen_cell: model.architecture.unseen_cell(),
             margin_scale: model.architecture.margin_scale,
             level: Level::new(),
         }
+    }
+
+    /// The cell that makes no difference to the policy, if there is one.
+    pub fn unseen_cell(&self) -> Option<usize> {
+        self.unseen_cell
     }
 
     /// The same weights, run with the instructions that every processor of this family has.

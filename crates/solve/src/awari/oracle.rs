@@ -9,7 +9,6 @@ use super::layer::{Builder, Entry};
 use super::ranking::Ranking;
 use crate::config::SolverConfig;
 use crate::general::{Provers, SEARCH_NODES};
-use crate::guide::Guide;
 use crate::layer_cache::LayerCache;
 use crate::oracle::{Bounds, Oracle, OracleExt, Question};
 use crate::prover::Prover;
@@ -35,7 +34,7 @@ pub struct AwariOracle {
 }
 
 impl AwariOracle {
-    pub fn new(game: Mancala, config: &SolverConfig, guide: Option<Guide>) -> Self {
+    pub fn new(game: Mancala, config: &SolverConfig) -> Self {
         let mut oracle = Self {
             game,
             ranking: Ranking::new(game.size),
@@ -43,7 +42,7 @@ impl AwariOracle {
             deepest: 0,
             cache: LayerCache::new(format!("awari-{}-pits", game.size.pits), config),
             growing: Mutex::new(()),
-            provers: Provers::new(config.memory_bytes / 4, guide),
+            provers: Provers::new(config.memory_bytes / 4),
         };
         let positions = (config.memory_bytes / BYTES_PER_POSITION).min(u32::MAX.into());
         oracle.deepest = oracle.stones_within(positions);
@@ -111,7 +110,7 @@ impl AwariOracle {
         let bounds = match position.ending() {
             Some(ending) => Bounds::exactly(ending.margin(position.mover())),
             // A prover of its own, so that the answer does not depend on earlier questions.
-            None => Prover::new(usize::MAX, None).bounds(
+            None => Prover::new(usize::MAX).bounds(
                 position,
                 Question::Margin,
                 &|later| self.known(later),
@@ -149,6 +148,10 @@ impl Oracle<Mancala> for AwariOracle {
         self.entry(position.state())?;
         let rated = position.legal_moves().into_iter().map(|mv| (self.merit(position, mv), mv));
         rated.max().map(|((margin, ..), mv)| (mv, margin))
+    }
+
+    fn table_stones(&self) -> Option<u32> {
+        self.layers.iter().rposition(|layer| layer.get().is_some()).map(|stones| stones as u32)
     }
 
     fn reach(&self) -> u32 {

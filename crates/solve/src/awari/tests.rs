@@ -11,7 +11,7 @@ use crate::solver::Solver;
 
 fn oracle(id: &str) -> AwariOracle {
     let config = SolverConfig::with_memory(1 << 30);
-    AwariOracle::new(id.parse().unwrap(), &config, None)
+    AwariOracle::new(id.parse().unwrap(), &config)
 }
 
 /// Every position of one layer, with the other stones in South's store.

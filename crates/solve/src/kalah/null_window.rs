@@ -2,27 +2,23 @@
 
 use arrayvec::ArrayVec;
 use cairn_core::{Exhausted, Meter, Result, argmax};
-use cairn_games::{Kalah, MAX_PITS};
+use cairn_games::MAX_PITS;
 
-use super::ordering::{advised_priority, priority};
+use super::ordering::priority;
 use super::packed::{Packed, Row, Step};
 use super::tables::Tables;
 use super::transposition::{Entry, TranspositionTable};
-use crate::guide::Adviser;
 use crate::oracle::Bounds;
 
 /// Nodes between two looks at whether a larger endgame table would pay.
 const GROWTH_INTERVAL: u64 = 1 << 14;
-/// With this many stones above the tables, a proof is large enough to be worth a model's advice,
-const ADVISED_HEIGHT: i32 = 4;
-/// and to be worth keeping other threads out of.
+/// With this many stones above the tables, a proof is worth keeping other threads out of.
 const SHARED_HEIGHT: i32 = 4;
 
 pub struct NullWindowSearch<'a, R> {
     tables: &'a Tables<R>,
     table: &'a TranspositionTable,
     meter: &'a mut Meter,
-    adviser: Option<Adviser<'a, Kalah>>,
     /// Stones in play at the root.
     stones: usize,
     unreported: u64,
@@ -62,14 +58,9 @@ struct Candidate<R> {
 }
 
 impl<'a, R: Row> NullWindowSearch<'a, R> {
-    pub fn new(
-        tables: &'a Tables<R>,
-        adviser: Option<Adviser<'a, Kalah>>,
-        stones: usize,
-        meter: &'a mut Meter,
-    ) -> Self {
+    pub fn new(tables: &'a Tables<R>, stones: usize, meter: &'a mut Meter) -> Self {
         tables.account(0, stones, meter);
-        Self { tables, table: tables.table(), meter, adviser, stones, unreported: 0 }
+        Self { tables, table: tables.table(), meter, stones, unreported: 0 }
     }
 
     /// Whether the future margin reaches `target`: a lower bound that does, or an upper bound that
@@ -161,11 +152,7 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
             }
         }
         let stones = node.packed.own.stones() + node.packed.other.stones();
-        let height = stones - endgames.frontier() as i32;
-        if height >= ADVISED_HEIGHT && candidates.len() > 1 && node.entry.pit.is_none() {
-            self.advise(&mut candidates, target);
-        }
-        let is_shared = height >= SHARED_HEIGHT;
+        let is_shared = stones - endgames.frontier() as i32 >= SHARED_HEIGHT;
         let mut is_eldest = true;
         while !candidates.is_empty() {
             // The eldest move usually decides, so every thread joins its search.
@@ -199,17 +186,6 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
         let bound = self.test(next.packed, target);
         next.index.inspect(|&index| claims.release(index));
         bound
-    }
-
-    fn advise(&mut self, candidates: &mut Candidates<R>, target: i32) {
-        let Some(adviser) = &mut self.adviser else { return };
-        let game = adviser.game;
-        adviser.evaluate(candidates.iter().map(|candidate| candidate.next.packed.board(game)));
-        for (index, Candidate { priority, step, .. }) in candidates.iter_mut().enumerate() {
-            let margin = adviser.estimate(index).margin;
-            let worth = step.gain as f32 + if step.again { margin } else { -margin };
-            *priority = advised_priority(*priority, worth - target as f32);
-        }
     }
 }
 

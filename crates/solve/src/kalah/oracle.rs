@@ -11,7 +11,6 @@ use super::null_window::NullWindowSearch;
 use super::packed::{Packed, Row};
 use super::tables::Tables;
 use crate::config::SolverConfig;
-use crate::guide::Guide;
 use crate::oracle::{Bounds, Oracle, Question};
 
 /// A stage is within reach if it has at most this many positions: 36 stones on six pits a side.
@@ -23,22 +22,17 @@ const STONES_IN_REACH: usize = 40;
 /// A test that takes more nodes than this is worth sharing with idle threads.
 const SOLO_NODES: u64 = 20_000;
 
-pub fn kalah_oracle(
-    game: &Kalah,
-    config: &SolverConfig,
-    guide: Option<Guide>,
-) -> Arc<dyn Oracle<Kalah>> {
+pub fn kalah_oracle(game: &Kalah, config: &SolverConfig) -> Arc<dyn Oracle<Kalah>> {
     if game.size.pits <= u64::PITS {
-        Arc::new(KalahOracle { game: *game, tables: Tables::<u64>::new(game, config), guide })
+        Arc::new(KalahOracle { game: *game, tables: Tables::<u64>::new(game, config) })
     } else {
-        Arc::new(KalahOracle { game: *game, tables: Tables::<u128>::new(game, config), guide })
+        Arc::new(KalahOracle { game: *game, tables: Tables::<u128>::new(game, config) })
     }
 }
 
 struct KalahOracle<R> {
     game: Kalah,
     tables: Tables<R>,
-    guide: Option<Guide>,
 }
 
 impl<R: Row> KalahOracle<R> {
@@ -55,9 +49,8 @@ impl<R: Row> KalahOracle<R> {
     }
 
     fn test_alone(&self, packed: Packed<R>, target: i32, meter: &mut Meter) -> Option<i32> {
-        let adviser = self.guide.as_ref().map(|guide| guide.adviser(&self.game));
         let stones = (packed.own.stones() + packed.other.stones()) as usize;
-        NullWindowSearch::new(&self.tables, adviser, stones, meter).test(packed, target).ok()
+        NullWindowSearch::new(&self.tables, stones, meter).test(packed, target).ok()
     }
 
     /// Every thread of the pool that has nothing else to do makes the same test, until one ends.
@@ -83,14 +76,9 @@ impl<R: Row> Oracle<Kalah> for KalahOracle<R> {
         let packed = Packed::new(&self.game, board);
         let lead = self.game.lead(board);
         let stones = self.game.stones_in_play(board) as i32;
-        let mut guess = match (question, &self.guide) {
-            (Question::AtLeast(margin), _) => margin,
-            (Question::Margin, None) => lead,
-            (Question::Margin, Some(guide)) => {
-                let mut adviser = guide.adviser(&self.game);
-                adviser.evaluate([*board]);
-                adviser.estimate(0).margin.round() as i32
-            }
+        let mut guess = match question {
+            Question::AtLeast(margin) => margin,
+            Question::Margin => lead,
         };
         // Each test moves one bound, and the next starts from its result.
         let mut bounds = Bounds { lower: lead - stones, upper: lead + stones };
@@ -101,6 +89,10 @@ impl<R: Row> Oracle<Kalah> for KalahOracle<R> {
             *(if guess >= target { &mut bounds.lower } else { &mut bounds.upper }) = guess;
         }
         bounds
+    }
+
+    fn table_stones(&self) -> Option<u32> {
+        (self.tables.endgames.frontier() as u32).checked_sub(1)
     }
 
     fn reach(&self) -> u32 {

@@ -17,9 +17,3 @@ pub fn priority<R: Row>(step: &Step<R>, pit: u8, target: i32) -> i32 {
     200 * i32::from(step.again) + 16 * i32::from(step.gain > 0) + stones + 2 * i32::from(pit)
         - 16 * theirs.occupied()
 }
-
-/// What a model's opinion adds to a move's priority, if it expects the move to pass the target by
-/// `slack` stones. Among moves that pass with ease, the shortest proof still counts for more.
-pub fn advised_priority(priority: i32, slack: f32) -> i32 {
-    priority + (30.0 * slack.min(2.0)) as i32
-}

@@ -3,7 +3,6 @@
 
 use std::ops::{Add, BitAnd, BitOr, Shl, Shr, Sub};
 
-use cairn_core::Seat;
 use cairn_games::{Board, Kalah, MAX_PITS, MAX_STONES};
 
 /// An integer wide enough for a row.
@@ -88,17 +87,6 @@ impl<R: Row> Packed<R> {
         let [own, other] =
             [board.mover, board.mover.other()].map(|seat| R::pack(game.size.row(board, seat)));
         Self { own, other }
-    }
-
-    /// With South to move, and empty stores.
-    pub fn board(self, game: &Kalah) -> Board {
-        let mut board = Board::EMPTY;
-        for (seat, row) in Seat::BOTH.into_iter().zip([self.own, self.other]) {
-            for (pit, hole) in board.holes[game.size.pits_of(seat)].iter_mut().enumerate() {
-                *hole = row.pit(pit);
-            }
-        }
-        board
     }
 }
 

@@ -1,8 +1,7 @@
 use std::fs;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
 
-use cairn_core::{Game, Limits, Openings, Position, Progress, Stop, Update, thread_pool};
+use cairn_core::{Game, Limits, Openings, Position, thread_pool};
 use cairn_net::{Model, NetConfig};
 use cairn_testkit::{Loop, kalah, mancala, nim};
 
@@ -50,45 +49,42 @@ fn verdicts_agree_with_the_solver_with_a_bad_guide_or_none() {
     agrees_with_the_solver(mancala("oware:2x3"));
 }
 
-/// Proves `kalah:6x3` until `most` parts are done. Returns also how many there were to do.
-fn prove_some(path: &Path, most: u64) -> (ProofVerdict, u64) {
-    let game = kalah("kalah:6x3");
-    let (stop, parts) = (Stop::new(), Arc::new(Mutex::new(None)));
-    let mut config = SolverConfig::with_memory(1 << 20);
-    config.progress = Progress::new({
-        let (stop, parts) = (stop.clone(), parts.clone());
-        move |update| {
-            if let Update::Task { name: "proving", done, total } = update {
-                parts.lock().unwrap().get_or_insert(total);
-                if done == most {
-                    stop.raise();
-                }
-            }
-        }
-    });
-    let model =
-        Model::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/kalah-6x3.safetensors"));
-    let search = ProofSearch::new(&Solver::with_config(&game, config));
-    let mut search = search.guide(&model.unwrap()).unwrap();
-    search.parts = 10;
-    let prove = || search.run(&Position::start(&game), path, &Limits::NONE.until(&stop)).unwrap();
-    let verdict = thread_pool(1).unwrap().install(prove).verdict;
-    (verdict, parts.lock().unwrap().unwrap())
+#[test]
+fn the_exact_margin_is_proved_and_no_more() {
+    let folder = tempfile::tempdir().unwrap();
+    let [exact, beyond] = ["exact", "beyond"].map(|name| folder.path().join(name));
+    let solver = solver(&kalah("kalah:4x3"));
+    let start = Position::start(solver.game());
+    let prove =
+        |margin, path| ProofSearch::new(&solver).margin(margin).run(&start, path, &Limits::NONE);
+    assert_eq!(prove(7, &beyond).unwrap().verdict, ProofVerdict::Refuted);
+    assert_eq!(prove(6, &exact).unwrap().verdict, ProofVerdict::Proved);
+    let found = verify(&solver, &exact, &Limits::NONE).unwrap();
+    assert!(found.valid && found.margin == 6);
+    assert!(prove(5, &exact).is_err());
+
+    fs::write(&beyond, fs::read_to_string(&exact).unwrap().replace("margin 6", "margin 7"))
+        .unwrap();
+    assert!(!verify(&solver, &beyond, &Limits::NONE).unwrap().valid);
 }
 
 #[test]
-fn a_proof_resumes_after_its_last_whole_part() {
+fn every_call_keeps_its_work() {
     let folder = tempfile::tempdir().unwrap();
-    let [path, journal] = ["proof", "proof.unfinished"].map(|name| folder.path().join(name));
-    let (verdict, parts) = prove_some(&path, 4);
-    assert!(verdict == ProofVerdict::Unknown && !path.exists());
-
-    // A kill tears the fourth part's line.
-    let saved = fs::read(&journal).unwrap();
-    fs::write(&journal, &saved[..saved.len() - 3]).unwrap();
-    assert_eq!(prove_some(&path, u64::MAX), (ProofVerdict::Proved, parts - 3));
-    assert!(!journal.exists());
-    assert!(verify(&solver(&kalah("kalah:6x3")), &path, &Limits::NONE).unwrap().valid);
+    let [path, unfinished] = ["proof", "proof.unfinished"].map(|name| folder.path().join(name));
+    let game = kalah("kalah:6x4");
+    let model =
+        Model::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/kalah-6x4.safetensors"));
+    let search = ProofSearch::new(&solver(&game)).guide(&model.unwrap()).unwrap();
+    let mut examined = 0;
+    for threads in 1..=3 {
+        let prove = || search.run(&Position::start(&game), &path, &Limits::nodes(1)).unwrap();
+        let result = thread_pool(threads).unwrap().install(prove);
+        assert!(result.verdict == ProofVerdict::Unknown && result.positions > examined);
+        assert!(unfinished.exists() && !path.exists());
+        assert!(threads < 3 || result.defences.iter().any(|defence| defence.open > 0));
+        examined = result.positions;
+    }
 }
 
 fn fault<G: Game>(
@@ -134,7 +130,10 @@ fn a_losing_move_a_missing_defence_and_other_rules_are_refused() {
 #[test]
 fn a_cycle_does_not_prove_itself() {
     let folder = tempfile::tempdir().unwrap();
-    let game = Loop { ends_on_repetition: false, ply_cap: 10_000 };
-    assert!(fault(&game, folder.path(), "loop", "first", "1").is_some());
-    assert!(fault(&game, folder.path(), "loop", "first", &"1 ".repeat(3000)).is_some());
+    let game = Loop { ends_on_repetition: false, ply_cap: 10_001 };
+    let check = |answers: &str| fault(&game, folder.path(), "loop", "first", answers);
+    thread_pool(1).unwrap().install(|| {
+        assert!(check("1").unwrap().contains("does not win"));
+        assert!(check(&"1 ".repeat(3000)).is_some());
+    });
 }

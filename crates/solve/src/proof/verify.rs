@@ -1,145 +1,109 @@
 //! Checking a certificate by the rules and exact search alone.
 
-use std::io;
 use std::path::Path;
 
-use cairn_core::{Error, Game, GameExt, Limits, Position, Result, Seat, excerpt, on_pool, require};
+use cairn_core::{Error, ErrorKind, Game, Limits, Position, Result, check_conformance};
+use cairn_core::{excerpt, on_pool, require};
 use cairn_games::records::read_position;
+use cairn_walk::{Advice, Adviser, Answer, Book, Goal, Key, Walk};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::certificate::{Certificate, MAX_PLIES, SEARCH, is_timeless};
+use super::certificate::Certificate;
 use super::results::Verification;
-use crate::oracle::{Oracle, Question};
+use super::walk_bytes;
+use crate::config::SolverConfig;
+use crate::oracle::{Oracle, OracleExt};
 use crate::solver::Solver;
 
-/// Positions that are searched in parallel.
-const BATCH: usize = 16_384;
-
-/// Checks that the certificate at `path` proves a win for the mover in the solver's game.
+/// Checks that the certificate at `path` proves its claim in the solver's game. Endgame tables are
+/// built anew, and never read from the cache.
 ///
-/// It fails only if the file is no certificate, or if a stop in `limits` is raised.
+/// It fails only if the file is no certificate, or if `limits` end it. The same call then resumes,
+/// if the solver has a cache.
 pub fn verify<G: Game>(
     solver: &Solver<G>,
     path: impl AsRef<Path>,
     limits: &Limits,
 ) -> Result<Verification> {
-    let Certificate { game, position, answers } = Certificate::open(path.as_ref())?;
-    let bytes = path.as_ref().metadata().map_or(0, |file| file.len());
-    let mut checker = Checker {
-        solver,
-        answers,
-        limits: limits.stops(),
-        checked: FxHashMap::default(),
-        unsearched: Vec::new(),
+    check_conformance(solver.game())?;
+    let certificate = Certificate::open(path.as_ref())?;
+    let mut result = Verification {
+        valid: false,
+        game: certificate.game.clone(),
+        position: certificate.position.clone(),
+        margin: certificate.margin,
         positions: 0,
-        expected: bytes / 2,
+        searched: 0,
+        table_stones: None,
+        fault: None,
     };
-    let checked = on_pool(|| checker.check_all(&game, &position));
-    solver.config().progress.task("verifying", 1, 1);
-    require!(!limits.is_stopped(), Stopped: "the check was stopped");
-    let fault = checked.err().map(|error| error.to_string());
-    Ok(Verification { valid: fault.is_none(), game, position, positions: checker.positions, fault })
-}
-
-struct Checker<'a, G: Game> {
-    solver: &'a Solver<G>,
-    answers: Box<dyn Iterator<Item = io::Result<String>> + Send>,
-    limits: Limits,
-    /// The boards whose moves have been checked, each with the plies of its longest line.
-    checked: FxHashMap<G::State, u16>,
-    unsearched: Vec<Position<G>>,
-    positions: u64,
-    /// About the answers that there are.
-    expected: u64,
-}
-
-impl<G: Game> Checker<'_, G> {
-    fn check_all(&mut self, game: &str, position: &str) -> Result<()> {
-        let own = self.solver.game().id();
-        require!(game == own, "it is about {}, not {own}", excerpt(game));
-        let mut root = read_position(self.solver.game(), position)?;
-        let winner = root.mover();
-        self.check(&mut root, winner)?;
-        require!(self.answers.next().is_none(), "it has answers to no defence");
-        self.search()
+    match on_pool(|| check(solver, &certificate, limits, &mut result)) {
+        Ok(()) => result.valid = true,
+        Err(error) if error.kind() == ErrorKind::Input => result.fault = Some(error.to_string()),
+        Err(error) => return Err(error),
     }
+    Ok(result)
+}
 
-    /// Checks that `winner` wins from here, but for the searches. Returns the longest line's plies.
-    fn check(&mut self, position: &mut Position<G>, winner: Seat) -> Result<usize> {
-        let state = *position.state();
-        if let Some(ending) = position.ending() {
-            require!(
-                ending.winner() == Some(winner),
-                "the line `{}` does not win",
-                position.line()
-            );
-            return Ok(0);
-        }
-        if position.game().least_margin(&state, winner) > Some(0) {
-            return Ok(0);
-        }
-        let known = self
-            .checked
-            .get(&state)
-            .filter(|_| is_timeless(position))
-            .map(|&plies| usize::from(plies));
-        require!(
-            position.plies() + known.unwrap_or(0) < MAX_PLIES,
-            "a line has over {MAX_PLIES} plies"
-        );
-        if let Some(plies) = known {
-            return Ok(plies);
-        }
+fn check<G: Game>(
+    solver: &Solver<G>,
+    certificate: &Certificate,
+    limits: &Limits,
+    result: &mut Verification,
+) -> Result<()> {
+    let (game, config) = (solver.game(), solver.config());
+    let own = game.id();
+    require!(certificate.game == own, "it is about {}, not {own}", excerpt(&certificate.game));
+    let root = read_position(game, &certificate.position)?;
+    let goal = Goal { seat: root.mover(), margin: certificate.margin };
+    let (book, counts) = certificate.book(&root)?;
+    (result.positions, result.searched) = (counts.answers, counts.searched);
 
-        let moves = if position.mover() == winner {
-            let answer = self.answers.next().and_then(io::Result::ok);
-            let answer = answer.ok_or_else(|| {
-                Error::input(format!("the defence `{}` has no answer", position.line()))
-            })?;
-            self.positions += 1;
-            if answer == SEARCH {
-                self.unsearched.push(position.clone());
-                return if self.unsearched.len() < BATCH {
-                    Ok(0)
-                } else {
-                    self.search().map(|()| 0)
-                };
+    let memory = walk_bytes(config.memory_bytes);
+    let memory_bytes = config.memory_bytes - memory;
+    let solver =
+        Solver::with_config(game, SolverConfig { memory_bytes, cache: None, ..config.clone() });
+    let mut walk = Walk::new("verifying", memory, limits, &config.progress);
+    if let Some(cache) = &config.cache {
+        walk.keep_among(&cache.join("walks"), Walk::subject(game, &certificate.text()))?;
+    }
+    let oracle = solver.oracle();
+    let Some(answer) = walk.ask(&root, goal, &mut Answers { book, oracle, goal })? else {
+        walk.save()?;
+        return Err(Error::new(ErrorKind::Stopped, "the check was stopped"));
+    };
+    walk.finish();
+    result.table_stones = oracle.table_stones();
+    let Answer::Fails(line) = answer else { return Ok(()) };
+
+    let mut end = root.clone();
+    line[root.plies()..].iter().for_each(|&mv| end.push(mv));
+    let (line, by) = (end.line(), format!(" by {}", goal.margin));
+    let by = if goal.margin == 1 { "" } else { &by };
+    Err(Error::input(match goal.is_reached(&end) {
+        Some(_) => format!("the line `{line}` does not win{by}"),
+        None => format!("exact search finds no win{by} after `{line}`"),
+    }))
+}
+
+/// A certificate's moves, and exact search wherever it has none.
+struct Answers<'a, G: Game> {
+    book: Book,
+    oracle: &'a dyn Oracle<G>,
+    goal: Goal,
+}
+
+impl<G: Game> Adviser<G> for Answers<'_, G> {
+    fn advise(&mut self, positions: &[Position<G>], stops: &Limits) -> Result<Vec<Option<Advice>>> {
+        let advise = |position: &Position<G>| -> Option<Advice> {
+            if let Some(&mv) = self.book.get(&Key::of_position(position, self.goal)) {
+                return Some(Advice::Try { moves: vec![mv], is_sure: true });
             }
-            vec![
-                position
-                    .game()
-                    .parse_move(&state, &answer)
-                    .map_err(|error| error.within(format_args!("after `{}`", position.line())))?,
-            ]
-        } else {
-            position.legal_moves()
+            match self.oracle.reaches(position, self.goal, &mut stops.start()) {
+                None if stops.is_stopped() => None,
+                found => Some(Advice::Settled(found == Some(true))),
+            }
         };
-        let mut plies = 0;
-        for mv in moves {
-            position.push(mv);
-            plies = plies.max(1 + self.check(position, winner)?);
-            position.pop();
-        }
-        // Only now, or a cycle could vouch for itself.
-        if position.mover() == winner && is_timeless(position) {
-            self.checked.insert(state, plies as u16);
-        }
-        Ok(plies)
-    }
-
-    fn search(&mut self) -> Result<()> {
-        let oracle: &dyn Oracle<G> = self.solver.oracle();
-        let limits = &self.limits;
-        self.solver.config().progress.task(
-            "verifying",
-            self.positions.min(self.expected),
-            self.expected + 1,
-        );
-        self.unsearched.par_drain(..).try_for_each(|position| {
-            let bounds = oracle.bounds(&position, Question::AtLeast(1), &mut limits.start());
-            require!(bounds.lower >= 1, "exact search finds no win after `{}`", position.line());
-            Ok(())
-        })
+        Ok(positions.par_iter().map(advise).collect())
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::Tensor;
 use cairn_core::{Layout, Result, require};
-use cairn_net::{Architecture, Embedding, Matrix};
+use cairn_net::{Architecture, Embedding, Matrix, Model};
 use cairn_run::{Config, TrainConfig};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ use super::tensors::{matrix, tensor};
 use crate::samples::Samples;
 
 const WARMUP_STEPS: f64 = 50.0;
+const SLOWER: f64 = 10.0;
 /// The most numbers in a band, unless one row has more.
 const BAND: usize = 16_384;
 
@@ -55,6 +56,14 @@ impl LearnerState {
         Ok(grown)
     }
 
+    /// With these weights as the running average, which is what plays.
+    pub fn with_average(mut self, weights: Vec<Matrix>) -> Self {
+        for (set, weight) in self.matrices.iter_mut().zip(weights) {
+            set[1] = weight;
+        }
+        self
+    }
+
     /// An infinite moment would stop its weight from ever changing again, and show nowhere else.
     pub fn is_finite(&self) -> bool {
         self.matrices.as_flattened().iter().all(Matrix::is_finite)
@@ -86,6 +95,8 @@ pub struct Learner {
     config: TrainConfig,
     optimizer: AdamW,
     bands: Vec<Band>,
+    /// The number of first matrices that learn more slowly.
+    slow_matrices: usize,
     /// A GPU wants few, large operations: whole matrices, whole batches, and zeros multiplied.
     is_on_gpu: bool,
     steps: u64,
@@ -135,10 +146,39 @@ impl Learner {
             config,
             optimizer: optimizer.with_weight_decay(config.weight_decay).build(),
             bands,
+            slow_matrices: 0,
             is_on_gpu,
             steps: state.steps,
             inherited_steps: head_start * f64::from(config.reuse) / config.batch as f64,
         })
+    }
+
+    /// A learner whose only loss is that a sample's one move is not ahead by `gap`. Where the
+    /// network has a table of pairs it changes that most, which leaves most other moves as they are.
+    pub fn correcting(model: &Model, layout: &Layout, gap: f32) -> Result<Self> {
+        let mut config = Config::general(String::new());
+        config.train = TrainConfig {
+            batch: 1024,
+            shards: 4,
+            decay_steps: u64::MAX,
+            weight_decay: 0.0,
+            averaging: 0.0,
+            value_loss: 0.0,
+            margin_loss: 0.0,
+            move_loss: 0.0,
+            ..config.train
+        };
+        let state = model.weights.clone().into();
+        let mut learner = Self::new(&model.architecture, layout, &config, state, Device::Cpu)?;
+        learner.graph.hinge = Some(gap);
+        if learner.graph.pairs.is_some() {
+            learner.slow_matrices = model.weights.len() - 1;
+        }
+        Ok(learner)
+    }
+
+    pub fn set_learning_rate(&mut self, rate: f32) {
+        self.config.learning_rate = rate;
     }
 
     /// The bands of each matrix.
@@ -202,6 +242,7 @@ impl Learner {
         let newest_share = (1.0 + averaging * averaged).recip();
         let update = |Band { matrix, rows, weight, average, adam }: Band| -> Band {
             let gradient = Gradients::sum(&gradients, matrix, rows.clone(), &weight);
+            let rate = if matrix < self.slow_matrices { rate / SLOWER } else { rate };
             let (weight, adam) = self.optimizer.step(rate, weight, gradient, Some(adam));
             let average = average * (1.0 - newest_share) + weight.clone() * newest_share;
             Band { matrix, rows, weight, average, adam: adam.expect("AdamW keeps a state") }

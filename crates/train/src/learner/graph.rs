@@ -29,6 +29,8 @@ pub struct Graph {
     margin_scale: f32,
     config: TrainConfig,
     lead_cell: Option<usize>,
+    /// Set if the policy's loss asks only that a sample's one move be ahead by this much of a logit.
+    pub hinge: Option<f32>,
 }
 
 /// A row for each position.
@@ -57,6 +59,7 @@ impl Graph {
             margin_scale: architecture.margin_scale,
             config,
             lead_cell: architecture.lead_cell,
+            hinge: None,
         }
     }
 
@@ -168,8 +171,16 @@ impl Graph {
             let error = ((predicted - wanted) * known).square().sum();
             margin_loss = margin_loss + error * self.config.move_loss;
         }
+        let (logits, policy) = (logits + table(mask), table(policy));
+        let policy_loss = match self.hinge {
+            None => -(log_softmax(logits, 1) * policy).sum(),
+            Some(gap) => {
+                let wanted = (logits.clone() * policy.clone()).sum_dim(1);
+                relu(logits - wanted + (1.0 - policy) * gap).sum()
+            }
+        };
         [
-            -(log_softmax(logits + table(mask), 1) * table(policy)).sum(),
+            policy_loss,
             -(log_softmax(result, 1) * chances).sum() * self.config.value_loss,
             margin_loss,
         ]
