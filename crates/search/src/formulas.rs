@@ -2,12 +2,14 @@
 
 use std::ops::{Add, Div, Mul};
 
-use cairn_core::{Game, Move};
+use cairn_core::{Game, Move, argmax};
 
 use crate::evaluator::Estimate;
 
 /// How far an unvisited move is assumed to fall short of its node, once all priors are visited.
 const FPU_REDUCTION: f32 = 0.2;
+/// A proven win gives way to a move with a better margin only if that has at least this value.
+const SURE_WIN: f32 = 0.9;
 
 /// What a search knows of one move.
 #[derive(Clone, Copy, Debug)]
@@ -80,4 +82,30 @@ pub fn exact_ending(edges: impl Iterator<Item = Edge>) -> Option<Estimate> {
 /// Orders exact endings: by the result, and then by the margin.
 fn rank(ending: Estimate) -> (f32, f32) {
     (ending.value, ending.margin)
+}
+
+/// The move that a player makes after a search: the most visited of the open moves, or the best of
+/// the proven ones, whichever has the greater utility.
+pub fn best_move(edges: impl Iterator<Item = Edge>, stone_value: f32) -> Edge {
+    let (proven, open): (Vec<Edge>, Vec<Edge>) = edges.partition(|edge| edge.proven);
+    let by_ending = |edge: &Edge| (rank(edge.estimate), edge.prior);
+    let by_visits = |edge: &Edge| (edge.visits, utility(edge.estimate, stone_value), edge.prior);
+    let proven = proven.get(argmax(proven.iter().map(by_ending)));
+    let open = open.get(argmax(open.iter().map(by_visits)));
+    match (proven, open) {
+        (Some(&proven), Some(&open)) if beats(open, proven.estimate, stone_value) => open,
+        (Some(&edge), _) | (None, Some(&edge)) => edge,
+        (None, None) => unreachable!("an unfinished position has a move"),
+    }
+}
+
+/// Whether an `open` move is better than an exact `ending`.
+fn beats(open: Edge, ending: Estimate, stone_value: f32) -> bool {
+    // In a game without a score, no move is better than a win or worse than a loss.
+    if ending.margin == 0.0 && ending.value != 0.0 {
+        return ending.value < 0.0;
+    }
+    let risks_a_win = ending.value == 1.0 && open.estimate.value < SURE_WIN;
+    let gains = utility(open.estimate, stone_value) > utility(ending, stone_value);
+    open.visits > 0.0 && gains && !risks_a_win
 }

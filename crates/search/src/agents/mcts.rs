@@ -8,8 +8,9 @@ use crate::mcts::Mcts;
 use crate::play_config::PlayConfig;
 
 pub const MAX_SIMULATIONS: u32 = 10_000_000;
-/// A tree stops growing at about this size.
-const MAX_TREE_BYTES: usize = 1 << 30;
+/// The most memory for one tree or graph. It is just under a size at which a tree's largest array
+/// doubles, since the old and the new array together would take twice as much.
+pub(super) const MAX_SEARCH_BYTES: usize = 900_000_000;
 /// Simulations between two looks at the clock. Those that end in a known result evaluate nothing.
 const SLICE: u32 = 16;
 
@@ -23,7 +24,7 @@ pub struct MctsAgent<G: Game, E> {
 
 impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
     pub fn new(game: &G, evaluator: E, config: PlayConfig, limits: Limits) -> Self {
-        Self { game: game.clone(), config, mcts: Mcts::new(game, config.into()), evaluator, limits }
+        Self { game: game.clone(), config, mcts: Mcts::for_play(game, config), evaluator, limits }
     }
 
     fn search(
@@ -47,7 +48,7 @@ impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
         {
             self.mcts.set_simulations(most.min(self.mcts.simulations() + SLICE));
             loop {
-                if self.mcts.bytes() >= MAX_TREE_BYTES || meter.spent() >= meter.limit() {
+                if self.mcts.bytes() >= MAX_SEARCH_BYTES || meter.spent() >= meter.limit() {
                     break 'search;
                 }
                 if !self.mcts.next_leaf(position) {
@@ -58,12 +59,13 @@ impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
                 self.mcts.expand(position, leaf);
             }
         }
-        let best = self.mcts.best_move();
-        let mv =
-            if self.config.temperature > 0.0 { self.mcts.sample(best, random) } else { best.mv };
+        let best = self.mcts.move_to_play();
+        // The visits of a proven move stop at its proof, so they do not say how good it is.
+        let is_drawn = self.config.temperature > 0.0 && !best.proven;
+        let mv = if is_drawn { self.mcts.sample(best, random) } else { best.mv };
         Choice {
             steps: self.mcts.simulations(),
-            cut_short: self.mcts.bytes() >= MAX_TREE_BYTES,
+            cut_short: self.mcts.bytes() >= MAX_SEARCH_BYTES,
             line: self.mcts.principal_line(mv),
             ..Choice::estimated(&self.game, mv, best.estimate)
         }
@@ -77,11 +79,8 @@ impl<G: Game, E: LeafEvaluator<G>> Agent<G> for MctsAgent<G, E> {
         random: &mut Stream,
         limits: &Limits,
     ) -> Result<Choice> {
-        Ok(self.search(&mut position.clone(), random, &self.limits.and(limits)).or_blunder(
-            self.config.blunders,
-            position,
-            random,
-        ))
+        let choice = self.search(&mut position.clone(), random, &self.limits.and(limits));
+        Ok(choice.or_blunder(self.config.blunders, position, random))
     }
 
     /// A move that no simulation tried gets the evaluator's own opinion of the position after it.
@@ -120,7 +119,7 @@ impl<G: Game, E: LeafEvaluator<G>> Agent<G> for MctsAgent<G, E> {
 
     fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
         self.config.set(name, value)?;
-        self.mcts = Mcts::new(&self.game, self.config.into());
+        self.mcts = Mcts::for_play(&self.game, self.config);
         Ok(())
     }
 }

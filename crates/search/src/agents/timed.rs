@@ -7,17 +7,14 @@ use cairn_core::{Game, Limits, Meter, Position, Result, Stream, on_idle_threads}
 
 use super::agent::{Agent, Candidate, Choice};
 use super::leaves::Unbatched;
-use super::mcts::MctsAgent;
+use super::mcts::{MAX_SEARCH_BYTES, MctsAgent};
 use crate::evaluator::Evaluator;
 use crate::graph::{Graph, Walker};
-use crate::minimax::MAX_PLIES;
 use crate::play_config::PlayConfig;
-
-/// Room is made for this many positions for each second of a move.
-const ENTRIES_PER_SECOND: f64 = 3e6;
 
 /// `F` makes an evaluator for a thread.
 pub struct TimedAgent<G: Game, F> {
+    game: G,
     evaluator: F,
     config: PlayConfig,
     limits: Limits,
@@ -26,7 +23,8 @@ pub struct TimedAgent<G: Game, F> {
 
 impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> TimedAgent<G, F> {
     pub fn new(game: &G, evaluator: F, config: PlayConfig, limits: Limits) -> Self {
-        Self { evaluator, config, limits, graph: Graph::new(game, config) }
+        let graph = Graph::new(game, config, MAX_SEARCH_BYTES);
+        Self { game: game.clone(), evaluator, config, limits, graph }
     }
 
     /// A budget of nodes is one thread's.
@@ -34,13 +32,9 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> TimedAgent<G, F> {
         if meter.is_unlimited() { self.config.threads as usize } else { 1 }
     }
 
-    fn plain(&self, game: &G) -> MctsAgent<G, Unbatched<E>> {
-        MctsAgent::new(
-            game,
-            Unbatched::new(game, (self.evaluator)()),
-            self.config,
-            self.limits.clone(),
-        )
+    fn tree_agent(&self) -> MctsAgent<G, Unbatched<E>> {
+        let evaluator = Unbatched::new(&self.game, (self.evaluator)());
+        MctsAgent::new(&self.game, evaluator, self.config, self.limits.clone())
     }
 
     fn graph_search(&self, position: &Position<G>, meter: &Meter) -> Option<Choice> {
@@ -52,15 +46,9 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> TimedAgent<G, F> {
             simulations.fetch_add(meter.spent(), Relaxed);
         });
         let (mv, estimate) = self.graph.best_move(position.state())?;
-        let mut line = position.clone();
-        while let Some((mv, _)) = self.graph.best_move(line.state()).filter(|_| {
-            line.ending().is_none() && line.plies() < position.plies() + MAX_PLIES as usize
-        }) {
-            line.push(mv);
-        }
         Some(Choice {
             steps: simulations.into_inner().try_into().unwrap_or(u32::MAX),
-            line: line.played()[position.plies()..].to_vec(),
+            line: self.graph.principal_line(position),
             ..Choice::estimated(position.game(), mv, estimate)
         })
     }
@@ -76,15 +64,14 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> Agent<G> for TimedAgent<G, F> {
         let limits = self.limits.and(limits);
         if limits.simulations.is_none() {
             let meter = limits.start();
-            let seconds = limits.time.map_or(1.0, |time| time.as_secs_f64());
-            self.graph.begin(ENTRIES_PER_SECOND * seconds);
+            self.graph.table.begin_search();
             if let Some(choice) = self.graph_search(position, &meter) {
                 return Ok(choice.or_blunder(self.config.blunders, position, random));
             }
         }
         // A count of simulations, or no time for even one.
         let counted = Limits::simulations(limits.simulations.unwrap_or(0)).and(&limits);
-        self.plain(position.game()).choose(position, random, &counted)
+        self.tree_agent().choose(position, random, &counted)
     }
 
     /// By a new tree, so that the visits are those of this search alone.
@@ -94,11 +81,11 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> Agent<G> for TimedAgent<G, F> {
         random: &mut Stream,
         limits: &Limits,
     ) -> Result<(Choice, Vec<Candidate>)> {
-        self.plain(position.game()).candidates(position, random, limits)
+        self.tree_agent().candidates(position, random, limits)
     }
 
     fn new_game(&mut self) {
-        self.graph.clear();
+        self.graph = Graph::new(&self.game, self.config, MAX_SEARCH_BYTES);
     }
 
     fn options(&self) -> Vec<(&'static str, f32)> {
@@ -107,7 +94,6 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> Agent<G> for TimedAgent<G, F> {
 
     fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
         self.config.set(name, value)?;
-        self.graph.config = self.config;
         Agent::<G>::new_game(self);
         Ok(())
     }

@@ -3,5 +3,6 @@
 
 mod node;
 mod search;
+mod table;
 
 pub use self::search::{Graph, Walker};

@@ -1,6 +1,6 @@
 //! What the graph knows of one position, and which move it tries there next.
 
-use cairn_core::{Move, argmax};
+use cairn_core::Move;
 
 use crate::evaluator::{Estimate, Inference};
 use crate::formulas::{self, Edge};
@@ -41,6 +41,11 @@ impl Node {
         }
     }
 
+    /// The memory that its moves take.
+    pub fn edge_bytes(&self) -> usize {
+        size_of_val(&*self.edges)
+    }
+
     fn edges(&self) -> impl Iterator<Item = Edge> + Clone {
         self.edges.iter().map(|(edge, _)| *edge)
     }
@@ -51,11 +56,15 @@ impl Node {
     }
 
     /// PUCT's choice with its place. The move is then pending until its [`update`](Self::update).
+    /// The root passes over its proven moves, since more visits would say nothing of them.
     #[inline]
-    pub fn select(&mut self, cpuct: f32) -> (usize, Edge) {
+    pub fn select(&mut self, cpuct: f32, is_root: bool) -> (usize, Edge) {
         let exploration = formulas::exploration(cpuct, self.visits);
         let (mut place, mut highest) = (0, f32::NEG_INFINITY);
         for (index, (edge, pending)) in self.edges.iter().enumerate() {
+            if is_root && edge.proven {
+                continue;
+            }
             let utility =
                 if edge.visits > 0.0 { self.utility(edge.estimate) } else { self.first_play };
             let pending = f32::from(*pending);
@@ -106,17 +115,10 @@ impl Node {
         self.estimate = formulas::backup(total, best, self.visits, mixmax);
     }
 
-    /// The move with the most visits, or the best if all are known, and what it is worth.
+    /// The move to make and what it is worth, if the search has tried one.
     pub fn best_move(&self) -> Option<(Move, Estimate)> {
-        let merit = |edge: Edge| -> (i8, f32) {
-            let certainty = if edge.proven { edge.estimate.value as i8 } else { 0 };
-            let by_value = self.proven || certainty != 0;
-            (
-                certainty,
-                if by_value { self.utility(edge.estimate) } else { edge.visits + edge.prior },
-            )
-        };
-        let (edge, _) = self.edges[argmax(self.edges().map(merit))];
-        (edge.visits > 0.0).then_some((edge.mv, edge.estimate))
+        let edge = formulas::best_move(self.edges(), self.stone_value);
+        let estimate = if edge.visits > 0.0 { edge.estimate } else { self.own };
+        (self.visits > 0.0).then_some((edge.mv, estimate))
     }
 }

@@ -59,6 +59,12 @@ impl Block {
         Estimate { value: self.value[place], draw: self.draw[place], margin: self.margin[place] }
     }
 
+    /// The places whose moves are not proven.
+    #[inline(always)]
+    pub fn open<S: Simd>(&self, simd: S) -> mask32x8<S> {
+        i32x8::load_array(simd, self.proven.map(i32::from)).simd_eq(0)
+    }
+
     /// Counts a visit, after which the move is worth `estimate`.
     #[inline(always)]
     pub fn visit<S: Simd>(&mut self, simd: S, place: usize, estimate: Estimate) {

@@ -11,7 +11,7 @@ use crate::formulas::{self, Edge};
 const CONCENTRATION: f32 = 10.0;
 
 #[inline(always)]
-pub fn select<S: Simd>(simd: S, node: View<'_>, cpuct: f32) -> usize {
+pub fn select<S: Simd>(simd: S, node: View<'_>, cpuct: f32, skips_proven: bool) -> usize {
     let zeros = f32x8::splat(simd, 0.0);
     let (mut mass, mut total) = (zeros, zeros);
     for index in 0..node.blocks.len() {
@@ -26,7 +26,8 @@ pub fn select<S: Simd>(simd: S, node: View<'_>, cpuct: f32) -> usize {
     for index in 0..node.blocks.len() {
         let Lanes { legal, visited, prior, visits, utility } = node.lanes(simd, index);
         let utility = visited.select(utility, unvisited);
-        best.offer(index, formulas::puct(utility, prior, visits, exploration), legal);
+        let eligible = if skips_proven { legal & node.blocks[index].open(simd) } else { legal };
+        best.offer(index, formulas::puct(utility, prior, visits, exploration), eligible);
     }
     best.index
 }

@@ -9,6 +9,7 @@ use super::tree::Tree;
 use crate::config::{SearchConfig, SearchKind};
 use crate::evaluator::{Estimate, Inference};
 use crate::formulas::{self, Edge};
+use crate::play_config::PlayConfig;
 
 /// What a finished search recommends.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +18,8 @@ pub struct BestMove {
     pub mv: Move,
     /// For the mover, if they play `mv`.
     pub estimate: Estimate,
+    /// Whether the estimate is exact.
+    pub proven: bool,
 }
 
 /// One search at a time, with memory that is reused.
@@ -40,6 +43,14 @@ impl<G: Game> Mcts<G> {
             simulations: 0,
             level: Level::new(),
         }
+    }
+
+    /// A player's search. It has no policy to teach, so it spends no visit on a proven move of the
+    /// root.
+    pub fn for_play(game: &G, config: PlayConfig) -> Self {
+        let mut search = Self::new(game, config.into());
+        search.tree.root_skips_proven = true;
+        search
     }
 
     /// Forgets the last search. The next leaf is the root, which must be unfinished.
@@ -114,7 +125,18 @@ impl<G: Game> Mcts<G> {
         dispatch!(self.level, simd => self.gumbel.sigma(simd, self.tree.root()))
     }
 
-    /// The best move found. It is a proven win if there is one, and a proven loss only if all are.
+    /// The answer of a search that was made [`for_play`](Self::for_play).
+    pub fn move_to_play(&self) -> BestMove {
+        let root = self.tree.root();
+        self.recommend(formulas::best_move(root.edges(), root.stone_value))
+    }
+
+    fn recommend(&self, Edge { mv, proven, visits, estimate, .. }: Edge) -> BestMove {
+        let estimate = if visits > 0.0 { estimate } else { self.tree.root().estimate };
+        BestMove { mv, estimate, proven }
+    }
+
+    /// Self-play's best move. It is a proven win if there is one, and a proven loss only if all are.
     pub fn best_move(&self) -> BestMove {
         let (root, sigma) = (self.tree.root(), self.root_sigma());
         let merit = |(index, edge): (usize, Edge)| -> (i8, f32) {
@@ -126,9 +148,7 @@ impl<G: Game> Mcts<G> {
             };
             (certainty, rating)
         };
-        let edge = root.edge(argmax(root.edges().enumerate().map(merit)));
-        let estimate = if edge.visits > 0.0 { edge.estimate } else { root.estimate };
-        BestMove { mv: edge.mv, estimate }
+        self.recommend(root.edge(argmax(root.edges().enumerate().map(merit))))
     }
 
     /// The move whose value the position should be taught, given the [`best_move`](Self::best_move).
@@ -141,7 +161,7 @@ impl<G: Game> Mcts<G> {
         let merit =
             |edge: Edge| (edge.visits > 0.0, root.utility(edge.estimate), edge.mv == best_move.mv);
         let edge = root.edge(argmax(root.edges().map(merit)));
-        BestMove { mv: edge.mv, estimate: edge.estimate }
+        BestMove { mv: edge.mv, estimate: edge.estimate, proven: edge.proven }
     }
 
     /// How wrong the search finds the evaluator, in units of a win: about the position's worth,

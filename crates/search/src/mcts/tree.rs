@@ -55,13 +55,15 @@ pub struct Tree<G: Game> {
     proof: Option<Estimate>,
     config: SearchConfig,
     stone_value: f32,
+    /// Whether PUCT passes over the root's proven moves.
+    pub root_skips_proven: bool,
 }
 
 impl<G: Game> Tree<G> {
     /// One stone of margin is worth `stone_value`, where a win is worth 1.
     pub fn new(config: SearchConfig, stone_value: f32) -> Self {
         let (nodes, blocks, path, spare) = Default::default();
-        Self { nodes, blocks, path, spare, proof: None, config, stone_value }
+        Self { nodes, blocks, path, spare, proof: None, config, stone_value, root_skips_proven: false }
     }
 
     pub fn clear(&mut self) {
@@ -193,7 +195,9 @@ impl<G: Game> Tree<G> {
             #[inline(always)]
             |node| match self.config.kind {
                 SearchKind::Gumbel => gumbel.select(simd, node),
-                SearchKind::Puct => puct::select(simd, node, self.config.cpuct),
+                SearchKind::Puct => {
+let skips_proven = self.root_skips_proven && node.is_root;
+puct::select(simd, node, self.config.cpuct, skips_proven)}
             },
         )
     }
