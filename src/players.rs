@@ -10,7 +10,7 @@ use cairn_solve::Solver;
 use crate::builtin::builtin_model;
 
 /// What an engine is given for each move, unless the user says otherwise.
-const ENGINE_TIME: Duration = Duration::from_millis(200);
+pub const ENGINE_TIME: Duration = Duration::from_millis(200);
 
 /// The player that the command would make of `spec`: `random`, `minimax:6`, `alphabeta:8`,
 /// `mcts:400`, `perfect`, `level:3`, `builtin@100`, a model's path with `@100` or `@50ms`, or `uci:COMMAND`.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cairn_core::{Error, ErrorKind, Game, Limits, Position, Result, Seat, excerpt};
+use cairn_core::{Error, ErrorKind, Game, Limits, Position, Result, Seat, excerpt, require};
 use cairn_eval::Player;
 use cairn_games::records;
 use cairn_io::files::{Encoding, UTF_8};
@@ -12,6 +12,7 @@ use cairn_solve::{Solver, SolverConfig};
 
 use super::advice::advised;
 use super::progress;
+use crate::players::{ENGINE_TIME, load};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "General")]
@@ -124,27 +125,52 @@ pub fn with_stores<G: Game>(position: &Position<G>) -> String {
 }
 
 pub fn position_or_start<G: Game>(game: &G, text: Option<&str>) -> Result<Position<G>> {
-    text.map_or_else(|| Ok(Position::start(game)), |text| records::read_typed_position(game, text))
+    match text {
+        Some(text) => records::read_typed_position(game, text),
+        None => Ok(Position::start(game)),
+    }
 }
 
 /// What a `uci:` player is given for each move.
 #[derive(clap::Args)]
 pub struct EngineArgs {
-    /// Time for each move of a uci: player, which forfeits if it takes 3 s more
-    #[arg(long, value_name = "TIME", default_value = "200ms", value_parser = duration::parse)]
-    engine_time: Duration,
+    /// Time for each move of a uci: player, which forfeits if it takes 3 s more [default: 200ms]
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    engine_time: Option<Duration>,
     /// Depth for each move of a uci: player, instead of a time
     #[arg(long, value_name = "PLIES", conflicts_with = "engine_time")]
     engine_depth: Option<u32>,
 }
 
 impl EngineArgs {
+    /// A command's only player.
     pub fn load<G: Game>(&self, solver: &Solver<G>, spec: &str) -> Result<Player<G>> {
-        crate::players::load(
-            solver,
-            spec,
-            self.engine_depth.map_or(Limits::time(self.engine_time), Limits::depth),
-        )
+        Ok(self.load_all(solver, &[spec.to_owned()])?.remove(0))
+    }
+
+    /// All of a command's players.
+    pub fn load_all<G: Game>(
+        &self,
+        solver: &Solver<G>,
+        specs: &[String],
+    ) -> Result<Vec<Player<G>>> {
+        let (flag, limits) = match (self.engine_depth, self.engine_time) {
+            (Some(depth), _) => (Some("--engine-depth"), Limits::depth(depth)),
+            (None, Some(time)) => (Some("--engine-time"), Limits::time(time)),
+            (None, None) => (None, Limits::time(ENGINE_TIME)),
+        };
+        let mut players = Vec::new();
+        for spec in specs {
+            players.push(load(solver, spec, limits.clone())?);
+        }
+        if let Some(flag) = flag {
+            require!(
+                players.iter().any(Player::is_engine),
+                "{flag} has no effect without a uci: player; \
+                 other players name their own effort, as in minimax:6 or builtin@50ms"
+            );
+        }
+        Ok(players)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use cairn_core::{Game, Limits, Move, Position, Purpose, Result, Stream, on_pool, require};
 use cairn_net::{Kernel, Model};
 use cairn_search::{
-    Agent, AlphaBetaAgent, MctsAgent, MinimaxAgent, PlayConfig, RandomAgent, Rollouts, TimedAgent,
-    Unbatched,
+    Agent, AlphaBetaAgent, MctsAgent, Method, MinimaxAgent, PlayConfig, RandomAgent, Rollouts,
+    TimedAgent, Unbatched,
 };
 use cairn_solve::{PerfectAgent, Solver};
 use rayon::prelude::*;
@@ -90,13 +91,14 @@ impl<G: Game> Player<G> {
     }
 
     fn new(kind_name: &str, game: &G, kind: Kind<G>, limits: Limits) -> Self {
-        let steps = limits.simulations.or(limits.depth).map(|steps| steps.to_string());
-        let effort = steps.or(limits.time.map(|time| format!("{time:?}"))).unwrap_or_default();
-        let name = if kind_name.ends_with([':', '@']) {
-            format!("{kind_name}{effort}")
-        } else {
-            kind_name.into()
-        };
+        let mut name = kind_name.to_owned();
+        if name.ends_with([':', '@']) {
+            if let Some(steps) = limits.simulations.or(limits.depth) {
+                name += &steps.to_string();
+            } else if let Some(time) = limits.time {
+                name += &format!("{time:?}");
+            }
+        }
         Self { name, game: game.clone(), kind, limits }
     }
 
@@ -161,6 +163,7 @@ impl<G: Game> Player<G> {
         model: &Model,
         Strength { limits, config }: Strength,
     ) -> Result<Self> {
+        config.check_game(game)?;
         let kind = Kind::Model(Arc::new((model.clone(), Kernel::new(model, game)?)), config);
         Ok(Self::new("model@", game, kind, limits))
     }
@@ -201,7 +204,7 @@ impl<G: Game> Player<G> {
                 Box::new(MctsAgent::new(game, Rollouts::default(), PlayConfig::ROLLOUTS, limits))
             }
             Kind::Perfect(solver) => Box::new(PerfectAgent(solver.oracle())),
-            Kind::Model(model, config) if limits.simulations.is_none() && limits.time.is_some() => {
+            Kind::Model(model, config) if Method::of_model(&limits) == Method::Graph => {
                 Box::new(TimedAgent::new(game, || model.1.evaluator(), *config, limits))
             }
             Kind::Model(model, config) => {
@@ -249,21 +252,22 @@ impl<G: Game> Player<G> {
             ("depth", depth.map(f64::from)),
             ("seconds", time.map(|time| time.as_secs_f64())),
         ];
-        let mut search: BTreeMap<String, f64> = efforts
-            .into_iter()
-            .filter_map(|(name, value)| Some((name.to_owned(), value?)))
-            .collect();
+        let mut search = BTreeMap::new();
+        for (name, effort) in efforts {
+            if let Some(effort) = effort {
+                search.insert(name.to_owned(), effort);
+            }
+        }
         let Kind::Model(model, config) = &self.kind else {
             return PlayerTerms { checksum: None, search };
         };
-        let options =
-            config.options().into_iter().filter(|(name, _)| time.is_some() || *name != "threads");
-        // Through the text, which has 1.2 where a direct conversion has 1.2000000477.
-        search.extend(
-            options.filter_map(|(name, value)| {
-                Some((name.to_owned(), value.to_string().parse().ok()?))
-            }),
-        );
+        for (name, value) in config.values() {
+            if time.is_some() || name != "threads" {
+                // Through the text, which has 1.2 where a direct conversion has 1.2000000477.
+                let value = value.to_string().parse().expect("a number reads back");
+                search.insert(name.to_owned(), value);
+            }
+        }
         PlayerTerms { checksum: Some(model.0.checksum()), search }
     }
 
@@ -281,9 +285,19 @@ impl<G: Game> Player<G> {
         matches!(self.kind, Kind::Model(_, config) if config.is_random())
     }
 
-    /// Whether it throws dice, so that even a game that it repeats is a fresh sample.
+    /// Whether it throws dice.
     pub fn is_random(&self) -> bool {
         matches!(self.kind, Kind::Random | Kind::Rollouts) || self.is_level()
+    }
+
+    /// Whether it is `random`, which picks every legal move alike.
+    pub fn is_uniform(&self) -> bool {
+        matches!(self.kind, Kind::Random)
+    }
+
+    /// The time that it has for each move, if it plays against a clock.
+    pub fn move_time(&self) -> Option<Duration> {
+        self.limits.time
     }
 
     pub fn is_perfect(&self) -> bool {

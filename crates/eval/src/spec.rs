@@ -6,12 +6,14 @@ use std::str::FromStr;
 
 use cairn_core::{Error, Limits, Result, excerpt, nearest, require};
 use cairn_io::duration;
-use cairn_search::{MAX_PLIES, MAX_SIMULATIONS};
+use cairn_search::{MAX_PLIES, MAX_SIMULATIONS, Method};
 
 use crate::strength::Strength;
 
 /// For a model that is named without `@`.
 pub const USUAL_SIMULATIONS: u32 = 100;
+const ONLY_MODELS_TAKE_OPTIONS: &str =
+    "only a model takes options, and they follow its effort, as in builtin@100,cpuct=2";
 
 #[derive(Clone, Debug)]
 pub enum Spec {
@@ -36,21 +38,8 @@ impl FromStr for Spec {
         let (kind, rest) = text.split_once(':').unwrap_or((text, ""));
         let within = |error: Error| error.within(format_args!("player `{}`", excerpt(text)));
         let usual = Strength::from(Limits::simulations(USUAL_SIMULATIONS));
+        let has_options = text.contains(',') && text.contains('=');
         match (kind.trim().to_lowercase().as_str(), rest) {
-            ("random", "") => Ok(Self::Random),
-            ("perfect", "") => Ok(Self::Perfect),
-            (kind @ ("minimax" | "alphabeta"), "") => {
-                Err(Error::input(format!("{kind} needs a depth or a time, as in {kind}:6")))
-            }
-            ("level", level) => Strength::level(level).map(Self::Builtin).map_err(within),
-            ("alphabeta", depth) => effort(depth, "plies", 1..=MAX_PLIES, Limits::depth)
-                .map(Self::AlphaBeta)
-                .map_err(within),
-            ("mcts", "") => Err(Error::input("mcts needs simulations or a time, as in mcts:400")),
-            ("minimax", depth) => effort(depth, "plies", 1..=MAX_PLIES, Limits::depth)
-                .map(Self::Minimax)
-                .map_err(within),
-            ("mcts", effort) => simulations(effort, 1).map(Self::Rollouts).map_err(within),
             ("uci", command) => {
                 let words = command_words(command, cfg!(windows));
                 require!(
@@ -59,17 +48,29 @@ impl FromStr for Spec {
                 );
                 Ok(Self::Engine(words))
             }
+            ("level", _) => Ok(Self::Builtin(format!("level{rest}").parse().map_err(within)?)),
+            _ if has_options && !text.contains('@') && !Path::new(text).exists() => {
+                Err(within(Error::input(ONLY_MODELS_TAKE_OPTIONS)))
+            }
+            ("random", "") => Ok(Self::Random),
+            ("perfect", "") => Ok(Self::Perfect),
+            (kind @ ("minimax" | "alphabeta"), "") => {
+                Err(Error::input(format!("{kind} needs a depth or a time, as in {kind}:6")))
+            }
+            ("minimax", depth) => Ok(Self::Minimax(plies(depth).map_err(within)?)),
+            ("alphabeta", depth) => Ok(Self::AlphaBeta(plies(depth).map_err(within)?)),
+            ("mcts", "") => Err(Error::input("mcts needs simulations or a time, as in mcts:400")),
+            ("mcts", effort) => Ok(Self::Rollouts(simulations(effort, 1).map_err(within)?)),
             ("builtin", "") => Ok(Self::Builtin(usual)),
             _ if Path::new(text).exists() => Ok(Self::Model(text.into(), usual)),
             _ => {
                 let (name, effort) = text.rsplit_once('@').ok_or_else(|| unknown_player(text))?;
                 let strength = effort.parse().map_err(within)?;
-                let is_builtin = name.trim().eq_ignore_ascii_case("builtin");
-                Ok(if is_builtin {
-                    Self::Builtin(strength)
+                if name.trim().eq_ignore_ascii_case("builtin") {
+                    Ok(Self::Builtin(strength))
                 } else {
-                    Self::Model(name.into(), strength)
-                })
+                    Ok(Self::Model(name.into(), strength))
+                }
             }
         }
     }
@@ -93,12 +94,20 @@ impl FromStr for Strength {
             Some(level) => Strength::level(level)?,
             None => simulations(effort, 0)?.into(),
         };
+        let method = Method::of_model(&strength.limits);
+        let mut names = Vec::new();
         for option in options.split(',').skip(1) {
             let (name, value) = option.split_once('=').unwrap_or((option, ""));
-            strength.config.set(name.trim(), value.trim())?;
+            let name = strength.config.set(name.trim(), value.trim(), method)?;
+            require!(!names.contains(&name), "{name} is given twice");
+            names.push(name);
         }
         Ok(strength)
     }
+}
+
+fn plies(text: &str) -> Result<Limits> {
+    effort(text, "plies", 1..=MAX_PLIES, Limits::depth)
 }
 
 fn simulations(text: &str, least: u32) -> Result<Limits> {

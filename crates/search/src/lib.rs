@@ -24,4 +24,4 @@ pub use self::exp::exp;
 pub use self::inputs::Inputs;
 pub use self::mcts::Mcts;
 pub use self::minimax::{MAX_PLIES, Minimax, push_children};
-pub use self::play_config::PlayConfig;
+pub use self::play_config::{Method, PlayConfig};

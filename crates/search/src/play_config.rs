@@ -1,6 +1,6 @@
 //! The settings of search outside self-play.
 
-use cairn_core::{Error, Result, excerpt};
+use cairn_core::{Error, Game, GameExt, Limits, Result, excerpt, require};
 use serde::{Deserialize, Serialize};
 
 use crate::config::{SearchConfig, SearchKind};
@@ -20,6 +20,40 @@ pub struct PlayConfig {
     pub blunders: f32,
     /// The most threads for a timed search.
     pub threads: f32,
+}
+
+/// How a player finds its move, which decides the options that have an effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Tree search with a network, for this many simulations if it has a count.
+    Tree(Option<u32>),
+    /// Tree search with random games.
+    Rollouts,
+    /// Graph search with a network, against the clock.
+    Graph,
+}
+
+impl Method {
+    /// That of a model with these limits for each move.
+    pub fn of_model(limits: &Limits) -> Self {
+        match (limits.simulations, limits.time) {
+            (None, Some(_)) => Self::Graph,
+            (simulations, _) => Self::Tree(simulations),
+        }
+    }
+
+    /// Why an option would change nothing, if that is so.
+    fn why_ignored(self, option: &str) -> Option<&'static str> {
+        match (self, option) {
+            (Self::Graph, "temperature") => Some("a timed search always plays its best move"),
+            (Self::Graph, _) | (_, "blunders") | (Self::Tree(Some(0)), "temperature") => None,
+            (_, "threads") => Some("only a timed model searches on several threads"),
+            (Self::Tree(Some(0)), _) => Some("the network alone does not search"),
+            (Self::Tree(Some(1)), _) => Some("one simulation tries only the network's favourite"),
+            (Self::Rollouts, "softening") => Some("random games have no policy"),
+            _ => None,
+        }
+    }
 }
 
 type Field = fn(&mut PlayConfig) -> &mut f32;
@@ -49,24 +83,59 @@ impl PlayConfig {
     /// One random game is too noisy to be greedy about.
     pub const ROLLOUTS: Self = Self { cpuct: 3.0, greed: 0.0, ..Self::MODEL };
 
-    pub fn options(mut self) -> Vec<(&'static str, f32)> {
+    /// Every option's name and value.
+    pub fn values(mut self) -> Vec<(&'static str, f32)> {
         OPTIONS.iter().map(|(name, .., field)| (*name, *field(&mut self))).collect()
     }
 
-    pub fn set(&mut self, name: &str, text: &str) -> Result<()> {
-        let found =
-            OPTIONS.iter().find(|option| option.0.eq_ignore_ascii_case(&name.replace('-', "_")));
-        let (name, least, most, field) = found.ok_or_else(|| {
-            Error::unknown("search option", name, &OPTIONS.map(|option| option.0))
-        })?;
-        let value = text.parse().ok().filter(|value| (least..=most).contains(&value));
-        *field(self) = value.ok_or_else(|| {
-            Error::input(format!(
-                "{name} is a number from {least} to {most}, not `{}`",
-                excerpt(text)
-            ))
-        })?;
+    /// The options that have an effect on `method`.
+    pub fn options(self, method: Method) -> Vec<(&'static str, f32)> {
+        let mut options = self.values();
+        options.retain(|(name, _)| method.why_ignored(name).is_none());
+        options
+    }
+
+    /// Sets an option that has an effect on `method`, and returns its usual spelling.
+    pub fn set(&mut self, name: &str, text: &str, method: Method) -> Result<&'static str> {
+        let spelling = name.replace('-', "_").to_lowercase();
+        let Some((name, least, most, field)) = OPTIONS.into_iter().find(|row| row.0 == spelling)
+        else {
+            return Err(Error::unknown("search option", name, &OPTIONS.map(|row| row.0)));
+        };
+        if let Some(reason) = method.why_ignored(name) {
+            return Err(Error::input(format!("{name} has no effect here, since {reason}")));
+        }
+        let value = text.parse().unwrap_or(f32::NAN);
+        require!(
+            (least..=most).contains(&value),
+            "{name} is a number from {least} to {most}, not `{}`",
+            excerpt(text)
+        );
+        *field(self) = value;
+        Ok(name)
+    }
+
+    /// Refuses an option that has no effect in `game`.
+    pub fn check_game<G: Game>(&self, game: &G) -> Result<()> {
+        require!(
+            game.keeps_score() || self.margin_weight == Self::MODEL.margin_weight,
+            "margin_weight has no effect here, since {} keeps no score",
+            game.id()
+        );
         Ok(())
+    }
+
+    /// A copy with one option changed, for a player of `game`.
+    pub(crate) fn with<G: Game>(
+        mut self,
+        name: &str,
+        text: &str,
+        method: Method,
+        game: &G,
+    ) -> Result<Self> {
+        self.set(name, text, method)?;
+        self.check_game(game)?;
+        Ok(self)
     }
 
     /// Whether it throws dice.

@@ -1,6 +1,7 @@
 //! The [`Agent`] trait, and its simplest case.
 
 use std::iter;
+use std::time::Duration;
 
 use cairn_core::{Error, Game, GameExt, Limits, Move, Position, Result, Stream, excerpt};
 
@@ -21,6 +22,8 @@ pub struct Choice {
     pub cut_short: bool,
     /// The moves expected, `mv` first.
     pub line: Vec<Move>,
+    /// How long an outside engine took to answer.
+    pub engine_time: Option<Duration>,
 }
 
 impl Choice {
@@ -34,6 +37,7 @@ impl Choice {
             steps: 0,
             cut_short: false,
             line: vec![mv],
+            engine_time: None,
         }
     }
 

@@ -5,6 +5,9 @@ use cairn_core::{Game, Move, Position, Stream};
 use crate::evaluator::{Batch, Estimate, Evaluator, Inference};
 
 pub trait LeafEvaluator<G: Game> {
+    /// Whether it prefers some moves to others.
+    const HAS_POLICY: bool;
+
     /// It may play on in `position`, and leaves it as it was.
     fn evaluate_leaf(&mut self, position: &mut Position<G>, random: &mut Stream) -> Inference<'_>;
 }
@@ -22,6 +25,8 @@ impl<E> Unbatched<E> {
 }
 
 impl<G: Game, E: Evaluator> LeafEvaluator<G> for Unbatched<E> {
+    const HAS_POLICY: bool = true;
+
     fn evaluate_leaf(&mut self, position: &mut Position<G>, _: &mut Stream) -> Inference<'_> {
         self.batch.clear();
         self.batch.push(position.game(), position.state());
@@ -45,6 +50,8 @@ impl Rollouts {
 }
 
 impl<G: Game> LeafEvaluator<G> for Rollouts {
+    const HAS_POLICY: bool = false;
+
     fn evaluate_leaf(&mut self, position: &mut Position<G>, random: &mut Stream) -> Inference<'_> {
         let plies = position.plies();
         let ending = loop {

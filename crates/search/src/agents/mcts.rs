@@ -5,7 +5,7 @@ use cairn_core::{Game, Limits, Position, Result, Stream, argmax};
 use super::agent::{Agent, Candidate, Choice, choose_after};
 use super::leaves::LeafEvaluator;
 use crate::mcts::Mcts;
-use crate::play_config::PlayConfig;
+use crate::play_config::{Method, PlayConfig};
 
 pub const MAX_SIMULATIONS: u32 = 10_000_000;
 /// The most memory for one tree or graph. It is just under a size at which a tree's largest array
@@ -25,6 +25,10 @@ pub struct MctsAgent<G: Game, E> {
 impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
     pub fn new(game: &G, evaluator: E, config: PlayConfig, limits: Limits) -> Self {
         Self { game: game.clone(), config, mcts: Mcts::for_play(game, config), evaluator, limits }
+    }
+
+    fn method(&self) -> Method {
+        if E::HAS_POLICY { Method::Tree(self.limits.simulations) } else { Method::Rollouts }
     }
 
     fn search(
@@ -114,11 +118,11 @@ impl<G: Game, E: LeafEvaluator<G>> Agent<G> for MctsAgent<G, E> {
     }
 
     fn options(&self) -> Vec<(&'static str, f32)> {
-        self.config.options()
+        self.config.options(self.method())
     }
 
     fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
-        self.config.set(name, value)?;
+        self.config = self.config.with(name, value, self.method(), &self.game)?;
         self.mcts = Mcts::for_play(&self.game, self.config);
         Ok(())
     }

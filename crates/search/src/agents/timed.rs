@@ -10,7 +10,7 @@ use super::leaves::Unbatched;
 use super::mcts::{MAX_SEARCH_BYTES, MctsAgent};
 use crate::evaluator::Evaluator;
 use crate::graph::{Graph, Walker};
-use crate::play_config::PlayConfig;
+use crate::play_config::{Method, PlayConfig};
 
 /// `F` makes an evaluator for a thread.
 pub struct TimedAgent<G: Game, F> {
@@ -89,11 +89,11 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> Agent<G> for TimedAgent<G, F> {
     }
 
     fn options(&self) -> Vec<(&'static str, f32)> {
-        self.config.options()
+        self.config.options(Method::Graph)
     }
 
     fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
-        self.config.set(name, value)?;
+        self.config = self.config.with(name, value, Method::Graph, &self.game)?;
         Agent::<G>::new_game(self);
         Ok(())
     }

@@ -4,5 +4,7 @@
 mod node;
 mod search;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use self::search::{Graph, Walker};

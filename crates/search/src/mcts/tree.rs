@@ -63,7 +63,16 @@ impl<G: Game> Tree<G> {
     /// One stone of margin is worth `stone_value`, where a win is worth 1.
     pub fn new(config: SearchConfig, stone_value: f32) -> Self {
         let (nodes, blocks, path, spare) = Default::default();
-        Self { nodes, blocks, path, spare, proof: None, config, stone_value, root_skips_proven: false }
+        Self {
+            nodes,
+            blocks,
+            path,
+            spare,
+            proof: None,
+            config,
+            stone_value,
+            root_skips_proven: false,
+        }
     }
 
     pub fn clear(&mut self) {
@@ -196,8 +205,9 @@ impl<G: Game> Tree<G> {
             |node| match self.config.kind {
                 SearchKind::Gumbel => gumbel.select(simd, node),
                 SearchKind::Puct => {
-let skips_proven = self.root_skips_proven && node.is_root;
-puct::select(simd, node, self.config.cpuct, skips_proven)}
+                    let skips_proven = self.root_skips_proven && node.is_root;
+                    puct::select(simd, node, self.config.cpuct, skips_proven)
+                }
             },
         )
     }
