@@ -53,20 +53,21 @@ pub struct Args {
 
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
-        let tournament = self.arena(solver, global)?.until(&signals::stop_flag()).play()?;
+        let (tournament, _lock) =
+            self.arena(solver, global)?.until(&signals::stop_flag()).play()?;
         let saved = self.out.as_deref().map(|folder| save(&tournament, folder));
         // The results are printed even if they could not be saved.
         if global.json {
-            console::json(&tournament)?
+            console::json(&tournament)?;
         } else {
-            show(&tournament)?
+            show(&tournament)?;
         }
-        saved.transpose()?.inspect(|place| note!("Saved the games and {}", place.display()));
+        if let Some(place) = saved {
+            note!("Saved the games and {}", place?.display());
+        }
         if tournament.interrupted {
-            note!(
-                "Stopped early{}.",
-                if self.out.is_some() { "; the same command resumes" } else { "" }
-            );
+            let hint = if self.out.is_some() { "; the same command resumes" } else { "" };
+            note!("Stopped early{hint}.");
         }
         Ok(())
     }
@@ -84,8 +85,8 @@ impl Args {
             .seed(global.seed())
             .opening_plies(self.opening_plies)
             .balanced(self.balanced);
-        for spec in &specs {
-            arena = arena.player(self.engine.load(solver, spec)?);
+        for player in self.engine.load_all(solver, &specs)? {
+            arena = arena.player(player);
         }
         if let Some(pairs) = self.pairs {
             arena = arena.pairs(pairs as usize);
@@ -127,26 +128,29 @@ fn expand(spec: &str) -> Vec<String> {
 
 fn show(tournament: &Tournament) -> Result<()> {
     let mut rows = vec![row(["match", "wins", "draws", "losses", "score", "distinct games"])];
-    rows.extend(tournament.matches.iter().map(|m| {
-        let score = percent(m.score());
+    for m in &tournament.matches {
         let [wins, draws, losses, distinct] =
             [m.wins, m.draws, m.losses, m.distinct_games].map(|n| n.to_string());
-        vec![format!("{} v {}", m.a, m.b), wins, draws, losses, score, distinct]
-    }));
+        let name = format!("{} v {}", m.a, m.b);
+        rows.push(vec![name, wins, draws, losses, percent(m.score()), distinct]);
+    }
     console::table(&rows)?;
     for m in &tournament.matches {
-        if let Some((won, converted)) = m.won_starts.zip(m.converted).filter(|(won, _)| *won > 0) {
+        if let (Some(won @ 1..), Some(converted)) = (m.won_starts, m.converted) {
             let share = percent(converted as f64 / won as f64);
-            say!(
-                "{} v {}: {converted} of {won} theoretically won starts converted against perfect ({share}).",
-                m.a,
-                m.b
-            )?;
+            let starts = format!("{converted} of {won} theoretically won starts");
+            say!("{} v {}: {starts} converted against perfect ({share}).", m.a, m.b)?;
         }
     }
 
     say!("")?;
     console::table(&[vec![row(Tournament::RATING_COLUMNS)], tournament.rating_rows()].concat())?;
     say!("In Elo, the first seat is worth {}.", tournament.first_player_elo.text())?;
-    tournament.sequential_verdict().map_or(Ok(()), |verdict| say!("{verdict}"))
+    for note in tournament.notes() {
+        say!("{note}")?;
+    }
+    if let Some(verdict) = tournament.sequential_verdict() {
+        say!("{verdict}")?;
+    }
+    Ok(())
 }

@@ -138,3 +138,23 @@ fn bench_games_and_completions_answer() {
     }
     assert!(cairn.run("completions zsh", "").0.contains("--sprt"));
 }
+
+#[test]
+fn repeated_games_count_once_whatever_dice_the_player_has() {
+    let cairn = Sandbox::new();
+    for player in
+        ["builtin@0", "builtin@0,temperature=0.001", "builtin@9,blunders=1e-9", "mcts:400"]
+    {
+        let arena = format!("arena nim:1,2,3 {player} minimax:1 --pairs 100 --opening-plies 0");
+        let result = cairn.json(&arena);
+        let kinds = result["matches"][0]["pairs"].as_str().unwrap().split(' ');
+        let counted: u64 = kinds.map(|kind| kind[3..].parse::<u64>().unwrap()).sum();
+        assert!(
+            2 * counted <= result["matches"][0]["distinct_games"].as_u64().unwrap(),
+            "{result}"
+        );
+        assert!(counted > 1 || result["players"][0]["elo_low"].as_f64() < Some(0.0), "{result}");
+    }
+    let (text, _) = cairn.run("arena nim:1,2,3 perfect minimax:1 --opening-plies 0", "");
+    assert!(text.contains("the ratings count 1 of 100 pairs"), "{text}");
+}

@@ -21,7 +21,9 @@ impl<G: Game> MatchExecutor<G> for Cluster {
     fn play(&self, contest: &Match<'_, G>, pairs: Range<usize>) -> Result<Vec<Pair>> {
         let accept = |job: &Job, bytes: &[u8]| -> Result<Vec<Pair>> {
             let played = accept(contest.openings[0].game(), job, bytes)?;
-            job.games.clone().zip(&played).for_each(|(n, pair)| (contest.on_pair)(n, pair));
+            for (number, pair) in job.games.clone().zip(&played) {
+                (contest.on_pair)(number, pair);
+            }
             Ok(played)
         };
         let order = order(contest, pairs, &accept)
@@ -67,6 +69,7 @@ pub fn accept<G: Game>(game: &G, job: &Job, bytes: &[u8]) -> Result<Vec<Pair>> {
                 played.moves.starts_with(opening)
                     && outcome == Some(played.outcome)
                     && played.forfeit.is_none()
+                    && played.time_used == [Default::default(); 2]
                     && played.cut_short as usize <= played.moves.len(),
                 "one of its games did not go as it says"
             );

@@ -21,6 +21,7 @@ pub use self::accuracy::{
     has_shipped_set,
 };
 pub use self::analysis::{Analysis, MoveAnalysis};
+pub use self::arena::MoveTime;
 pub use self::arena::{
     Arena, Match, MatchExecutor, MatchResult, OPENING_PLIES, Pair, SequentialResult, Standing,
     Tournament, check_player_count,

@@ -20,6 +20,7 @@ pub fn section(name: &str, tournament: &Tournament) -> Section {
         (String::from("Elo of the first seat"), seat.text()),
     ];
     section.remarks.extend(tournament.sequential_verdict());
+    section.remarks.extend(tournament.notes());
     section.remarks.extend(
         tournament
             .interrupted

@@ -42,7 +42,9 @@ pub fn add_match<G: Game>(
         for (seat_of_a, Played { moves, outcome, forfeit, .. }) in Seat::BOTH.into_iter().zip(pair)
         {
             let mut position = Position::start(game);
-            moves.iter().for_each(|&mv| position.push(mv));
+            for &mv in moves {
+                position.push(mv);
+            }
             let names =
                 Seat::BOTH.map(|seat| contest.players[usize::from(seat != seat_of_a)].name());
             let winner = [seat_of_a.other().name(), "draw", seat_of_a.name()][*outcome as usize];

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use cairn_core::{Error, Result, require};
-use cairn_io::files;
+use cairn_io::files::{self, Lock};
 use serde::Serialize;
 use serde_json::json;
 
@@ -27,28 +27,32 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Takes an empty folder, or one with an unfinished tournament on the same `terms`.
+    /// Locks a folder that is empty, or has an unfinished tournament.
+    pub fn lock(folder: &Path) -> Result<Lock> {
+        files::open_folder(folder, "an empty folder", |folder| folder.join(FILE).exists())
+    }
+
+    /// Begins in a locked folder, or resumes a tournament on the same `terms` there.
     pub fn open(folder: &Path, terms: &impl Serialize) -> Result<Self> {
         let path = folder.join(FILE);
-        let shown = folder.display();
         let mut text = format!("{}\n", json!({ "version": FORMAT_VERSION, "terms": terms }));
         let mut earlier = HashMap::new();
         if path.exists() {
             let stored =
                 std::fs::read_to_string(&path).map_err(|cause| Error::reading(&path, &cause))?;
-            require!(stored.starts_with(&text), FolderTaken: "{shown} has an unfinished tournament of other players, models or options");
-            // A line that a crash has torn is played again.
-            earlier.extend(
-                stored
-                    .lines()
-                    .skip(1)
-                    .filter_map(|line| serde_json::from_str::<(Place, Pair)>(line).ok()),
+            require!(
+                stored.starts_with(&text),
+                FolderTaken: "{} has an unfinished tournament of other players, models or options",
+                folder.display()
             );
+            for line in stored.lines().skip(1) {
+                // A line that a crash has torn is played again.
+                if let Ok((place, pair)) = serde_json::from_str(line) {
+                    earlier.insert(place, pair);
+                }
+            }
             text = stored + "\n";
             clear(folder);
-        } else {
-            require!(!folder.is_file() && files::names_in(folder).is_empty(), FolderTaken: "{shown} is not an empty folder, and Cairn will not overwrite it");
-            files::create_folder(folder)?;
         }
         files::write_durably(&path, text.as_bytes())?;
         Ok(Self { path, earlier, failure: Mutex::default() })
@@ -62,8 +66,9 @@ impl Journal {
     pub fn add(&self, place: Place, pair: &Pair) {
         let mut failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner);
         let line = format!("{}\n", json!((place, pair)));
-        *failure =
-            failure.take().or_else(|| files::append_lazily(&self.path, |_| line.into()).err());
+        if failure.is_none() {
+            *failure = files::append_lazily(&self.path, |_| line.into()).err();
+        }
     }
 
     /// Keeps the pairs for a later call, unless the tournament is over.
@@ -72,7 +77,9 @@ impl Journal {
             return std::fs::remove_file(&self.path)
                 .map_err(|cause| Error::writing(&self.path, cause));
         }
-        let failure = self.failure.into_inner().unwrap_or_else(PoisonError::into_inner);
-        failure.map_or_else(|| files::sync(&self.path), Err)
+        match self.failure.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            Some(failure) => Err(failure),
+            None => files::sync(&self.path),
+        }
     }
 }

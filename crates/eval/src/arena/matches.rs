@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::time_used::TimeUsed;
 use crate::player::Player;
 
 /// The usual length of an opening.
@@ -28,6 +29,9 @@ pub struct Played {
     pub forfeit: Option<String>,
     /// Moves on which a budget ended a search early.
     pub cut_short: u32,
+    /// For `a` and for `b`, if they are outside engines.
+    #[serde(default)]
+    pub time_used: [TimeUsed; 2],
 }
 
 /// The games of one opening: `a` as first player, then as second.
@@ -51,7 +55,7 @@ pub struct MatchResult {
     pub distinct_games: u64,
     /// Games that an outside engine lost by misbehaving.
     pub forfeits: u64,
-    /// The evidence for ratings. It leaves out pairs that were merely repeated.
+    /// The evidence for ratings. It leaves out each pair that repeats a game.
     pub pairs: Pairs,
     /// Against `perfect`: the games that the other player began in a won position.
     pub won_starts: Option<u64>,
@@ -75,15 +79,22 @@ pub trait MatchExecutor<G: Game>: Send + Sync {
 /// The pairs that say something new.
 struct Evidence {
     pairs: Pairs,
-    seen: FxHashSet<[Vec<Move>; 2]>,
+    /// The games that have been counted, with `a` as first player and as second.
+    seen: [FxHashSet<Vec<Move>>; 2],
+    /// A player that picks uniformly repeats a game only by chance, which is a fresh sample.
     counts_repeats: bool,
 }
 
 impl Evidence {
-    fn add(&mut self, pair: &Pair) {
-        if self.counts_repeats || self.seen.insert(pair.each_ref().map(|game| game.moves.clone())) {
-            self.pairs.record(pair.each_ref().map(|game| game.outcome));
+    fn add(&mut self, [first, second]: &Pair) {
+        if !self.counts_repeats {
+            if self.seen[0].contains(&first.moves) || self.seen[1].contains(&second.moves) {
+                return;
+            }
+            self.seen[0].insert(first.moves.clone());
+            self.seen[1].insert(second.moves.clone());
         }
+        self.pairs.record([first.outcome, second.outcome]);
     }
 }
 
@@ -143,8 +154,8 @@ impl<G: Game> Match<'_, G> {
     }
 
     fn evidence(&self) -> Evidence {
-        let counts_repeats = self.players.iter().any(|player| player.is_random());
-        Evidence { pairs: Pairs::default(), seen: FxHashSet::default(), counts_repeats }
+        let counts_repeats = self.players.iter().any(|player| player.is_uniform());
+        Evidence { pairs: Pairs::default(), seen: Default::default(), counts_repeats }
     }
 
     fn play_game(
@@ -156,30 +167,31 @@ impl<G: Game> Match<'_, G> {
         let mut position = self.openings[number % self.openings.len()].clone();
         let mut random =
             Stream::new(self.seed, Purpose::Players, &[number as u64, seat_of_a as u64]);
-        agents.iter_mut().for_each(|agent| agent.new_game());
-        let mut cut_short = 0;
+        for agent in agents.iter_mut() {
+            agent.new_game();
+        }
+        let (mut cut_short, mut time_used) = (0, [TimeUsed::default(); 2]);
         let (outcome, forfeit) = loop {
             // A stop may have cut the last search short.
             require!(!self.limits.is_stopped(), Stopped: "the match was stopped");
             if let Some(ending) = position.ending() {
                 break (ending.outcome(seat_of_a), None);
             }
-            let is_b = position.mover() != seat_of_a;
-            match agents[usize::from(is_b)].choose(&position, &mut random, &self.limits) {
-                Ok(choice) => {
-                    cut_short += u32::from(choice.cut_short);
-                    position.push(choice.mv);
-                }
+            let player = usize::from(position.mover() != seat_of_a);
+            let choice = match agents[player].choose(&position, &mut random, &self.limits) {
+                Ok(choice) => choice,
                 Err(error) if error.kind() == ErrorKind::Engine => {
-                    break (
-                        if is_b { Outcome::Win } else { Outcome::Loss },
-                        Some(error.to_string()),
-                    );
+                    break ([Outcome::Loss, Outcome::Win][player], Some(error.to_string()));
                 }
                 Err(error) => return Err(error),
+            };
+            cut_short += u32::from(choice.cut_short);
+            if let Some(time) = choice.engine_time {
+                time_used[player] += TimeUsed::of_move(time);
             }
+            position.push(choice.mv);
         };
-        Ok(Played { moves: position.played().to_vec(), outcome, forfeit, cut_short })
+        Ok(Played { moves: position.played().to_vec(), outcome, forfeit, cut_short, time_used })
     }
 
     pub fn result(&self, oracle: &dyn Oracle<G>, played: &[Pair]) -> MatchResult {
@@ -188,7 +200,9 @@ impl<G: Game> Match<'_, G> {
             games().filter(|game| game.outcome == outcome).count() as u64
         };
         let mut evidence = self.evidence();
-        played.iter().for_each(|pair| evidence.add(pair));
+        for pair in played {
+            evidence.add(pair);
+        }
         let (won_starts, converted) = self.conversions(oracle, played).unzip();
         let [a, b] = self.players.map(|player| player.name().to_owned());
         MatchResult {

@@ -11,6 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use cairn_core::{
     Error, ErrorKind, Game, Limits, Openings, Outcome, Position, Result, Stop, on_pool, require,
 };
+use cairn_io::files::Lock;
 use cairn_solve::Solver;
 use cairn_stats::Sprt;
 use serde_json::json;
@@ -19,6 +20,7 @@ use super::balanced::balanced;
 use super::folder::add_match;
 use super::journal::Journal;
 use super::matches::{Match, MatchExecutor, MatchResult, OPENING_PLIES, Pair};
+use super::time_used::{MoveTime, TimeUsed};
 use super::tournament::{SequentialResult, Tournament};
 use crate::player::Player;
 
@@ -31,6 +33,15 @@ const USUAL_BALANCED_CAP: usize = 300;
 /// Pairs that are played between two looks at a sequential test, here and on other machines.
 const LOCAL_BATCH: usize = 32;
 const REMOTE_BATCH: usize = 256;
+
+/// What the matches of a tournament have come to.
+struct Results {
+    /// By their numbers in the schedule.
+    matches: BTreeMap<usize, MatchResult>,
+    /// For each player.
+    time_used: Vec<TimeUsed>,
+    is_stopped: bool,
+}
 
 /// A round robin in which each opening is played from both seats.
 #[must_use]
@@ -85,7 +96,8 @@ impl<G: Game> Arena<G> {
         Self { seed, ..self }
     }
 
-    /// The player whose Elo is 0. By default `random`, or else the last.
+    /// The player whose Elo is 0, who then plays in the first match. By default it is `random`, or
+    /// else the last player.
     pub fn anchor(self, name: impl Into<String>) -> Self {
         Self { anchor: Some(name.into()), ..self }
     }
@@ -119,8 +131,10 @@ impl<G: Game> Arena<G> {
 
     /// Plays every match, and rates the players.
     pub fn run(&self) -> Result<Tournament> {
-        let tournament = self.play()?;
-        self.folder.iter().try_for_each(|folder| tournament.write(folder))?;
+        let (tournament, _lock) = self.play()?;
+        if let Some(folder) = &self.folder {
+            tournament.write(folder)?;
+        }
         Ok(tournament)
     }
 
@@ -130,37 +144,60 @@ impl<G: Game> Arena<G> {
         Self { executor: Some(Box::new(executor)), ..self }
     }
 
-    /// All of [`run`](Self::run) but the last write, whose failure should not cost the results.
+    /// All of [`run`](Self::run) but the last write, whose failure should not cost the results. The
+    /// lock keeps the folder for that write.
     #[doc(hidden)]
-    pub fn play(&self) -> Result<Tournament> {
+    pub fn play(&self) -> Result<(Tournament, Option<Lock>)> {
         self.check()?;
-        let mut names: Vec<String> =
-            self.players.iter().map(|player| player.name().into()).collect();
-        let anchor = self.anchor_among(&names)?;
-        for engine in
-            self.players.iter().filter(|player| self.executor.is_some() && player.is_engine())
-        {
-            self.notice(&format!(
-                "{} plays its matches here, since workers run no commands.",
-                engine.name()
-            ));
+        let anchor =
+            self.anchor_among(&self.players.iter().map(Player::name).collect::<Vec<_>>())?;
+        for player in &self.players {
+            if self.executor.is_some() && player.is_engine() {
+                let name = player.name();
+                self.notice(&format!(
+                    "{name} plays its matches here, since workers run no commands."
+                ));
+            }
         }
-        let journal = self
-            .folder
-            .as_deref()
-            .map(|folder| Journal::open(folder, &self.terms()))
-            .transpose()?;
-        let (matches, interrupted) = on_pool(|| self.play_matches(journal.as_ref()))?;
-        journal.map(|journal| journal.close(!interrupted)).transpose()?;
+        let (mut lock, mut journal) = (None, None);
+        if let Some(folder) = &self.folder {
+            lock = Some(Journal::lock(folder)?);
+            journal = Some(Journal::open(folder, &self.terms())?);
+        }
+        let results = on_pool(|| self.play_matches(anchor, journal.as_ref()))?;
+        if let Some(journal) = journal {
+            journal.close(!results.is_stopped)?;
+        }
+        Ok((self.rate(results, self.players[anchor].name())?, lock))
+    }
+
+    /// Rates the players who have played.
+    fn rate(&self, results: Results, planned_anchor: &str) -> Result<Tournament> {
+        let matches: Vec<MatchResult> = results.matches.into_values().collect();
         require!(!matches.is_empty(), Stopped: "the tournament was stopped before its first result");
-        // The first player meets the others in turn.
-        names.truncate(matches.len() + 1);
-        let anchor = anchor.min(names.len() - 1);
-        let mut tournament =
-            Tournament::new(self.solver.game().id(), self.seed, &names, anchor, matches)?;
-        tournament.interrupted = interrupted;
-        tournament.sprt =
-            self.test.map(|test| SequentialResult::new(test, &tournament.matches[0].pairs));
+        let (mut names, mut move_times) = (Vec::new(), Vec::new());
+        for (player, used) in self.players.iter().zip(results.time_used) {
+            let name = player.name();
+            if matches.iter().any(|result| result.a == name || result.b == name) {
+                names.push(name.to_owned());
+                let given = player.move_time().map(|time| time.as_secs_f64());
+                move_times.push(MoveTime::new(used, given));
+            }
+        }
+        let anchor = self.anchor_among(&names)?;
+        if names[anchor] != planned_anchor {
+            let stand_in = &names[anchor];
+            self.notice(&format!("{planned_anchor} has not played, so {stand_in} is the anchor."));
+        }
+        let game = self.solver.game().id();
+        let mut tournament = Tournament::new(game, self.seed, &names, anchor, matches)?;
+        for (standing, move_time) in tournament.players.iter_mut().zip(move_times) {
+            standing.move_time = move_time;
+        }
+        tournament.interrupted = results.is_stopped;
+        if let Some(test) = self.test {
+            tournament.sprt = Some(SequentialResult::new(test, &tournament.matches[0].pairs));
+        }
         Ok(tournament)
     }
 
@@ -168,7 +205,15 @@ impl<G: Game> Arena<G> {
     fn terms(&self) -> serde_json::Value {
         let players: Vec<_> =
             self.players.iter().map(|player| (player.name(), player.terms())).collect();
-        json!({ "game": self.solver.game().id(), "players": players, "seed": self.seed, "pairs": self.pair_count(), "opening_plies": self.opening_plies, "balanced": self.is_balanced, "sprt": self.test.map(|test| test.elo) })
+        json!({
+            "game": self.solver.game().id(),
+            "players": players,
+            "seed": self.seed,
+            "pairs": self.pair_count(),
+            "opening_plies": self.opening_plies,
+            "balanced": self.is_balanced,
+            "sprt": self.test.map(|test| test.elo),
+        })
     }
 
     fn check(&self) -> Result<()> {
@@ -185,11 +230,14 @@ impl<G: Game> Arena<G> {
                 "a sequential test looks for 1 to 400 Elo, not {elo}"
             );
         }
-        self.players.iter().try_for_each(|player| player.check_game(self.solver.game()))
+        for player in &self.players {
+            player.check_game(self.solver.game())?;
+        }
+        Ok(())
     }
 
-    fn anchor_among(&self, names: &[String]) -> Result<usize> {
-        let place = |wanted: &str| names.iter().position(|name| name == wanted);
+    fn anchor_among(&self, names: &[impl AsRef<str>]) -> Result<usize> {
+        let place = |wanted: &str| names.iter().position(|name| name.as_ref() == wanted);
         match &self.anchor {
             Some(anchor) => place(anchor).ok_or_else(|| Error::unknown("anchor", anchor, names)),
             None => Ok(place("random").unwrap_or(names.len() - 1)),
@@ -207,9 +255,10 @@ impl<G: Game> Arena<G> {
     fn openings(&self) -> Result<Vec<Position<G>>> {
         let count = self.pair_count();
         let openings = Openings::new(self.solver.game(), self.opening_plies.into(), self.seed);
-        let openings = match self.is_balanced {
-            true => balanced(&self.solver, openings, count, &self.limits)?,
-            false => openings.draw(count),
+        let openings = if self.is_balanced {
+            balanced(&self.solver, openings, count, &self.limits)?
+        } else {
+            openings.draw(count)
         };
         if openings.len() < count && self.test.is_none() {
             self.notice(&format!(
@@ -220,53 +269,69 @@ impl<G: Game> Arena<G> {
         Ok(openings)
     }
 
-    /// The results, and whether a stop cut them short.
-    fn play_matches(&self, journal: Option<&Journal>) -> Result<(Vec<MatchResult>, bool)> {
+    /// Each match's number and players, in the order of play. An anchor that was named meets the
+    /// first player at once, so that it is still the anchor after a stop.
+    fn schedule(&self, anchor: usize) -> Vec<(usize, [usize; 2])> {
+        let mut schedule = Vec::new();
+        for a in 0..self.players.len() {
+            for b in a + 1..self.players.len() {
+                schedule.push((schedule.len(), [a, b]));
+            }
+        }
+        if self.anchor.is_some() {
+            schedule[..anchor.max(1)].rotate_right(1);
+        }
+        schedule
+    }
+
+    fn play_matches(&self, anchor: usize, journal: Option<&Journal>) -> Result<Results> {
         let openings = self.openings()?;
         let progress = &self.solver.config().progress;
-        let count = self.players.len();
-        let total = (count * (count - 1) / 2 * self.pair_count()) as u64;
+        let schedule = self.schedule(anchor);
+        let total = (schedule.len() * self.pair_count()) as u64;
         let done = AtomicU64::new(0);
-        let mut results = Vec::new();
-        let mut is_stopped = false;
-        let schedule = (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
-        for (index, players) in schedule.enumerate() {
-            let players = players.map(|player| &self.players[player]);
+        let time_used = vec![TimeUsed::default(); self.players.len()];
+        let mut results = Results { matches: BTreeMap::new(), time_used, is_stopped: false };
+        for (index, [a, b]) in schedule {
+            let players = [&self.players[a], &self.players[b]];
             let earlier = journal.map(|journal| journal.played(index)).unwrap_or_default();
             done.fetch_add(earlier.len() as u64, Relaxed);
             let ended = Mutex::new(BTreeMap::new());
             let on_pair = &|number: usize, pair: &Pair| {
                 self.notice_forfeits(players, number, pair);
-                journal.inspect(|journal| journal.add((index, number), pair));
+                if let Some(journal) = journal {
+                    journal.add((index, number), pair);
+                }
                 ended.lock().unwrap_or_else(PoisonError::into_inner).insert(number, pair.clone());
                 progress.task("playing", done.fetch_add(1, Relaxed), total);
             };
-            let contest = Match {
-                players,
-                openings: &openings,
-                seed: self.seed,
-                limits: self.limits.clone(),
-                on_pair,
-            };
+            let (seed, limits) = (self.seed, self.limits.clone());
+            let contest = Match { players, openings: &openings, seed, limits, on_pair };
             let played = match self.play_match(&contest, &earlier) {
                 Err(error) if error.kind() == ErrorKind::Stopped || self.limits.is_stopped() => {
-                    is_stopped = true;
+                    results.is_stopped = true;
                     let mut ended = ended.lock().unwrap_or_else(PoisonError::into_inner);
-                    let later: Vec<Pair> =
-                        (earlier.len()..).map_while(|number| ended.remove(&number)).collect();
-                    [earlier, later].concat()
+                    let mut played = earlier;
+                    while let Some(pair) = ended.remove(&played.len()) {
+                        played.push(pair);
+                    }
+                    played
                 }
                 played => played?,
             };
-            if !played.is_empty() {
-                results.push(self.conclude(&contest, &played)?);
+            for game in played.iter().flatten() {
+                results.time_used[a] += game.time_used[0];
+                results.time_used[b] += game.time_used[1];
             }
-            if is_stopped {
+            if !played.is_empty() {
+                results.matches.insert(index, self.conclude(&contest, &played)?);
+            }
+            if results.is_stopped {
                 break;
             }
         }
         progress.task("playing", total, total);
-        Ok((results, is_stopped))
+        Ok(results)
     }
 
     /// `earlier` are its first pairs, which need no playing.

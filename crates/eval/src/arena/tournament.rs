@@ -8,6 +8,7 @@ use cairn_stats::{Decision, Interval, Meeting, Pairs, Ratings, Sprt};
 use serde::{Deserialize, Serialize};
 
 use super::matches::MatchResult;
+use super::time_used::MoveTime;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -49,6 +50,9 @@ pub struct Standing {
     pub elo_low: f64,
     /// Its upper end.
     pub elo_high: f64,
+    /// For an outside engine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub move_time: Option<MoveTime>,
 }
 
 /// How a sequential test ended.
@@ -95,12 +99,14 @@ impl Tournament {
                 .position(|known| known == name)
                 .ok_or_else(|| Error::unknown("player", name, names))
         };
-        let meeting =
-            |m: &MatchResult| Ok(Meeting { a: index(&m.a)?, b: index(&m.b)?, pairs: m.pairs });
-        let ratings =
-            Ratings::fit(names, &matches.iter().map(meeting).collect::<Result<Vec<_>>>()?, anchor)?;
+        let mut meetings = Vec::new();
+        for MatchResult { a, b, pairs, .. } in &matches {
+            meetings.push(Meeting { a: index(a)?, b: index(b)?, pairs: *pairs });
+        }
+        let ratings = Ratings::fit(names, &meetings, anchor)?;
         let standing = |(name, elo): (&String, Interval)| -> Standing {
-            Standing { name: name.clone(), elo: elo.value, elo_low: elo.low, elo_high: elo.high }
+            let Interval { value: elo, low: elo_low, high: elo_high } = elo;
+            Standing { name: name.clone(), elo, elo_low, elo_high, move_time: None }
         };
         Ok(Self {
             version: FORMAT_VERSION,
@@ -127,15 +133,32 @@ impl Tournament {
 
     /// The ranking as text.
     pub fn rating_rows(&self) -> Vec<Vec<String>> {
-        let row = |&Standing { ref name, elo, elo_low, elo_high }: &Standing| -> Vec<String> {
+        let mut rows = Vec::new();
+        for &Standing { ref name, elo, elo_low, elo_high, .. } in self.ranking() {
             let range = Interval { value: elo, low: elo_low, high: elo_high }.range_text();
-            vec![
-                name.clone(),
-                signed(elo),
-                if *name == self.anchor { "anchor".into() } else { range },
-            ]
-        };
-        self.ranking().into_iter().map(row).collect()
+            let range = if *name == self.anchor { "anchor".into() } else { range };
+            rows.push(vec![name.clone(), signed(elo), range]);
+        }
+        rows
+    }
+
+    /// What a reader of the ratings needs to know of their evidence: the time that each outside
+    /// engine took, and the pairs that were left out.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        for player in &self.players {
+            if let Some(time) = player.move_time {
+                notes.push(time.sentence(&player.name));
+            }
+        }
+        for MatchResult { a, b, wins, draws, losses, pairs, .. } in &self.matches {
+            let (counted, played) = (pairs.count(), (wins + draws + losses) / 2);
+            if counted < played {
+                let count = format!("the ratings count {counted} of {played} pairs");
+                notes.push(format!("{a} v {b}: {count}, since the others repeat a game."));
+            }
+        }
+        notes
     }
 
     /// `player`'s wins, draws and losses against `opponent`, if they met.

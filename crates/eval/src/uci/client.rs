@@ -3,70 +3,62 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use cairn_core::{Error, ErrorKind, Game, Limits, Position, Result, Stream, excerpt, require};
+use cairn_core::{
+    Error, ErrorKind, Game, Limits, Position, Result, Stopwatch, Stream, excerpt, require,
+};
 use cairn_games::records::joined_moves;
 use cairn_search::{Agent, Choice};
 
-use super::process::{Process, Silence};
+use super::connection::{Connection, Setting, TURN};
 use super::replies::{read_reply, read_score};
 
-/// How long an engine may take to start, and how far it may overrun its time for a move.
-const STARTUP: Duration = Duration::from_secs(10);
+/// How far an engine may overrun its time for a move.
 const GRACE: Duration = Duration::from_secs(3);
 /// How long it may think when it is given a depth.
-const DEPTH_TIMEOUT: Duration = Duration::from_secs(120);
-/// How the words of a command that set options begin.
-const OPTION: &str = "option.";
-/// The option that tells Aalina its side.
-const TURN: &str = "EngineTurn";
+const DEPTH_TIME: Duration = Duration::from_secs(120);
 
 /// An engine's command, and its processes that are between games.
 pub struct Engine {
     command: Vec<String>,
-    options: Vec<(String, String)>,
-    /// The `go` command for each move, and how long its answer may take.
-    go: (String, Duration),
+    settings: Vec<Setting>,
+    /// The command for each move, and how long its answer may take.
+    go: String,
+    patience: Duration,
     idle: Mutex<Vec<Connection>>,
-}
-
-struct Connection {
-    process: Process,
-    /// The names of its options, once it has been greeted.
-    offered: Option<Vec<String>>,
 }
 
 impl Engine {
     /// Starts one process, so that a mistyped command is refused before any game.
-    pub fn new(command: &[String], limits: &Limits) -> Result<Self> {
-        let (options, command): (Vec<String>, Vec<String>) =
-            command.iter().cloned().partition(|word| word.starts_with(OPTION));
-        let option = |word: &String| -> Result<(String, String)> {
-            require!(!word.contains(char::is_control), "`{}` is not one line", excerpt(word));
-            let (name, value) = word[OPTION.len()..].split_once('=').ok_or_else(|| {
-                Error::input(format!("`{}` is not option.NAME=VALUE", excerpt(word)))
-            })?;
-            Ok((name.to_owned(), value.to_owned()))
-        };
-        let options: Vec<(String, String)> = options.iter().map(option).collect::<Result<_>>()?;
+    pub fn new(words: &[String], limits: &Limits) -> Result<Self> {
+        let (mut command, mut settings) = (Vec::new(), Vec::new());
+        for word in words {
+            let Some(setting) = word.strip_prefix("option.") else {
+                command.push(word.clone());
+                continue;
+            };
+            let shown = excerpt(word);
+            require!(!word.contains(char::is_control), "`{shown}` is not one line");
+            let Some((name, value)) = setting.split_once('=') else {
+                return Err(Error::input(format!("`{shown}` is not option.NAME=VALUE")));
+            };
+            settings.push((name.to_owned(), value.to_owned()));
+        }
         require!(!command.is_empty(), "an engine needs a command");
-        let go = match (limits.depth, limits.time) {
+        let (go, time) = match (limits.depth, limits.time) {
             // Without a time, Aalina would use a few seconds.
-            (Some(depth), None) => (
-                format!("go depth {depth} movetime {}", DEPTH_TIMEOUT.as_millis()),
-                DEPTH_TIMEOUT + GRACE,
-            ),
-            (None, Some(time)) => {
-                (format!("go movetime {}", time.as_millis()), time.saturating_add(GRACE))
-            }
+            (Some(depth), None) => (format!("go depth {depth}"), DEPTH_TIME),
+            (None, Some(time)) => (String::from("go"), time),
             _ => return Err(Error::input("an engine needs either a depth or a time")),
         };
-        let engine = Self { command, options, go, idle: Mutex::default() };
-        let mut first = engine.connect().map_err(Error::input)?;
-        if !engine.options.is_empty() {
-            first.greet(&engine.options, &Limits::NONE).map_err(Error::input)?;
+        let go = format!("{go} movetime {}", time.as_millis());
+
+        let refused = |error: Error| error.with_kind(ErrorKind::Input);
+        let mut first = Connection::open(&command).map_err(refused)?;
+        if !settings.is_empty() {
+            first.greet(&settings, &Limits::NONE).map_err(refused)?;
         }
-        engine.idle().push(first);
-        Ok(engine)
+        let patience = time.saturating_add(GRACE);
+        Ok(Self { command, settings, go, patience, idle: Mutex::new(vec![first]) })
     }
 
     pub fn session(&self) -> Session<'_> {
@@ -77,69 +69,14 @@ impl Engine {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn connect(&self) -> Result<Connection, String> {
-        if let Some(connection) = self.idle().pop() {
-            return Ok(connection);
-        }
-        match Process::spawn(&self.command) {
-            Ok(process) => Ok(Connection { process, offered: None }),
-            Err(cause) => Err(format!("cannot start the engine `{}`: {cause}", self.command[0])),
-        }
-    }
-}
-
-impl Connection {
-    /// Learns which options the engine has, and sets the user's.
-    fn greet(&mut self, options: &[(String, String)], stops: &Limits) -> Result<(), String> {
-        let mut offered = Vec::new();
-        self.ask("uci", "uciok", STARTUP, stops, |line| {
-            let name =
-                line.strip_prefix("option name ").and_then(|rest| rest.split(" type ").next());
-            offered
-                .extend(name.filter(|_| offered.len() < 1000).map(|name| name.trim().to_owned()));
-        })?;
-        for (name, value) in options {
-            let known = offered.iter().find(|known| known.eq_ignore_ascii_case(name));
-            let known =
-                known.ok_or_else(|| Error::unknown("engine option", name, &offered).to_string())?;
-            self.process.send(&format!("setoption name {known} value {value}"));
-        }
-        self.offered = Some(offered);
-        Ok(())
-    }
-
-    /// Sends `request`, and reads until a line starts with `reply`. `other` sees the lines before.
-    fn ask(
-        &self,
-        request: &str,
-        reply: &str,
-        patience: Duration,
-        stops: &Limits,
-        mut other: impl FnMut(&str),
-    ) -> Result<String, String> {
-        self.process.send(request);
-        let meter = Limits::time(patience).and(stops).start();
-        loop {
-            let line = self.process.receive(&meter).map_err(|silence| match silence {
-                Silence::TimedOut => {
-                    format!("the engine hung: no `{reply}` within {patience:.1?} of `{request}`")
-                }
-                Silence::Ended => {
-                    let words = self
-                        .process
-                        .last_words()
-                        .map(|words| format!(", saying: {}", excerpt(&words)));
-                    format!(
-                        "the engine exited before it answered `{request}`{}",
-                        words.unwrap_or_default()
-                    )
-                }
-            })?;
-            if line.split_whitespace().next() == Some(reply) {
-                return Ok(line);
-            }
-            other(&line);
-        }
+    fn connect(&self, stops: &Limits) -> Result<Connection> {
+        let idle = self.idle().pop();
+        let mut connection = match idle {
+            Some(connection) => connection,
+            None => Connection::open(&self.command)?,
+        };
+        connection.greet(&self.settings, stops)?;
+        Ok(connection)
     }
 }
 
@@ -151,33 +88,31 @@ pub struct Session<'e> {
 }
 
 impl Session<'_> {
-    fn ask_for_move<G: Game>(
-        &mut self,
-        position: &Position<G>,
-        stops: &Limits,
-    ) -> Result<Choice, String> {
+    fn ask_for_move<G: Game>(&mut self, position: &Position<G>, stops: &Limits) -> Result<Choice> {
+        let Engine { settings, go, patience, .. } = self.engine;
+        let in_game = std::mem::take(&mut self.in_game);
         // Held outside `self` until the move is in, so that a failure ends the process.
-        let mut connection = self.connection.take().map_or_else(|| self.engine.connect(), Ok)?;
-        let options = &self.engine.options;
-        if connection.offered.is_none() {
-            connection.greet(options, stops)?;
-        }
-        if !std::mem::take(&mut self.in_game) {
-            let wants_turn = connection.offered.iter().flatten().any(|name| name == TURN);
-            if wants_turn && !options.iter().any(|(name, _)| name.eq_ignore_ascii_case(TURN)) {
+        let connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => self.engine.connect(stops)?,
+        };
+        if !in_game {
+            let is_turn_set = settings.iter().any(|(name, _)| name.eq_ignore_ascii_case(TURN));
+            if connection.offers(TURN) && !is_turn_set {
                 let side = ["south", "north"][position.mover().index()];
-                connection.process.send(&format!("setoption name {TURN} value {side}"));
+                connection.send(&format!("setoption name {TURN} value {side}"));
             }
-            connection.process.send("ucinewgame");
-            connection.ask("isready", "readyok", STARTUP, stops, |_| {})?;
+            connection.new_game(stops)?;
         }
-        connection.process.send(&position_command(position));
-        let (go, patience) = &self.engine.go;
-        let mut centistones = None;
+        connection.send(&position_command(position));
+        let (watch, mut score) = (Stopwatch::start(), None);
         let reply = connection.ask(go, "bestmove", *patience, stops, |line| {
-            centistones = read_score(line).or(centistones);
+            if let Some(later) = read_score(line) {
+                score = Some(later.in_units_of(connection.stone).after(score));
+            }
         })?;
-        let choice = read_reply(position, &reply, centistones)?;
+        let engine_time = Some(watch.elapsed());
+        let choice = Choice { engine_time, ..read_reply(position, &reply, score)? };
         (self.connection, self.in_game) = (Some(connection), true);
         Ok(choice)
     }
@@ -205,7 +140,7 @@ impl<G: Game> Agent<G> for Session<'_> {
     ) -> Result<Choice> {
         let choice = self.ask_for_move(position, &limits.stops());
         require!(!limits.is_stopped(), Stopped: "the engine was stopped");
-        choice.map_err(|reason| Error::new(ErrorKind::Engine, reason))
+        choice
     }
 
     fn new_game(&mut self) {

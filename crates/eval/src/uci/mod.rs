@@ -1,6 +1,7 @@
 //! Aalina's dialect of UCI, as a host and as an engine.
 
 mod client;
+mod connection;
 mod process;
 mod replies;
 mod requests;
