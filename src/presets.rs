@@ -58,8 +58,8 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     net.depth = 1;
 
     search.simulations = 32;
-    search.greed = 0.0;
-    search.softening = 1.0;
+    search.mixmax = 0.0;
+    search.policy_temperature = 1.0;
     // Every move of a lost position is equally bad, and rescaling would turn their noise into a target.
     search.value_floor = 2.0;
 
@@ -118,8 +118,8 @@ fn sowing(config: &mut Config) {
     net.half = true;
 
     search.simulations = 8;
-    search.greed = 1.0;
-    search.softening = 2.5;
+    search.mixmax = 1.0;
+    search.policy_temperature = 2.5;
     selfplay.lambda = 0.25;
 
     train.batch = 2048;
@@ -160,7 +160,7 @@ fn chisolo(config: &mut Config) {
     config.selfplay.lambda = 1.0;
     config.selfplay.random_moves = 0.0;
     config.selfplay.games = 256;
-    config.search.softening = 1.0;
+    config.search.policy_temperature = 1.0;
     // Every sowing is tried before it is listed, which makes deep minimax slow.
     config.evaluation.opponents = baselines(&[2, 4]);
 }
@@ -170,7 +170,7 @@ fn congkak(config: &mut Config) {
     // sharper targets settle on the first good one.
     config.search.kind = SearchKind::Puct;
     config.search.simulations = 64;
-    config.search.softening = 1.0;
+    config.search.policy_temperature = 1.0;
     config.selfplay.random_moves = 0.05;
     config.selfplay.opening_plies = 3;
     config.selfplay.games = 256;

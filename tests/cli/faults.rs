@@ -19,11 +19,11 @@ pub fn with_cases() -> Sandbox {
 fn a_setting_with_no_effect_is_named_and_is_not_swept() {
     let cairn = with_cases();
     let (_, notes) = cairn.run("train inert-setting.toml --iterations 1", "");
-    assert!(notes.contains("search.exploration has no effect, since search.kind"), "{notes}");
+    assert!(notes.contains("search.cpuct has no effect, since search.kind"), "{notes}");
     let puct = format!("train kalah:3x2 {TINY} --iterations 1 --set search.kind=puct");
     let (_, notes) = cairn.run(&format!("{puct} --set search.considered=3"), "");
     assert!(notes.contains("search.considered has no effect, since search.kind"), "{notes}");
-    cairn.refuses("sweep kalah:4x3 --vary search.exploration=0.5,4 --iterations 1", "search.kind");
+    cairn.refuses("sweep kalah:4x3 --vary search.cpuct=0.5,4 --iterations 1", "search.kind");
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn what_is_refused_names_its_cause() {
         ("solve тогызкумалак", "`togyzkumalak`"),
         ("train kalah --set num_simulations=1", "`search.simulations`"),
         ("train kalah --set train.lr=1", "`train.learning_rate`"),
-        ("train kalah --set cpuct=1", "`search.exploration`"),
+        ("train kalah --set cpuct=1", "`search.cpuct`"),
         ("train nim:30000 --set net.kind=mlp --set net.width=4096", "limit"),
     ] {
         cairn.refuses(arguments, cause);

@@ -160,7 +160,7 @@ fn an_option_with_no_effect_is_refused_with_the_reason() {
         ("kalah:6x4 builtin@0,cpuct=2", "the network alone does not search"),
         ("kalah:6x4 builtin@level3,Margin-Weight=2", "the network alone does not search"),
         ("kalah:6x4 builtin@1,temperature=1", "one simulation"),
-        ("kalah:6x4 builtin@9,greed=1,greed=0", "greed is given twice"),
+        ("kalah:6x4 builtin@9,greed=1,mixmax=0", "mixmax is given twice"),
         ("nim:1,2,3 builtin@100,margin_weight=2", "keeps no score"),
         ("kalah:6x4 minimax:2,temperature=1", "only a model takes options"),
         ("kalah:6x4 mcts:20,cpuct=1", "only a model takes options"),

@@ -18,18 +18,17 @@ pub struct Setting {
 
 /// Declares a section of the settings: a struct, its `Default` and its `SETTINGS`.
 ///
-/// A field's comment is its meaning in the manual. `as "key"` keeps a key that is not its name.
+/// A field's comment is its meaning in the manual.
 #[macro_export]
 macro_rules! config {
     ($(#[$attribute:meta])* pub struct $name:ident {$(
         $(#[doc = $meaning:literal])+
-        $field:ident $(as $key:literal)?: $type:ty = $default:expr, $allowed:expr;
+        $field:ident: $type:ty = $default:expr, $allowed:expr;
     )*}) => {
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         $(#[$attribute])*
         pub struct $name {$(
             $(#[doc = $meaning])+
-            $(#[serde(rename = $key)])?
             pub $field: $type,
         )*}
 
@@ -43,7 +42,7 @@ macro_rules! config {
             pub const SETTINGS: &[$crate::Setting] = {
                 use $crate::Allowed::*;
                 &[$($crate::Setting {
-                    key: [$($key,)? stringify!($field)][0],
+                    key: stringify!($field),
                     allowed: $allowed,
                     meaning: concat!($($meaning),+).trim_ascii(),
                 }),*]

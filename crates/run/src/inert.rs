@@ -14,10 +14,7 @@ impl Config {
         let is_heaps = net.kind == NetKind::Heaps;
         let stands_still = growth.start == 0 || growth.steps == 0;
         Some(match key {
-            "search.exploration"
-            | "search.noise"
-            | "search.temperature"
-            | "selfplay.sampled_plies"
+            "search.cpuct" | "search.noise" | "search.temperature" | "selfplay.sampled_plies"
                 if is_gumbel =>
             {
                 "search.kind is gumbel"

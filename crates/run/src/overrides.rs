@@ -9,7 +9,7 @@ use toml::Value;
 
 use crate::config::Config;
 use crate::config_text::{read_entries, read_value};
-use crate::migration::migrate;
+use crate::migration::{current_name, migrate};
 use crate::values::{check, unknown};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -44,10 +44,10 @@ impl Origin {
     }
 }
 
-/// A key in lower case, with underscores between its words.
+/// A key in lower case, with underscores between its words, and under its current name.
 fn plain_key(key: &str) -> String {
     let parts: Vec<&str> = key.split('.').map(str::trim).collect();
-    parts.join(".").to_lowercase().replace(['-', ' '], "_")
+    current_name(&parts.join(".").to_lowercase().replace(['-', ' '], "_")).to_owned()
 }
 
 impl Overrides {
@@ -183,7 +183,7 @@ mod tests {
         let config = read(text).unwrap();
         assert_eq!((config.seed, config.initial_model.as_str()), (3, "a#1"));
         assert_eq!((config.train.reuse, config.train.buffer), (2.5, 20_500));
-        assert_eq!(config.flat()["search.exploration"], Value::Float(1.414));
+        assert_eq!(config.flat()["search.cpuct"], Value::Float(1.414));
         assert_eq!(config.net.radices, [10, 6]);
         assert_eq!(read(&config.to_toml()).unwrap(), config);
     }
@@ -214,6 +214,17 @@ mod tests {
         for error in [read(text).unwrap_err(), set("search.cache=1").unwrap_err()] {
             assert!(error.to_string().contains("unknown setting `search.cache`"), "{error}");
         }
+    }
+
+    #[test]
+    fn a_renamed_setting_answers_to_both_names() {
+        let text = "game = 'oware'\n[search]\ngreed = 0.25\nsoftening = 2\nproofs = false";
+        let search = read(text).unwrap().search;
+        assert_eq!((search.mixmax, search.policy_temperature), (0.25, 2.0));
+        assert!(!search.mcts_solver);
+        assert_eq!(set("Search.Exploration=3").unwrap(), set("search.cpuct=3").unwrap());
+        let error = read(&format!("{text}\nmixmax = 1")).unwrap_err();
+        assert!(error.to_string().contains("sets search.mixmax twice"), "{error}");
     }
 
     #[test]

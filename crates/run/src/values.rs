@@ -22,7 +22,7 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
             "visits",
         ],
     ),
-    ("search.exploration", &["cpuct", "c_puct", "uct_c", "pb_c_init"]),
+    ("search.cpuct", &["cpuct", "exploration", "c_puct", "uct_c", "pb_c_init"]),
     (
         "search.noise",
         &["dirichlet", "dirichlet_epsilon", "dirichlet_fraction", "root_exploration_fraction"],

@@ -23,12 +23,12 @@ config! {
 
         /// Whether a search begins with what the last one found below the move played
         reuse: bool = true, Anything;
-        /// Whether exact results are carried up the tree
-        proofs: bool = true, Anything;
+        /// Whether exact results are carried up the tree, as in MCTS-Solver
+        mcts_solver: bool = true, Anything;
         /// A node's value: 0 is the mean of all its visits, and 1 tends to its best move's
-        greed: f32 = 0.7, Between(0.0, 1.0);
+        mixmax: f32 = 0.7, Between(0.0, 1.0);
         /// The policy's logits are divided by this
-        softening: f32 = 1.7, Between(0.1, 100.0);
+        policy_temperature: f32 = 1.7, Between(0.1, 100.0);
         /// What a margin of half the stones is worth, where a win is worth 1
         margin_weight: f32 = 1.0, Between(0.0, 100.0);
         /// Gumbel: root moves that enter sequential halving
@@ -38,8 +38,8 @@ config! {
         /// Gumbel: a node's values are rescaled by their spread, or by this if it is greater. 0 is
         /// mctx's rule
         value_floor: f32 = 0.5, Between(0.0, 100.0);
-        /// PUCT: the exploration constant, `cpuct`
-        cpuct as "exploration": f32 = 1.5, Between(0.0, 100.0);
+        /// PUCT: the exploration constant
+        cpuct: f32 = 1.5, Between(0.0, 100.0);
         /// PUCT: the share of Dirichlet noise in the root's priors
         noise: f32 = 0.25, Between(0.0, 1.0);
         /// PUCT: moves are drawn by visits to the power of one over this

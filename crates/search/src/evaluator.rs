@@ -96,11 +96,14 @@ pub struct Inference<'a> {
 }
 
 impl Inference<'_> {
-    /// The chance of each move, with the logits divided by `softening`.
-    pub fn policy(&self, softening: f32) -> Vec<f32> {
+    /// The chance of each move, with the logits divided by `policy_temperature`.
+    pub fn policy(&self, policy_temperature: f32) -> Vec<f32> {
         let greatest = self.logits.iter().copied().fold(f32::MIN, f32::max);
-        let mut policy: Vec<f32> =
-            self.logits.iter().map(|logit| ((logit - greatest) / softening).exp()).collect();
+        let mut policy: Vec<f32> = self
+            .logits
+            .iter()
+            .map(|logit| ((logit - greatest) / policy_temperature).exp())
+            .collect();
         let total: f32 = policy.iter().sum();
         policy.iter_mut().for_each(|chance| *chance /= total);
         policy

@@ -151,10 +151,10 @@ impl<G: Game> Minimax<G> {
         let (state, mover) = (*position.state(), position.mover());
         let slot = FxBuildHasher.hash_one(state) as usize & (self.table.len() - 1);
         let entry = self.table[slot].filter(|e| e.search == self.search && e.state == state);
-        let timeless =
+        let is_path_independent =
             position.is_fresh() && position.plies() + (depth as usize) < position.game().ply_cap();
         // A deeper entry would make the score differ from plain minimax at this depth.
-        if let Some(entry) = entry.filter(|entry| timeless && entry.holds_at(depth))
+        if let Some(entry) = entry.filter(|entry| is_path_independent && entry.holds_at(depth))
             && let Some((lower, upper)) = entry.bounds
             && (lower >= beta || upper <= alpha || lower == upper)
         {
@@ -181,7 +181,8 @@ impl<G: Game> Minimax<G> {
 
         let lower = if best_score > alpha { best_score } else { -INFINITY };
         let upper = if best_score < beta { best_score } else { INFINITY };
-        let (bounds, exhaustive) = (timeless.then_some((lower, upper)), self.horizons == horizons);
+        let (bounds, exhaustive) =
+            (is_path_independent.then_some((lower, upper)), self.horizons == horizons);
         self.table[slot] =
             Some(Entry { state, search: self.search, depth, bounds, exhaustive, best });
         Ok(best_score)

@@ -11,8 +11,8 @@ use crate::config::{SearchConfig, SearchKind};
 pub struct PlayConfig {
     /// These four mean what they do in [`SearchConfig`].
     pub cpuct: f32,
-    pub greed: f32,
-    pub softening: f32,
+    pub mixmax: f32,
+    pub policy_temperature: f32,
     pub margin_weight: f32,
     /// Above 0, moves are drawn by their visits, or by the policy, to the power of one over this.
     pub temperature: f32,
@@ -50,7 +50,7 @@ impl Method {
             (_, "threads") => Some("only a timed model searches on several threads"),
             (Self::Tree(Some(0)), _) => Some("the network alone does not search"),
             (Self::Tree(Some(1)), _) => Some("one simulation tries only the network's favourite"),
-            (Self::Rollouts, "softening") => Some("random games have no policy"),
+            (Self::Rollouts, "policy_temperature") => Some("random games have no policy"),
             _ => None,
         }
     }
@@ -61,8 +61,8 @@ type Field = fn(&mut PlayConfig) -> &mut f32;
 /// Each option's name, least and greatest value, and place.
 const OPTIONS: [(&str, f32, f32, Field); 7] = [
     ("cpuct", 0.0, 100.0, |config| &mut config.cpuct),
-    ("greed", 0.0, 1.0, |config| &mut config.greed),
-    ("softening", 0.1, 100.0, |config| &mut config.softening),
+    ("mixmax", 0.0, 1.0, |config| &mut config.mixmax),
+    ("policy_temperature", 0.1, 100.0, |config| &mut config.policy_temperature),
     ("margin_weight", 0.0, 5.0, |config| &mut config.margin_weight),
     ("temperature", 0.0, 100.0, |config| &mut config.temperature),
     ("blunders", 0.0, 1.0, |config| &mut config.blunders),
@@ -72,16 +72,16 @@ const OPTIONS: [(&str, f32, f32, Field); 7] = [
 impl PlayConfig {
     pub const MODEL: Self = Self {
         cpuct: 1.2,
-        greed: 0.7,
-        softening: 1.7,
+        mixmax: 0.7,
+        policy_temperature: 1.7,
         margin_weight: 1.0,
         temperature: 0.0,
         blunders: 0.0,
         threads: 1024.0,
     };
 
-    /// One random game is too noisy to be greedy about.
-    pub const ROLLOUTS: Self = Self { cpuct: 3.0, greed: 0.0, ..Self::MODEL };
+    /// One random game is too noisy for the best move's value to be trusted.
+    pub const ROLLOUTS: Self = Self { cpuct: 3.0, mixmax: 0.0, ..Self::MODEL };
 
     /// Every option's name and value.
     pub fn values(mut self) -> Vec<(&'static str, f32)> {
@@ -98,6 +98,12 @@ impl PlayConfig {
     /// Sets an option that has an effect on `method`, and returns its usual spelling.
     pub fn set(&mut self, name: &str, text: &str, method: Method) -> Result<&'static str> {
         let spelling = name.replace('-', "_").to_lowercase();
+        // These two are also known by their earlier names.
+        let spelling = match spelling.as_str() {
+            "greed" => "mixmax",
+            "softening" => "policy_temperature",
+            other => other,
+        };
         let Some((name, least, most, field)) = OPTIONS.into_iter().find(|row| row.0 == spelling)
         else {
             return Err(Error::unknown("search option", name, &OPTIONS.map(|row| row.0)));
@@ -147,15 +153,15 @@ impl PlayConfig {
 /// PUCT without noise, which can stop at any moment.
 impl From<PlayConfig> for SearchConfig {
     fn from(
-        PlayConfig { cpuct, greed, softening, margin_weight, temperature, .. }: PlayConfig,
+        PlayConfig { cpuct, mixmax, policy_temperature, margin_weight, temperature, .. }: PlayConfig,
     ) -> Self {
         Self {
             kind: SearchKind::Puct,
             simulations: 0,
             reuse: false,
-            proofs: true,
-            greed,
-            softening,
+            mcts_solver: true,
+            mixmax,
+            policy_temperature,
             margin_weight,
             considered: 1,
             value_scale: 0.0,

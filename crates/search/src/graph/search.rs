@@ -83,7 +83,7 @@ impl<'a, G: Game, E: Evaluator> Walker<'a, G, E> {
             estimate = self.position.mover().sees(owner, estimate);
             owner = self.position.mover();
             let revised = self.graph.table.with_node(self.position.state(), |node| {
-                node.update(place, estimate, proven, self.graph.config.greed);
+                node.update(place, estimate, proven, self.graph.config.mixmax);
                 (node.estimate, node.proven)
             });
             (estimate, proven) = revised.unwrap_or((estimate, false));
@@ -132,7 +132,7 @@ impl<'a, G: Game, E: Evaluator> Walker<'a, G, E> {
         batch.push(position.game(), position.state());
         batch.evaluate(evaluator);
         let inference = batch.inference(0);
-        let node = Node::new(inference, graph.config.softening, graph.stone_value);
+        let node = Node::new(inference, graph.config.policy_temperature, graph.stone_value);
         graph.table.insert(*position.state(), node);
         inference.estimate
     }

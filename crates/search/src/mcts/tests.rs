@@ -155,7 +155,7 @@ fn a_kept_subtree_keeps_its_proof() {
 }
 
 #[test]
-fn greed_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
+fn mixmax_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
     let worth = |margin| Estimate { margin, ..Estimate::default() };
     let mut blocks = [edges::Block::EMPTY; 2];
     fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
@@ -170,8 +170,8 @@ fn greed_moves_a_nodes_worth_from_the_mean_to_its_best_visited_move() {
         is_root: false,
         stone_value: 0.1,
     };
-    let margin = |greed| {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => node.backup(simd, greed))
+    let margin = |mixmax| {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => node.backup(simd, mixmax))
             .margin
     };
     assert_eq!([margin(0.0), margin(1.0)], [-6.0, -4.5]);

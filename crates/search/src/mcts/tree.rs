@@ -224,7 +224,7 @@ impl<G: Game> Tree<G> {
         for block in &*blocks {
             greatest = greatest.max(f32x8::load_array_ref(simd, &block.prior));
         }
-        let (greatest, sharpness) = (greatest.reduce_max(), self.config.softening.recip());
+        let (greatest, sharpness) = (greatest.reduce_max(), self.config.policy_temperature.recip());
         for (index, block) in blocks.iter_mut().enumerate() {
             let logits = (f32x8::load_array_ref(simd, &block.prior) - greatest) * sharpness;
             let legal = first_places(simd, node.moves as usize - index * WIDTH);
@@ -257,7 +257,7 @@ impl<G: Game> Tree<G> {
             block.visit(simd, index % WIDTH, estimate);
             block.proven[index % WIDTH] = proof.is_some();
             let view = self.view(number);
-            let may_be_proven = proof.is_some() && self.config.proofs;
+            let may_be_proven = proof.is_some() && self.config.mcts_solver;
             proof = if may_be_proven { exact_ending(view.edges()) } else { None };
             if view.is_root {
                 break;
@@ -267,7 +267,7 @@ impl<G: Game> Tree<G> {
                 None if view.visits == 1.0 => view.estimate.towards(estimate, 0.5),
                 None => view.unrolled(
                     #[inline(always)]
-                    |view| view.backup(simd, self.config.greed),
+                    |view| view.backup(simd, self.config.mixmax),
                 ),
             };
             self.normalise(simd, number);
