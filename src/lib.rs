@@ -188,7 +188,8 @@ pub mod games {
 pub mod results {
     pub use cairn_eval::{
         Analysis, Bin, Companion, Evaluation, ExploitResult, Group, MatchResult, Mistake,
-        MoveAnalysis, PlayerTerms, SequentialResult, Standing, Summary, Tournament, Verdict,
+        MoveAnalysis, MoveTime, PlayerTerms, SequentialResult, Standing, Summary, Tournament,
+        Verdict,
     };
     pub use cairn_net::Prediction;
     #[cfg(feature = "train")]

@@ -100,9 +100,9 @@ mod scripts {
         assert!(text.contains("was given 10.0 ms a move, and took"), "{text}");
         let saved: serde_json::Value =
             serde_json::from_str(&cairn.read("t/tournament.json")).unwrap();
-        assert!(saved["players"][0]["move_time"].is_null());
+        assert_eq!(saved["move_times"].as_array().unwrap().len(), 1);
         // The script sleeps for this long, so no machine is faster.
-        assert!(saved["players"][1]["move_time"]["mean_seconds"].as_f64() >= Some(0.3), "{saved}");
+        assert!(saved["move_times"][0]["mean_seconds"].as_f64() >= Some(0.3), "{saved}");
     }
 }
 

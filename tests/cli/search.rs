@@ -105,7 +105,7 @@ fn the_timed_search_keeps_won_positions() {
 fn the_margin_decides_among_moves_with_one_result() {
     let cairn = Sandbox::new();
     let positions = include_str!("../cases/lost-ending.txt");
-    for player in ["builtin@0", "builtin@100", "builtin@800", "builtin@1h"] {
+    for player in ["builtin@0", "builtin@100", "builtin@800", "builtin@50ms"] {
         let answers = cairn.lines(&format!("analyse kalah:6x4 {player} --positions -"), positions);
         assert_eq!([&answers[0]["move"], &answers[1]["move"]], ["1", "5"], "{player}");
     }

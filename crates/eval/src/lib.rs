@@ -21,10 +21,9 @@ pub use self::accuracy::{
     has_shipped_set,
 };
 pub use self::analysis::{Analysis, MoveAnalysis};
-pub use self::arena::MoveTime;
 pub use self::arena::{
-    Arena, Match, MatchExecutor, MatchResult, OPENING_PLIES, Pair, SequentialResult, Standing,
-    Tournament, check_player_count,
+    Arena, Match, MatchExecutor, MatchResult, MoveTime, OPENING_PLIES, Pair, SequentialResult,
+    Standing, Tournament, check_player_count,
 };
 pub use self::exploit::{ExploitResult, Verdict, exploit, exploit_openings};
 pub use self::observer::RunObserver;

@@ -181,7 +181,7 @@ impl<G: Game> Arena<G> {
             if matches.iter().any(|result| result.a == name || result.b == name) {
                 names.push(name.to_owned());
                 let given = player.move_time().map(|time| time.as_secs_f64());
-                move_times.push(MoveTime::new(used, given));
+                move_times.extend(MoveTime::new(name, used, given));
             }
         }
         let anchor = self.anchor_among(&names)?;
@@ -191,9 +191,7 @@ impl<G: Game> Arena<G> {
         }
         let game = self.solver.game().id();
         let mut tournament = Tournament::new(game, self.seed, &names, anchor, matches)?;
-        for (standing, move_time) in tournament.players.iter_mut().zip(move_times) {
-            standing.move_time = move_time;
-        }
+        tournament.move_times = move_times;
         tournament.interrupted = results.is_stopped;
         if let Some(test) = self.test {
             tournament.sprt = Some(SequentialResult::new(test, &tournament.matches[0].pairs));

@@ -28,9 +28,11 @@ impl AddAssign for TimeUsed {
 }
 
 /// The time that an outside engine had for a move in a tournament, and the time that it took.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MoveTime {
+    /// The engine's name in the tournament.
+    pub player: String,
     /// Absent if it was given a depth.
     pub given_seconds: Option<f64>,
     /// The mean over its moves.
@@ -41,21 +43,22 @@ pub struct MoveTime {
 
 impl MoveTime {
     /// Absent if no move was timed.
-    pub(crate) fn new(used: TimeUsed, given_seconds: Option<f64>) -> Option<Self> {
+    pub(crate) fn new(player: &str, used: TimeUsed, given_seconds: Option<f64>) -> Option<Self> {
         (used.moves > 0).then(|| Self {
+            player: player.to_owned(),
             given_seconds,
             mean_seconds: used.total.as_secs_f64() / used.moves as f64,
             longest_seconds: used.longest.as_secs_f64(),
         })
     }
 
-    pub(crate) fn sentence(&self, player: &str) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let shown = |seconds: f64| format!("{:.1} ms", 1000.0 * seconds);
         let (mean, longest) = (shown(self.mean_seconds), shown(self.longest_seconds));
         let given = match self.given_seconds {
             Some(seconds) => format!(" was given {} a move, and", shown(seconds)),
             None => String::new(),
         };
-        format!("{player}{given} took {mean} on average and {longest} at most.")
+        format!("{}{given} took {mean} on average and {longest} at most.", self.player)
     }
 }

@@ -30,6 +30,9 @@ pub struct Tournament {
     pub players: Vec<Standing>,
     /// One for each two players.
     pub matches: Vec<MatchResult>,
+    /// One for each outside engine.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub move_times: Vec<MoveTime>,
     /// The sequential test, if there was one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sprt: Option<SequentialResult>,
@@ -50,9 +53,6 @@ pub struct Standing {
     pub elo_low: f64,
     /// Its upper end.
     pub elo_high: f64,
-    /// For an outside engine.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub move_time: Option<MoveTime>,
 }
 
 /// How a sequential test ended.
@@ -106,7 +106,7 @@ impl Tournament {
         let ratings = Ratings::fit(names, &meetings, anchor)?;
         let standing = |(name, elo): (&String, Interval)| -> Standing {
             let Interval { value: elo, low: elo_low, high: elo_high } = elo;
-            Standing { name: name.clone(), elo, elo_low, elo_high, move_time: None }
+            Standing { name: name.clone(), elo, elo_low, elo_high }
         };
         Ok(Self {
             version: FORMAT_VERSION,
@@ -116,6 +116,7 @@ impl Tournament {
             first_player_elo: ratings.first_player,
             players: names.iter().zip(ratings.elo).map(standing).collect(),
             matches,
+            move_times: Vec::new(),
             sprt: None,
             interrupted: false,
         })
@@ -134,7 +135,7 @@ impl Tournament {
     /// The ranking as text.
     pub fn rating_rows(&self) -> Vec<Vec<String>> {
         let mut rows = Vec::new();
-        for &Standing { ref name, elo, elo_low, elo_high, .. } in self.ranking() {
+        for &Standing { ref name, elo, elo_low, elo_high } in self.ranking() {
             let range = Interval { value: elo, low: elo_low, high: elo_high }.range_text();
             let range = if *name == self.anchor { "anchor".into() } else { range };
             rows.push(vec![name.clone(), signed(elo), range]);
@@ -145,12 +146,7 @@ impl Tournament {
     /// What a reader of the ratings needs to know of their evidence: the time that each outside
     /// engine took, and the pairs that were left out.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        for player in &self.players {
-            if let Some(time) = player.move_time {
-                notes.push(time.sentence(&player.name));
-            }
-        }
+        let mut notes: Vec<String> = self.move_times.iter().map(MoveTime::sentence).collect();
         for MatchResult { a, b, wins, draws, losses, pairs, .. } in &self.matches {
             let (counted, played) = (pairs.count(), (wins + draws + losses) / 2);
             if counted < played {
