@@ -113,13 +113,13 @@ fn oracle<G: Game>(game: &G, config: &SolverConfig) -> Arc<dyn Oracle<G>> {
 fn special_oracle<G: Game>(game: &G, config: &SolverConfig) -> Option<Arc<dyn Oracle<G>>> {
     let game: &dyn Any = game;
     if let Some(nim) = game.downcast_ref::<Nim>() {
-        return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::with_memory(
+        return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::new(
             nim.clone(),
             config.memory_bytes,
         )));
     }
     if let Some(octal) = game.downcast_ref::<Octal>() {
-        return downcast::<Arc<dyn Oracle<Octal>>, _>(Arc::new(OctalOracle::with_memory(
+        return downcast::<Arc<dyn Oracle<Octal>>, _>(Arc::new(OctalOracle::new(
             octal.clone(),
             config.memory_bytes,
         )));

@@ -164,17 +164,6 @@ impl<G: Game> Mcts<G> {
         BestMove { mv: edge.mv, estimate: edge.estimate, proven: edge.proven }
     }
 
-    /// How wrong the search finds the evaluator, in units of a win: about the position's worth,
-    /// and in what its favourite move gives away.
-    pub fn surprise(&self, best_move: BestMove) -> f32 {
-        let root = self.tree.root();
-        let found = root.utility(best_move.estimate);
-        let favourite = root.edge(argmax(root.edges().map(|edge| edge.prior)));
-        let regret =
-            if favourite.visits > 0.0 { found - root.utility(favourite.estimate) } else { 0.0 };
-        (found - root.utility(root.estimate)).abs() + regret.max(0.0)
-    }
-
     /// The move for self-play to make, given the [`best_move`](Self::best_move).
     pub fn sample(&self, best_move: BestMove, random: &mut Stream) -> Move {
         let root = self.tree.root();

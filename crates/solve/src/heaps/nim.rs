@@ -22,11 +22,7 @@ pub struct NimOracle {
 }
 
 impl NimOracle {
-    pub fn new(game: Nim) -> Self {
-        Self::with_memory(game, u64::MAX)
-    }
-
-    pub fn with_memory(game: Nim, memory_bytes: u64) -> Self {
+    pub fn new(game: Nim, memory_bytes: u64) -> Self {
         let largest = game.largest();
         let grundy = match &game.takes {
             Some(takes) => grundy_numbers(largest, |size, leave| {

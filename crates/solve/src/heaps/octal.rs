@@ -21,11 +21,7 @@ pub struct OctalOracle {
 }
 
 impl OctalOracle {
-    pub fn new(game: Octal) -> Self {
-        Self::with_memory(game, u64::MAX)
-    }
-
-    pub fn with_memory(game: Octal, memory_bytes: u64) -> Self {
+    pub fn new(game: Octal, memory_bytes: u64) -> Self {
         let grundy = grundy_numbers(game.largest(), |size, leave| game.each_option(size, leave));
         let search = game.misere.then(|| MisereSearch::new(live_heaps, memory_bytes));
         let reach = search.as_ref().map_or(u32::MAX, |own| misere_reach(&game, own.capacity));
