@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cairn_core::{
-    Ending, ErrorKind, Game, GameExt, Limits, Meter, Move, Outcome, Position, Purpose, Result,
+    Budget, Ending, ErrorKind, Game, GameExt, Limits, Move, Outcome, Position, Purpose, Result,
     Seat, Stream, require,
 };
 use cairn_eval::Analysis;
@@ -25,7 +25,7 @@ use super::signals;
 use crate::builtin::builtin_model;
 
 /// What the oracle may spend while a person waits.
-fn glance() -> Meter {
+fn glance() -> Budget {
     Limits::nodes(10_000_000).and(&Limits::time(Duration::from_millis(700))).start()
 }
 /// A person would not want a level to play the same game every time.

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use cairn_core::{Error, ErrorKind, Limits, Meter, Progress, Result, excerpt, require};
+use cairn_core::{Budget, Error, ErrorKind, Limits, Progress, Result, excerpt, require};
 use futures_util::StreamExt;
 use serde::Deserialize;
 
@@ -83,20 +83,20 @@ impl Cluster {
         spec: &[u8],
         limit: usize,
         ledger: &mut Ledger<'_, T>,
-        meter: &Meter,
+        budget: &Budget,
     ) -> Result<()> {
         let mut refusals = 0;
         while ledger.outstanding() > 0 {
             let link = tokio::select! {
                 link = self.server.link() => link?,
-                ended = self.run_out_of(meter) => return ended,
+                ended = self.run_out_of(budget) => return ended,
             };
             let batch = JobBatch::new(&link);
             let outstanding = ledger.outstanding();
             let work = batch.keep_alive(&link, self.attempt(&link, &batch, spec, limit, ledger));
             let outcome = tokio::select! {
                 outcome = link.guard(work) => outcome,
-                ended = self.run_out_of(meter) => Ok(ended),
+                ended = self.run_out_of(budget) => Ok(ended),
             };
             let _ = tokio::time::timeout(TIDY_TIME, link.guard(batch.remove(&link))).await;
             let cause = match outcome {
@@ -119,11 +119,11 @@ impl Cluster {
         Ok(())
     }
 
-    async fn run_out_of(&self, meter: &Meter) -> Result<()> {
-        while !meter.is_stopped() {
+    async fn run_out_of(&self, budget: &Budget) -> Result<()> {
+        while !budget.is_stopped() {
             let wait = self.server.wait().clone();
             if let Some(wait) =
-                wait.filter(|wait| meter.is_overdue() && wait.since.elapsed() >= GRACE)
+                wait.filter(|wait| budget.is_overdue() && wait.since.elapsed() >= GRACE)
             {
                 return Err(Error::new(
                     ErrorKind::Cluster,

@@ -25,7 +25,7 @@ pub use self::game::{DEFAULT_PLY_CAP, Game, GameExt};
 pub use self::generic::{argmax, downcast};
 pub use self::heaps::{HeapMove, HeapMoves};
 pub use self::layout::Layout;
-pub use self::limits::{Exhausted, Limits, Meter, Stop};
+pub use self::limits::{Budget, Exhausted, Limits, Stop};
 pub use self::openings::Openings;
 pub use self::perft::perft;
 pub use self::position::Position;

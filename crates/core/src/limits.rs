@@ -162,8 +162,8 @@ impl Limits {
     }
 
     /// Starts the clock.
-    pub fn start(&self) -> Meter {
-        Meter {
+    pub fn start(&self) -> Budget {
+        Budget {
             was_late: false,
             spent: 0,
             limit: self.nodes.unwrap_or(u64::MAX),
@@ -175,7 +175,7 @@ impl Limits {
 
 /// Limits that are being spent.
 #[derive(Debug)]
-pub struct Meter {
+pub struct Budget {
     was_late: bool,
     spent: u64,
     limit: u64,
@@ -187,7 +187,7 @@ pub struct Meter {
 #[derive(Debug)]
 pub struct Exhausted;
 
-impl Meter {
+impl Budget {
     /// A fresh allowance of nodes that ends at the same time as this one.
     pub fn share(&self, nodes: u64) -> Self {
         Self {

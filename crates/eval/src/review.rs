@@ -133,8 +133,8 @@ impl<'a, G: Game> Reviewer<'a, G> {
             if is_beyond && failures >= PATIENCE {
                 break;
             }
-            let mut meter = self.budgets[usize::from(is_beyond)].start();
-            let bounds = self.solver.oracle().solve(&position, Question::Margin, &mut meter);
+            let mut budget = self.budgets[usize::from(is_beyond)].start();
+            let bounds = self.solver.oracle().solve(&position, Question::Margin, &mut budget);
             failures = if bounds.outcome().is_some() { 0 } else { failures + 1 };
             assessment.proved = Some(bounds);
         }
@@ -212,17 +212,17 @@ impl<'a, G: Game> Reviewer<'a, G> {
             None if margin_lost >= Some(many) => Some(Mark::Mistake),
             None => (margin_lost >= Some(many / 2.0)).then_some(Mark::Inaccuracy),
         };
-        let mut meter = self.budgets[usize::from(self.is_beyond_reach(&state))].start();
+        let mut budget = self.budgets[usize::from(self.is_beyond_reach(&state))].start();
         let is_exact = result_before.and(result_after).is_some();
         let best = (exact_loss > Some(0) || (is_exact && mark.is_some()))
-            .then(|| self.solver.oracle().best_move(&mut position, &mut meter))
+            .then(|| self.solver.oracle().best_move(&mut position, &mut budget))
             .flatten();
         let better_line = mark.and_then(|_| {
             let mut line = position.clone();
             match best {
                 Some((best, _)) => {
                     line.push(best);
-                    self.solver.oracle().play_best_line(&mut line, &mut meter);
+                    self.solver.oracle().play_best_line(&mut line, &mut budget);
                 }
                 None => before
                     .line

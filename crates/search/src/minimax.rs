@@ -3,7 +3,7 @@
 
 use std::hash::BuildHasher;
 
-use cairn_core::{Exhausted, Game, Limits, Meter, Move, Position, Result, Seat};
+use cairn_core::{Budget, Exhausted, Game, Limits, Move, Position, Result, Seat};
 use rustc_hash::FxBuildHasher;
 
 /// The deepest search, in plies. It bounds the recursion.
@@ -47,7 +47,7 @@ pub struct Minimax<G: Game> {
     children: Vec<(i32, Move, G::State)>,
     /// How many lines have stopped at the horizon.
     horizons: u64,
-    meter: Meter,
+    budget: Budget,
 }
 
 impl<G: Game> Minimax<G> {
@@ -59,17 +59,17 @@ impl<G: Game> Minimax<G> {
             moves: Vec::new(),
             children: Vec::new(),
             horizons: 0,
-            meter: Limits::nodes(0).start(),
+            budget: Limits::nodes(0).start(),
         }
     }
 
     /// Searches an unfinished position one ply deeper at a time, up to `depth` plies.
-    pub fn search(&mut self, position: &Position<G>, depth: u32, meter: Meter) -> MinimaxResult {
+    pub fn search(&mut self, position: &Position<G>, depth: u32, budget: Budget) -> MinimaxResult {
         self.search += 1;
         self.children.clear();
         // The first ply is free, so that there is always a move.
-        self.meter = Limits::NONE.start();
-        let mut meter = Some(meter);
+        self.budget = Limits::NONE.start();
+        let mut budget = Some(budget);
         let mut position = position.clone();
         let moves = position.legal_moves();
         let mut result =
@@ -86,8 +86,8 @@ impl<G: Game> Minimax<G> {
             if exhaustive {
                 break;
             }
-            if let Some(meter) = meter.take() {
-                self.meter = meter;
+            if let Some(budget) = budget.take() {
+                self.budget = budget;
             }
         }
         result
@@ -125,7 +125,7 @@ impl<G: Game> Minimax<G> {
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Exhausted> {
-        self.meter.spend()?;
+        self.budget.spend()?;
         if let Some(ending) = position.ending() {
             return Ok(ending.margin(seat) + WIN * ending.outcome(seat).sign());
         }

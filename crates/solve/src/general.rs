@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use cairn_core::{Game, Limits, Meter, Position};
+use cairn_core::{Budget, Game, Limits, Position};
 
 use crate::oracle::{Bounds, Oracle, Question};
 use crate::prover::Prover;
@@ -60,14 +60,14 @@ impl<G: Game> SearchOracle<G> {
         }
         // A new prover, so that the answer does not depend on earlier questions.
         let mut prover = Prover::new(self.provers.entries());
-        let mut meter = Limits::nodes(SMALL_GAME_NODES).start();
-        prover.bounds(&start, Question::Margin, &|_| None, &mut meter).margin().is_some()
+        let mut budget = Limits::nodes(SMALL_GAME_NODES).start();
+        prover.bounds(&start, Question::Margin, &|_| None, &mut budget).margin().is_some()
     }
 }
 
 impl<G: Game> Oracle<G> for SearchOracle<G> {
-    fn bounds(&self, position: &Position<G>, question: Question, meter: &mut Meter) -> Bounds {
-        self.provers.with(|prover| prover.bounds(position, question, &|_| None, meter))
+    fn bounds(&self, position: &Position<G>, question: Question, budget: &mut Budget) -> Bounds {
+        self.provers.with(|prover| prover.bounds(position, question, &|_| None, budget))
     }
 
     fn reach(&self) -> u32 {

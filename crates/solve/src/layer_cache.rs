@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use bytemuck::Pod;
-use cairn_core::{Meter, Progress};
+use cairn_core::{Budget, Progress};
 use cairn_io::{Format, files};
 
 use crate::config::SolverConfig;
@@ -41,12 +41,12 @@ impl LayerCache {
     }
 
     /// A layer of `length` entries: the stored one if it is whole, or else a new one, which is
-    /// then stored. `None` if `meter` runs late first.
+    /// then stored. `None` if `budget` runs late first.
     pub fn read_or_build<T: Pod + Send>(
         &self,
         stones: usize,
         length: usize,
-        meter: &Meter,
+        budget: &Budget,
         build: impl FnOnce(GoOn<'_>) -> Option<Vec<T>> + Send,
     ) -> Option<Vec<T>> {
         if let Some(layer) = self.read(stones, length) {
@@ -57,7 +57,7 @@ impl LayerCache {
             if total >= SMALLEST_SHOWN {
                 self.progress.task(&task, done, total);
             }
-            !meter.is_late()
+            !budget.is_late()
         };
         let layer = on_threads_of_its_own(|| build(&go_on));
         go_on(total);

@@ -1,6 +1,6 @@
 //! The [`Oracle`] trait, and what follows from its bounds.
 
-use cairn_core::{Game, Meter, Move, Outcome, Position, Stream};
+use cairn_core::{Budget, Game, Move, Outcome, Position, Stream};
 use cairn_walk::Goal;
 
 /// What is proved about a player's final margin under perfect play. In a game without a score, the
@@ -60,8 +60,8 @@ impl Question {
 /// Perfect knowledge of one game, as far as a budget reaches.
 pub trait Oracle<G: Game>: Send + Sync {
     /// Bounds on the mover's margin in an unfinished position. They settle the question unless the
-    /// meter runs out.
-    fn bounds(&self, position: &Position<G>, question: Question, meter: &mut Meter) -> Bounds;
+    /// budget runs out.
+    fn bounds(&self, position: &Position<G>, question: Question, budget: &mut Budget) -> Bounds;
 
     /// The most stones in play at which positions are solved in bulk.
     fn reach(&self) -> u32;
@@ -82,9 +82,9 @@ pub trait Oracle<G: Game>: Send + Sync {
         None
     }
 
-    /// A move that takes the best margin, with that margin; `None` if the meter runs out.
-    fn best_move(&self, position: &mut Position<G>, meter: &mut Meter) -> Option<(Move, i32)> {
-        self.last_best_move(position, meter)
+    /// A move that takes the best margin, with that margin; `None` if the budget runs out.
+    fn best_move(&self, position: &mut Position<G>, budget: &mut Budget) -> Option<(Move, i32)> {
+        self.last_best_move(position, budget)
     }
 
     /// Every unfinished position, if the oracle can list them and they are at most `limit`.
@@ -126,18 +126,18 @@ pub trait OracleExt<G: Game>: Oracle<G> {
     }
 
     /// Bounds on the mover's margin, in a finished game too.
-    fn solve(&self, position: &Position<G>, question: Question, meter: &mut Meter) -> Bounds {
+    fn solve(&self, position: &Position<G>, question: Question, budget: &mut Budget) -> Bounds {
         match position.ending() {
             Some(ending) => Bounds::exactly(ending.margin(position.mover())),
-            None => self.bounds(position, question, meter),
+            None => self.bounds(position, question, budget),
         }
     }
 
-    /// Whether perfect play reaches `goal`, unless the meter runs out first.
-    fn reaches(&self, position: &Position<G>, goal: Goal, meter: &mut Meter) -> Option<bool> {
+    /// Whether perfect play reaches `goal`, unless the budget runs out first.
+    fn reaches(&self, position: &Position<G>, goal: Goal, budget: &mut Budget) -> Option<bool> {
         let is_mover = position.mover() == goal.seat;
         let question = Question::AtLeast(if is_mover { goal.margin } else { 1 - goal.margin });
-        let bounds = self.solve(position, question, meter);
+        let bounds = self.solve(position, question, budget);
         let reaches = goal.seat.sees(position.mover(), bounds).lower >= goal.margin;
         question.is_settled_by(bounds).then_some(reaches)
     }
@@ -148,7 +148,7 @@ pub trait OracleExt<G: Game>: Oracle<G> {
         position: &mut Position<G>,
         mv: Move,
         question: Question,
-        meter: &mut Meter,
+        budget: &mut Budget,
     ) -> Bounds {
         let mover = position.mover();
         position.push(mv);
@@ -156,17 +156,21 @@ pub trait OracleExt<G: Game>: Oracle<G> {
             Question::AtLeast(margin) if position.mover() != mover => Question::AtLeast(1 - margin),
             same => same,
         };
-        let bounds = mover.sees(position.mover(), self.solve(position, question, meter));
+        let bounds = mover.sees(position.mover(), self.solve(position, question, budget));
         position.pop();
         bounds
     }
 
-    /// The last move that takes the best margin, with that margin; `None` if the meter runs out.
-    fn last_best_move(&self, position: &mut Position<G>, meter: &mut Meter) -> Option<(Move, i32)> {
-        let margin = self.solve(position, Question::Margin, meter).margin()?;
+    /// The last move that takes the best margin, with that margin; `None` if the budget runs out.
+    fn last_best_move(
+        &self,
+        position: &mut Position<G>,
+        budget: &mut Budget,
+    ) -> Option<(Move, i32)> {
+        let margin = self.solve(position, Question::Margin, budget).margin()?;
         // In mancala the pits near the store are most often best, which saves refuting the others.
         for mv in position.legal_moves().into_iter().rev() {
-            let bounds = self.after(position, mv, Question::AtLeast(margin), meter);
+            let bounds = self.after(position, mv, Question::AtLeast(margin), budget);
             if bounds.lower >= margin {
                 return Some((mv, margin));
             }
@@ -177,21 +181,21 @@ pub trait OracleExt<G: Game>: Oracle<G> {
         None
     }
 
-    /// Plays on with best moves, to the end of the game or of the meter.
-    fn play_best_line(&self, position: &mut Position<G>, meter: &mut Meter) {
+    /// Plays on with best moves, to the end of the game or of the budget.
+    fn play_best_line(&self, position: &mut Position<G>, budget: &mut Budget) {
         while position.ending().is_none()
-            && let Some(margin) = self.solve(position, Question::Margin, meter).margin()
+            && let Some(margin) = self.solve(position, Question::Margin, budget).margin()
         {
             // Any best move will do, and the proof of the margin has usually left one in the tables.
             let is_known_best = |nodes: u64, mv: Move, position: &mut Position<G>| -> bool {
-                self.after(position, mv, Question::AtLeast(margin), &mut meter.share(nodes)).lower
+                self.after(position, mv, Question::AtLeast(margin), &mut budget.share(nodes)).lower
                     >= margin
             };
             let moves = position.legal_moves();
             let known = [0, 1000, 100_000].into_iter().find_map(|nodes| {
                 moves.iter().copied().find(|&mv| is_known_best(nodes, mv, position))
             });
-            let Some(mv) = known.or_else(|| Some(self.best_move(position, meter)?.0)) else {
+            let Some(mv) = known.or_else(|| Some(self.best_move(position, budget)?.0)) else {
                 return;
             };
             position.push(mv);

@@ -4,7 +4,7 @@
 //! kept only if no earlier position can recur, or if it never rests on a repetition. The second
 //! kind holds on any path: followed by its shortest lines, it meets no position twice.
 
-use cairn_core::{Exhausted, Game, GameExt, Meter, Move, Position, Result};
+use cairn_core::{Budget, Exhausted, Game, GameExt, Move, Position, Result};
 use cairn_search::push_children;
 use rustc_hash::FxHashMap;
 
@@ -78,13 +78,13 @@ impl<G: Game> Prover<G> {
         position: &Position<G>,
         question: Question,
         hint: Hint<'_, G>,
-        meter: &mut Meter,
+        budget: &mut Budget,
     ) -> Bounds {
         let mut bounds = hint(position).unwrap_or_else(|| plain_bounds(position));
         let past =
             (!position.is_fresh()).then(|| (*position.state(), Context::Question(self.pass)));
         let mut attempt =
-            Attempt { prover: self, hint, meter, past, moves: Vec::new(), children: Vec::new() };
+            Attempt { prover: self, hint, budget, past, moves: Vec::new(), children: Vec::new() };
         let mut depth = 2;
         while !question.is_settled_by(bounds) {
             let target = match (question, bounds.outcome()) {
@@ -129,7 +129,7 @@ fn settle(bounds: Bounds, target: i32) -> Option<bool> {
 struct Attempt<'a, G: Game> {
     prover: &'a mut Prover<G>,
     hint: Hint<'a, G>,
-    meter: &'a mut Meter,
+    budget: &'a mut Budget,
     /// The position asked about, if ones before it can recur, and the context that stands for them.
     past: Option<(G::State, Context)>,
     moves: Vec<Move>,
@@ -145,7 +145,7 @@ impl<G: Game> Attempt<'_, G> {
         target: i32,
         depth: u32,
     ) -> Result<Option<Proof>, Exhausted> {
-        self.meter.spend()?;
+        self.budget.spend()?;
         if let Some(proof) = self.at_a_glance(position, target) {
             return Ok(Some(proof));
         }

@@ -72,26 +72,26 @@ impl<G: Game> Solver<G> {
 
     fn solution(&self, root: &Position<G>, limits: &Limits, with_moves: bool) -> Result<Solution> {
         root.check_game(&self.game)?;
-        let mut meter = limits.or_usual(USUAL_TIME, self.oracle.usual_nodes()).start();
+        let mut budget = limits.or_usual(USUAL_TIME, self.oracle.usual_nodes()).start();
         let mut position = root.clone();
-        let bounds = self.oracle.solve(root, Question::Margin, &mut meter);
+        let bounds = self.oracle.solve(root, Question::Margin, &mut budget);
 
         let is_open = with_moves && root.ending().is_none();
         let legal = if is_open { root.legal_moves() } else { Vec::new() };
-        let share = meter.limit() / legal.len().max(1) as u64;
+        let share = budget.limit() / legal.len().max(1) as u64;
         let mut moves = Vec::new();
         let mut extra_nodes = 0;
         for mv in legal {
             // A margin that eludes the search leaves nothing of the budget, yet moves may have results.
-            let mut own = meter.share(share);
-            let meter = if bounds.margin().is_some() { &mut meter } else { &mut own };
-            let after = self.oracle.after(&mut position, mv, Question::Margin, meter);
+            let mut own = budget.share(share);
+            let budget = if bounds.margin().is_some() { &mut budget } else { &mut own };
+            let after = self.oracle.after(&mut position, mv, Question::Margin, budget);
             extra_nodes += own.spent();
             let name = self.game.format_move(root.state(), mv);
             moves.push(MoveValue { name, value: ExactValue::new(&self.game, after) });
         }
 
-        self.oracle.play_best_line(&mut position, &mut meter);
+        self.oracle.play_best_line(&mut position, &mut budget);
         Ok(Solution {
             game: self.game.id(),
             position: root.to_string(),
@@ -99,7 +99,7 @@ impl<G: Game> Solver<G> {
             grundy: self.oracle.grundy(root.state()),
             line: root.name_line(&position.played()[root.plies()..]),
             moves: with_moves.then_some(moves),
-            nodes: meter.spent() + extra_nodes,
+            nodes: budget.spent() + extra_nodes,
         })
     }
 }

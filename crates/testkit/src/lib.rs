@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use cairn_core::{
-    Ending, Error, Game, GameExt, Layout, Limits, Meter, Move, Position, Result, Seat,
+    Budget, Ending, Error, Game, GameExt, Layout, Limits, Move, Position, Result, Seat,
 };
 use cairn_games::{Kalah, Mancala, Nim};
 use proptest::test_runner::{Config, RngSeed};
@@ -43,9 +43,9 @@ pub fn over_every_path<G: Game>(position: &Position<G>) -> Option<i32> {
         position: &mut Position<G>,
         seat: Seat,
         [mut alpha, mut beta]: [i32; 2],
-        meter: &mut Meter,
+        budget: &mut Budget,
     ) -> Option<i32> {
-        meter.spend().ok()?;
+        budget.spend().ok()?;
         if let Some(ending) = position.ending() {
             return Some(ending.margin(seat).clamp(alpha, beta));
         }
@@ -53,7 +53,7 @@ pub fn over_every_path<G: Game>(position: &Position<G>) -> Option<i32> {
         for mv in position.legal_moves() {
             position.push(mv);
             *(if maximises { &mut alpha } else { &mut beta }) =
-                margin(position, seat, [alpha, beta], meter)?;
+                margin(position, seat, [alpha, beta], budget)?;
             position.pop();
             if alpha == beta {
                 break;

@@ -228,12 +228,12 @@ impl<G: Game> AccuracyTest<G> {
              leave out the seed to get the test's own",
             game.id()
         );
-        let (sampling, meter) = (self.sampling()?, self.limits.stops().start());
+        let (sampling, budget) = (self.sampling()?, self.limits.stops().start());
         let usual = Self::new(solver).sampling()?;
-        let mut tested = usual.draw(solver, &meter);
-        tested.extend(Sampling { seed: USUAL_SEED, ..sampling }.draw(solver, &meter));
+        let mut tested = usual.draw(solver, &budget);
+        tested.extend(Sampling { seed: USUAL_SEED, ..sampling }.draw(solver, &budget));
         if self.heaps_split() {
-            tested.extend(Sampling { from_games: true, ..usual }.draw(solver, &meter));
+            tested.extend(Sampling { from_games: true, ..usual }.draw(solver, &budget));
         }
         if let Some(shipped) = TestSet::shipped(game) {
             tested.extend(shipped.cases.iter().map(|case| case.state));
@@ -241,7 +241,7 @@ impl<G: Game> AccuracyTest<G> {
 
         let boards = Boards::of(game);
         let tested: FxHashSet<_> = tested.iter().map(|state| boards.key(game, state)).collect();
-        let drawn = sampling.positions(solver, &meter);
+        let drawn = sampling.positions(solver, &budget);
         let untested = drawn.filter(|state| !tested.contains(&boards.key(game, state)));
         Ok(self.solve(&untested.take(sampling.count).collect::<Vec<G::State>>()))
     }

@@ -1,6 +1,6 @@
 //! Choosing the positions to measure on.
 
-use cairn_core::{Game, GameExt, Limits, Meter, Position, Purpose, Stream};
+use cairn_core::{Budget, Game, GameExt, Limits, Position, Purpose, Stream};
 use cairn_search::Minimax;
 use cairn_solve::Solver;
 use rustc_hash::FxHashSet;
@@ -89,9 +89,9 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    /// Gives fewer than `count` if no more turn up, or if `meter` is stopped.
-    pub fn draw<G: Game>(self, solver: &Solver<G>, meter: &Meter) -> Vec<G::State> {
-        self.positions(solver, meter).take(self.count).collect()
+    /// Gives fewer than `count` if no more turn up, or if `budget` is stopped.
+    pub fn draw<G: Game>(self, solver: &Solver<G>, budget: &Budget) -> Vec<G::State> {
+        self.positions(solver, budget).take(self.count).collect()
     }
 
     /// The fewest and the most stones in play that a sample of any size can have.
@@ -106,7 +106,7 @@ impl Sampling {
     pub fn positions<G: Game>(
         self,
         solver: &Solver<G>,
-        meter: &Meter,
+        budget: &Budget,
     ) -> impl Iterator<Item = G::State> {
         let game = solver.game();
         let (fewest, most) = self.extent(solver);
@@ -134,7 +134,7 @@ impl Sampling {
             Some(state)
         };
         std::iter::from_fn(move || {
-            (0..PATIENCE).take_while(|_| !meter.is_late()).find_map(|_| attempt())
+            (0..PATIENCE).take_while(|_| !budget.is_late()).find_map(|_| attempt())
         })
     }
 }

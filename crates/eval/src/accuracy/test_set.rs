@@ -76,10 +76,10 @@ impl<G: Game> TestSet<G> {
 
     /// The first decisive positions of a sample. It fails rather than leave out a hard one.
     pub fn decisive(solver: &Solver<G>, sampling: Sampling, limits: &Limits) -> Result<Self> {
-        let meter = limits.stops().start();
+        let budget = limits.stops().start();
         let slow = solver.oracle().reach().saturating_add(SLOW_STONES);
         let mut count = 0;
-        let mut positions = sampling.positions(solver, &meter).filter(|state| {
+        let mut positions = sampling.positions(solver, &budget).filter(|state| {
             let is_slow = solver.game().stones_in_play(state) > slow;
             count += usize::from(is_slow);
             !is_slow || count % SLOW_ONE_IN == 0
@@ -142,10 +142,10 @@ fn all_margins<G: Game>(
 
 fn margins<G: Game>(solver: &Solver<G>, state: G::State, limits: &Limits) -> Option<Box<[i16]>> {
     let mut position = Position::new(solver.game(), state);
-    let mut meter = limits.start();
+    let mut budget = limits.start();
     let mut margins = Vec::new();
     for mv in position.legal_moves() {
-        let bounds = solver.oracle().after(&mut position, mv, Question::Margin, &mut meter);
+        let bounds = solver.oracle().after(&mut position, mv, Question::Margin, &mut budget);
         margins.push(bounds.margin()? as i16);
     }
     Some(margins.into())
@@ -158,12 +158,12 @@ fn decisive_case<G: Game>(
     limits: &Limits,
 ) -> Result<Option<Case<G::State>>> {
     let mut position = Position::new(solver.game(), state);
-    let mut meter = limits.start();
+    let mut budget = limits.start();
     let mut results: Vec<Option<Outcome>> = Vec::new();
     for mv in position.legal_moves() {
         let mut reaches = |margin: i32| -> Option<bool> {
             let question = Question::AtLeast(margin);
-            let bounds = solver.oracle().after(&mut position, mv, question, &mut meter);
+            let bounds = solver.oracle().after(&mut position, mv, question, &mut budget);
             question.is_settled_by(bounds).then_some(bounds.lower >= margin)
         };
         results.push(match reaches(1) {

@@ -51,10 +51,10 @@ fn is_balanced<G: Game>(
     opening: &Position<G>,
     limits: &Limits,
 ) -> Option<bool> {
-    let mut meter = Limits::nodes(oracle.node_budget() / BALANCE_SHARE).and(limits).start();
+    let mut budget = Limits::nodes(oracle.node_budget() / BALANCE_SHARE).and(limits).start();
     let mut reaches = |margin: i32| -> Option<bool> {
         let question = Question::AtLeast(margin);
-        let bounds = oracle.solve(opening, question, &mut meter);
+        let bounds = oracle.solve(opening, question, &mut budget);
         question.is_settled_by(bounds).then_some(bounds.lower >= margin)
     };
     Some(reaches(-BALANCED_MARGIN)? && !reaches(BALANCED_MARGIN + 1)?)

@@ -227,8 +227,8 @@ impl<G: Game> Match<'_, G> {
             [self.players.iter().rposition(|player| player.is_perfect())?];
         let (mut won_starts, mut converted) = (0, 0);
         for (opening, pair) in self.openings.iter().cycle().zip(played) {
-            let mut meter = Limits::nodes(oracle.node_budget()).and(&self.limits).start();
-            let bounds = oracle.solve(opening, Question::Margin, &mut meter);
+            let mut budget = Limits::nodes(oracle.node_budget()).and(&self.limits).start();
+            let bounds = oracle.solve(opening, Question::Margin, &mut budget);
             for (seat, game) in Seat::BOTH.into_iter().zip(pair) {
                 if seat.sees(opening.mover(), bounds).outcome() == Some(win) {
                     won_starts += 1;

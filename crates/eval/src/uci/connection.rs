@@ -119,9 +119,9 @@ fn exchange(
     mut other: impl FnMut(&str),
 ) -> Result<String, Silence> {
     process.send(request);
-    let meter = Limits::time(patience).and(stops).start();
+    let budget = Limits::time(patience).and(stops).start();
     loop {
-        let line = process.receive(&meter)?;
+        let line = process.receive(&budget)?;
         if line.split_whitespace().next() == Some(reply) {
             return Ok(line);
         }

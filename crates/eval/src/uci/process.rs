@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use cairn_core::{Limits, Meter};
+use cairn_core::{Budget, Limits};
 
 /// Longer lines are split, so that a babbling engine cannot fill memory.
 const MAX_LINE_BYTES: u64 = 1 << 16;
@@ -106,8 +106,8 @@ impl Process {
         let _ = self.requests.send(format!("{line}\n"));
     }
 
-    pub fn receive(&self, meter: &Meter) -> Result<String, Silence> {
-        while !meter.is_late() {
+    pub fn receive(&self, budget: &Budget) -> Result<String, Silence> {
+        while !budget.is_late() {
             match self.replies.recv_timeout(GLANCE) {
                 Ok(line) => return Ok(line),
                 Err(RecvTimeoutError::Timeout) => {}
@@ -121,8 +121,8 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.send("quit");
-        let meter = Limits::time(FAREWELL).start();
-        while self.receive(&meter).is_ok() {}
+        let budget = Limits::time(FAREWELL).start();
+        while self.receive(&budget).is_ok() {}
         // Killed before it is reaped, while its id cannot belong to anything else.
         kill_group(self.child.id());
         let _ = self.child.kill();

@@ -33,7 +33,7 @@ impl<G: Game> Agent<G> for AlphaBetaAgent {
     ) -> Result<Choice> {
         let game = position.game();
         let limits = self.limits.and(limits);
-        let meter = limits.start();
+        let budget = limits.start();
         let plies = limits.depth.unwrap_or(MAX_PLIES).clamp(1, MAX_PLIES) as i32;
         match limits.time.filter(|_| self.limits.time.is_some()) {
             Some(time) => self.table.reserve(ENTRIES_PER_SECOND * time.as_secs_f64()),
@@ -45,7 +45,7 @@ impl<G: Game> Agent<G> for AlphaBetaAgent {
                 );
             }
         }
-        let mut search = AlphaBeta::new(position, &self.table, meter);
+        let mut search = AlphaBeta::new(position, &self.table, budget);
         let found = search.deepen((1..=plies).map(|plies| plies * PLY));
         let win = Material::<G>::WIN;
         let is_decided = found.is_exhaustive || found.score.abs() > win / 2;

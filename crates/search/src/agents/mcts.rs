@@ -37,7 +37,7 @@ impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
         random: &mut Stream,
         limits: &Limits,
     ) -> Choice {
-        let mut meter = limits.start();
+        let mut budget = limits.start();
         let root = self.evaluator.evaluate_leaf(position, random);
         let most = limits.simulations.unwrap_or(MAX_SIMULATIONS);
         if most == 0 {
@@ -48,17 +48,17 @@ impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
         }
         self.mcts.begin(None);
         self.mcts.expand(position, root);
-        'search: while self.mcts.simulations() < most && !self.mcts.is_proven() && !meter.is_late()
+        'search: while self.mcts.simulations() < most && !self.mcts.is_proven() && !budget.is_late()
         {
             self.mcts.set_simulations(most.min(self.mcts.simulations() + SLICE));
             loop {
-                if self.mcts.bytes() >= MAX_SEARCH_BYTES || meter.spent() >= meter.limit() {
+                if self.mcts.bytes() >= MAX_SEARCH_BYTES || budget.spent() >= budget.limit() {
                     break 'search;
                 }
                 if !self.mcts.next_leaf(position) {
                     break;
                 }
-                meter.charge(1);
+                budget.charge(1);
                 let leaf = self.evaluator.evaluate_leaf(position, random);
                 self.mcts.expand(position, leaf);
             }

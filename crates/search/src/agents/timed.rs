@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cairn_core::{Game, Limits, Meter, Position, Result, Stream, on_idle_threads};
+use cairn_core::{Budget, Game, Limits, Position, Result, Stream, on_idle_threads};
 
 use super::agent::{Agent, Candidate, Choice};
 use super::leaves::Unbatched;
@@ -28,8 +28,8 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> TimedAgent<G, F> {
     }
 
     /// A budget of nodes is one thread's.
-    fn threads(&self, meter: &Meter) -> usize {
-        if meter.is_unlimited() { self.config.threads as usize } else { 1 }
+    fn threads(&self, budget: &Budget) -> usize {
+        if budget.is_unlimited() { self.config.threads as usize } else { 1 }
     }
 
     fn tree_agent(&self) -> MctsAgent<G, Unbatched<E>> {
@@ -37,13 +37,13 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> TimedAgent<G, F> {
         MctsAgent::new(&self.game, evaluator, self.config, self.limits.clone())
     }
 
-    fn graph_search(&self, position: &Position<G>, meter: &Meter) -> Option<Choice> {
+    fn graph_search(&self, position: &Position<G>, budget: &Budget) -> Option<Choice> {
         let simulations = AtomicU64::new(0);
-        on_idle_threads(self.threads(meter), |_, ended| {
-            let mut meter = meter.share(meter.limit()).until(ended);
+        on_idle_threads(self.threads(budget), |_, ended| {
+            let mut budget = budget.share(budget.limit()).until(ended);
             let mut walker = Walker::new(&self.graph, position, (self.evaluator)());
-            while meter.spend().is_ok() && !walker.simulate() {}
-            simulations.fetch_add(meter.spent(), Relaxed);
+            while budget.spend().is_ok() && !walker.simulate() {}
+            simulations.fetch_add(budget.spent(), Relaxed);
         });
         let (mv, estimate) = self.graph.best_move(position.state())?;
         Some(Choice {
@@ -63,9 +63,9 @@ impl<G: Game, E: Evaluator, F: Fn() -> E + Sync> Agent<G> for TimedAgent<G, F> {
     ) -> Result<Choice> {
         let limits = self.limits.and(limits);
         if limits.simulations.is_none() {
-            let meter = limits.start();
+            let budget = limits.start();
             self.graph.table.begin_search();
-            if let Some(choice) = self.graph_search(position, &meter) {
+            if let Some(choice) = self.graph_search(position, &budget) {
                 return Ok(choice.or_blunder(self.config.blunders, position, random));
             }
         }

@@ -1,6 +1,6 @@
-//! Principal variation search, deepened until its meter runs out.
+//! Principal variation search, deepened until its budget runs out.
 
-use cairn_core::{Exhausted, Game, Meter, Move, Position, Seat};
+use cairn_core::{Budget, Exhausted, Game, Move, Position, Seat};
 
 use super::judge::{Material, PLY};
 use super::table::{Entry, Table};
@@ -22,7 +22,7 @@ pub struct Found {
 pub struct AlphaBeta<'a, G: Game> {
     judge: Material<'a, G>,
     table: &'a Table,
-    meter: Meter,
+    budget: Budget,
     position: Position<G>,
     root_plies: usize,
     found: Found,
@@ -34,7 +34,7 @@ pub struct AlphaBeta<'a, G: Game> {
 }
 
 impl<'a, G: Game> AlphaBeta<'a, G> {
-    pub fn new(position: &'a Position<G>, table: &'a Table, meter: Meter) -> Self {
+    pub fn new(position: &'a Position<G>, table: &'a Table, budget: Budget) -> Self {
         let mut judge = Material::new(position.game());
         let legal = position.legal_moves();
         let costs = judge.costs(position.state());
@@ -48,7 +48,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
         Self {
             judge,
             table,
-            meter,
+            budget,
             position: position.clone(),
             root_plies: position.plies(),
             found,
@@ -95,7 +95,7 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
         alpha: i32,
         beta: i32,
     ) -> Result<i32, Exhausted> {
-        self.meter.spend()?;
+        self.budget.spend()?;
         if let Some(ending) = self.position.ending() {
             return Ok(self.judge.ending_score(&ending, seat).into());
         }

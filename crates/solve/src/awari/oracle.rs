@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use cairn_core::{Game, GameExt, Limits, Meter, Move, Position};
+use cairn_core::{Budget, Game, GameExt, Limits, Move, Position};
 use cairn_games::{Board, Mancala};
 
 use super::layer::{Builder, Entry};
@@ -56,9 +56,9 @@ impl AwariOracle {
 
     /// Gets the tables that a position needs or, if they are too large, the quick ones. A small
     /// budget does not wait for slow tables to be built.
-    pub(super) fn prepare(&self, board: &Board, meter: &Meter) -> Option<()> {
+    pub(super) fn prepare(&self, board: &Board, budget: &Budget) -> Option<()> {
         let stones = self.game.stones_in_play(board) as usize;
-        let is_worth_it = || meter.limit() >= SEARCH_NODES || self.cache.has(stones);
+        let is_worth_it = || budget.limit() >= SEARCH_NODES || self.cache.has(stones);
         let quick = stones.min(self.reach() as usize);
         let stones =
             if stones > quick && stones <= self.deepest && is_worth_it() { stones } else { quick };
@@ -74,7 +74,7 @@ impl AwariOracle {
                 let length = self.ranking.count(stones) as usize;
                 let built = self
                     .cache
-                    .read_or_build(stones, length, meter, |go_on| builder.build(go_on))?;
+                    .read_or_build(stones, length, budget, |go_on| builder.build(go_on))?;
                 layer.get_or_init(|| built);
             }
             smaller.push(layer.get()?);
@@ -128,23 +128,23 @@ impl Oracle<Mancala> for AwariOracle {
         &self,
         position: &Position<Mancala>,
         question: Question,
-        meter: &mut Meter,
+        budget: &mut Budget,
     ) -> Bounds {
         // If the time ends first, the search gives what the stones alone prove.
-        self.prepare(position.state(), meter);
+        self.prepare(position.state(), budget);
         self.provers
-            .with(|prover| prover.bounds(position, question, &|later| self.known(later), meter))
+            .with(|prover| prover.bounds(position, question, &|later| self.known(later), budget))
     }
 
     fn best_move(
         &self,
         position: &mut Position<Mancala>,
-        meter: &mut Meter,
+        budget: &mut Budget,
     ) -> Option<(Move, i32)> {
         if self.game.stones_in_play(position.state()) as usize > self.deepest {
-            return self.last_best_move(position, meter);
+            return self.last_best_move(position, budget);
         }
-        self.prepare(position.state(), meter)?;
+        self.prepare(position.state(), budget)?;
         self.entry(position.state())?;
         let rated = position.legal_moves().into_iter().map(|mv| (self.merit(position, mv), mv));
         rated.max().map(|((margin, ..), mv)| (mv, margin))

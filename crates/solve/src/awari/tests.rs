@@ -123,10 +123,10 @@ fn perfect_collects_its_margin_rather_than_circle() {
 fn the_published_entry_of_romein_and_bal() {
     let oracle = oracle("awari");
     let board = oracle.game.parse_position("1-1-1-1-1-2-4-2-3-0-0-0-16-16-S").unwrap();
-    let (mut position, mut meter) = (Position::new(&oracle.game, board), Limits::NONE.start());
-    assert_eq!(oracle.solve(&position, Question::Margin, &mut meter).margin(), Some(0));
+    let (mut position, mut budget) = (Position::new(&oracle.game, board), Limits::NONE.start());
+    assert_eq!(oracle.solve(&position, Question::Margin, &mut budget).margin(), Some(0));
     let margin = |pit| {
-        oracle.after(&mut position, Move::new(pit), Question::Margin, &mut meter).margin().unwrap()
+        oracle.after(&mut position, Move::new(pit), Question::Margin, &mut budget).margin().unwrap()
     };
     assert_eq!([0, 1, 2, 3, 4, 5].map(margin), [-1, -1, -2, -2, -2, 0]);
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use cairn_core::{Exhausted, Game, GameExt, Meter};
+use cairn_core::{Budget, Exhausted, Game, GameExt};
 use rustc_hash::FxHashMap;
 
 use crate::oracle::Bounds;
@@ -30,9 +30,9 @@ impl<G: Game> MisereSearch<G> {
         Self { canonical, known: Mutex::default(), capacity: (1 << slots.ilog2()) / 8 * 7 }
     }
 
-    pub fn bounds(&self, game: &G, state: &G::State, meter: &mut Meter) -> Bounds {
+    pub fn bounds(&self, game: &G, state: &G::State, budget: &mut Budget) -> Bounds {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        match self.wins(game, state, &mut known, meter) {
+        match self.wins(game, state, &mut known, budget) {
             Ok(wins) => Bounds::of_win(wins),
             Err(Exhausted) => Bounds { lower: -1, upper: 1 },
         }
@@ -43,17 +43,17 @@ impl<G: Game> MisereSearch<G> {
         game: &G,
         state: &G::State,
         known: &mut FxHashMap<G::State, bool>,
-        meter: &mut Meter,
+        budget: &mut Budget,
     ) -> Result<bool, Exhausted> {
         let key = (self.canonical)(game, state);
         if let Some(&wins) = known.get(&key) {
             return Ok(wins);
         }
-        meter.spend()?;
+        budget.spend()?;
         let moves = game.moves(state);
         let mut mover_wins = moves.is_empty();
         for mv in moves.into_iter().rev() {
-            if !self.wins(game, &game.play(state, mv), known, meter)? {
+            if !self.wins(game, &game.play(state, mv), known, budget)? {
                 mover_wins = true;
                 break;
             }

@@ -1,6 +1,6 @@
 //! Bouton's solution of Nim (1901), and its extension to subtraction games.
 
-use cairn_core::{Game, Meter, Position, Stream};
+use cairn_core::{Budget, Game, Position, Stream};
 use cairn_games::{Heaps, Nim};
 
 use super::grundy::{grundy_numbers, written_sum};
@@ -69,10 +69,10 @@ fn sorted_positions(game: &Nim) -> usize {
 }
 
 impl Oracle<Nim> for NimOracle {
-    fn bounds(&self, position: &Position<Nim>, _: Question, meter: &mut Meter) -> Bounds {
+    fn bounds(&self, position: &Position<Nim>, _: Question, budget: &mut Budget) -> Bounds {
         let state = position.state();
         match &self.search {
-            Some(search) => search.bounds(&self.game, state, meter),
+            Some(search) => search.bounds(&self.game, state, budget),
             None => Bounds::of_win((self.xor(state) == 0) == self.is_reversed(state)),
         }
     }

@@ -1,6 +1,6 @@
 //! The oracle of the games whose moves may split a heap.
 
-use cairn_core::{Game, Meter, Position, Stream};
+use cairn_core::{Budget, Game, Position, Stream};
 use cairn_games::{Octal, SplitHeaps};
 
 use super::grundy::{grundy_numbers, written_sum};
@@ -56,9 +56,9 @@ fn misere_reach(game: &Octal, capacity: usize) -> u32 {
 }
 
 impl Oracle<Octal> for OctalOracle {
-    fn bounds(&self, position: &Position<Octal>, _: Question, meter: &mut Meter) -> Bounds {
+    fn bounds(&self, position: &Position<Octal>, _: Question, budget: &mut Budget) -> Bounds {
         match &self.search {
-            Some(search) => search.bounds(&self.game, position.state(), meter),
+            Some(search) => search.bounds(&self.game, position.state(), budget),
             None => Bounds::of_win(self.xor(position.state()) != 0),
         }
     }

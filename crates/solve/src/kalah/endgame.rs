@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Acquire, Ordering::Release};
 use std::sync::{Mutex, OnceLock};
 
-use cairn_core::Meter;
+use cairn_core::Budget;
 
 use super::layer;
 use super::packed::{PackedRules, Row};
@@ -45,7 +45,7 @@ impl Endgames {
 
     /// Adds layers of up to `stones`, for as long as the tables cost less than the `nodes` that
     /// have been searched. That way a small question never waits for a large table.
-    pub fn grow<R: Row>(&self, rules: &PackedRules<R>, stones: usize, nodes: u64, meter: &Meter) {
+    pub fn grow<R: Row>(&self, rules: &PackedRules<R>, stones: usize, nodes: u64, budget: &Budget) {
         let next = || -> Option<usize> {
             let next = self.ready.load(Acquire);
             let entries = (next <= stones && next < MAX_LAYERS).then(|| rules.layer(next).end)?;
@@ -62,9 +62,9 @@ impl Endgames {
             let smaller: Vec<&[i8]> =
                 self.layers.iter().map_while(OnceLock::get).map(Vec::as_slice).collect();
             let length = (rules.layer(stones).end - rules.layer(stones).start) as usize;
-            let layer = self
-                .cache
-                .read_or_build(stones, length, meter, |go_on| layer::build(rules, &smaller, go_on));
+            let layer = self.cache.read_or_build(stones, length, budget, |go_on| {
+                layer::build(rules, &smaller, go_on)
+            });
             let Some(layer) = layer else { return };
             self.layers[stones].get_or_init(|| layer);
             self.ready.store(stones + 1, Release);

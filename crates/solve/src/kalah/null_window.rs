@@ -1,7 +1,7 @@
 //! One thread's search: null-window alpha-beta to the end of the game or to the endgame tables.
 
 use arrayvec::ArrayVec;
-use cairn_core::{Exhausted, Meter, Result, argmax};
+use cairn_core::{Budget, Exhausted, Result, argmax};
 use cairn_games::MAX_PITS;
 
 use super::ordering::priority;
@@ -18,7 +18,7 @@ const SHARED_HEIGHT: i32 = 4;
 pub struct NullWindowSearch<'a, R> {
     tables: &'a Tables<R>,
     table: &'a TranspositionTable,
-    meter: &'a mut Meter,
+    budget: &'a mut Budget,
     /// Stones in play at the root.
     stones: usize,
     unreported: u64,
@@ -58,9 +58,9 @@ struct Candidate<R> {
 }
 
 impl<'a, R: Row> NullWindowSearch<'a, R> {
-    pub fn new(tables: &'a Tables<R>, stones: usize, meter: &'a mut Meter) -> Self {
-        tables.account(0, stones, meter);
-        Self { tables, table: tables.table(), meter, stones, unreported: 0 }
+    pub fn new(tables: &'a Tables<R>, stones: usize, budget: &'a mut Budget) -> Self {
+        tables.account(0, stones, budget);
+        Self { tables, table: tables.table(), budget, stones, unreported: 0 }
     }
 
     /// Whether the future margin reaches `target`: a lower bound that does, or an upper bound that
@@ -93,16 +93,16 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
     }
 
     fn search(&mut self, node: &Probe<R>, target: i32) -> Result<i32, Exhausted> {
-        let spent = self.meter.spent();
-        self.meter.spend()?;
+        let spent = self.budget.spent();
+        self.budget.spend()?;
         self.unreported += 1;
         if self.unreported == GROWTH_INTERVAL {
-            self.tables.account(std::mem::take(&mut self.unreported), self.stones, self.meter);
+            self.tables.account(std::mem::take(&mut self.unreported), self.stones, self.budget);
         }
         let (bound, pit) = self.try_moves(node, target)?;
         if let Some(index) = node.index {
             let mut entry = node.entry;
-            entry.work = entry.work.max((self.meter.spent() - spent).ilog2() + 1);
+            entry.work = entry.work.max((self.budget.spent() - spent).ilog2() + 1);
             entry.pit = pit.or(entry.pit);
             *(if pit.is_some() { &mut entry.bounds.lower } else { &mut entry.bounds.upper }) =
                 bound;

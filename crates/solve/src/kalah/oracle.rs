@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use cairn_core::{Game, GameExt, Meter, Position, on_idle_threads};
+use cairn_core::{Budget, Game, GameExt, Position, on_idle_threads};
 use cairn_games::Kalah;
 
 use super::null_window::NullWindowSearch;
@@ -37,41 +37,46 @@ struct KalahOracle<R> {
 
 impl<R: Row> KalahOracle<R> {
     /// A lower bound on the future margin that reaches `target`, or an upper bound that does not.
-    fn test(&self, packed: Packed<R>, target: i32, meter: &mut Meter) -> Option<i32> {
+    fn test(&self, packed: Packed<R>, target: i32, budget: &mut Budget) -> Option<i32> {
         // What a budget of nodes settles must not depend on the threads.
-        if !meter.is_unlimited() || rayon::current_num_threads() == 1 {
-            return self.test_alone(packed, target, meter);
+        if !budget.is_unlimited() || rayon::current_num_threads() == 1 {
+            return self.test_alone(packed, target, budget);
         }
-        let mut trial = meter.share(SOLO_NODES);
+        let mut trial = budget.share(SOLO_NODES);
         let bound = self.test_alone(packed, target, &mut trial);
-        meter.charge(trial.spent());
-        bound.or_else(|| self.test_together(packed, target, meter))
+        budget.charge(trial.spent());
+        bound.or_else(|| self.test_together(packed, target, budget))
     }
 
-    fn test_alone(&self, packed: Packed<R>, target: i32, meter: &mut Meter) -> Option<i32> {
+    fn test_alone(&self, packed: Packed<R>, target: i32, budget: &mut Budget) -> Option<i32> {
         let stones = (packed.own.stones() + packed.other.stones()) as usize;
-        NullWindowSearch::new(&self.tables, stones, meter).test(packed, target).ok()
+        NullWindowSearch::new(&self.tables, stones, budget).test(packed, target).ok()
     }
 
     /// Every thread of the pool that has nothing else to do makes the same test, until one ends.
-    fn test_together(&self, packed: Packed<R>, target: i32, meter: &mut Meter) -> Option<i32> {
+    fn test_together(&self, packed: Packed<R>, target: i32, budget: &mut Budget) -> Option<i32> {
         let answer = OnceLock::new();
 
         let nodes = AtomicU64::new(0);
         on_idle_threads(usize::MAX, |_, ended| {
-            let mut own = meter.share(u64::MAX).until(ended);
+            let mut own = budget.share(u64::MAX).until(ended);
             if let Some(bound) = self.test_alone(packed, target, &mut own) {
                 answer.get_or_init(|| bound);
             }
             nodes.fetch_add(own.spent(), Relaxed);
         });
-        meter.charge(nodes.into_inner());
+        budget.charge(nodes.into_inner());
         answer.into_inner()
     }
 }
 
 impl<R: Row> Oracle<Kalah> for KalahOracle<R> {
-    fn bounds(&self, position: &Position<Kalah>, question: Question, meter: &mut Meter) -> Bounds {
+    fn bounds(
+        &self,
+        position: &Position<Kalah>,
+        question: Question,
+        budget: &mut Budget,
+    ) -> Bounds {
         let board = position.state();
         let packed = Packed::new(&self.game, board);
         let lead = self.game.lead(board);
@@ -84,7 +89,7 @@ impl<R: Row> Oracle<Kalah> for KalahOracle<R> {
         let mut bounds = Bounds { lower: lead - stones, upper: lead + stones };
         while !question.is_settled_by(bounds) {
             let target = guess.clamp(bounds.lower + 1, bounds.upper);
-            let Some(future) = self.test(packed, target - lead, meter) else { break };
+            let Some(future) = self.test(packed, target - lead, budget) else { break };
             guess = lead + future;
             *(if guess >= target { &mut bounds.lower } else { &mut bounds.upper }) = guess;
         }

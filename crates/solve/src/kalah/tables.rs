@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cairn_core::Meter;
+use cairn_core::Budget;
 use cairn_games::Kalah;
 
 use super::claims::Claims;
@@ -51,8 +51,8 @@ impl<R: Row> Tables<R> {
     }
 
     /// Counts nodes, and spends them on endgame tables of up to `stones`.
-    pub fn account(&self, nodes: u64, stones: usize, meter: &Meter) {
-        self.endgames.grow(&self.rules, stones, self.count(nodes), meter);
+    pub fn account(&self, nodes: u64, stones: usize, budget: &Budget) {
+        self.endgames.grow(&self.rules, stones, self.count(nodes), budget);
     }
 }
 

@@ -130,15 +130,15 @@ fn any_budget_gives_bounds_that_hold() {
 fn perfect_play_opens_6x3_as_published() {
     let solver = with("kalah:6x3", 64 << 20, None);
     let mut position = Position::start(solver.game());
-    let mut meter = Limits::NONE.start();
+    let mut budget = Limits::NONE.start();
     let after = |mv| {
-        solver.oracle().after(&mut position, mv, Question::Margin, &mut meter).margin().unwrap()
+        solver.oracle().after(&mut position, mv, Question::Margin, &mut budget).margin().unwrap()
     };
     assert_eq!(
         solver.game().moves(&solver.game().start()).into_iter().map(after).collect::<Vec<_>>(),
         [-14, -16, -10, -2, 2, 0]
     );
-    solver.oracle().play_best_line(&mut position, &mut meter);
+    solver.oracle().play_best_line(&mut position, &mut budget);
     assert_eq!(position.ending().unwrap().margin(Seat::First), 2);
 }
 

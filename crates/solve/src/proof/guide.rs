@@ -53,8 +53,8 @@ impl<G: Game> Guide<'_, G> {
                 Some(_) => FIRST_NODES.unbounded_shr(depth).max(LEAST_NODES),
                 None => FIRST_NODES,
             };
-            let meter = &mut Limits::nodes(nodes).and(stops).start();
-            if let Some(holds) = self.oracle.reaches(position, self.goal, meter) {
+            let budget = &mut Limits::nodes(nodes).and(stops).start();
+            if let Some(holds) = self.oracle.reaches(position, self.goal, budget) {
                 return Ok(Some(Advice::Settled(holds)));
             }
         }
