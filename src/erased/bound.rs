@@ -110,20 +110,27 @@ impl<G: Game> AnyGame for Bound<G> {
     }
 
     fn read(&self, text: &str) -> Result<Reading> {
-        let error = match self.position(text) {
-            Ok(position) => return Ok(Reading { position, result: None, others: 0 }),
-            Err(error) => error,
+        let game = self.game();
+        let first = records::read_games(game, game.start(), text).and_then(|mut games| {
+            let record = games.next().transpose()?;
+            Ok(record.map(|record| (record, games.count())))
+        });
+        let is_record = text.trim().contains(['\n', '[', '.', '#']);
+        let (position, result, others) = match (self.position(text), first) {
+            // A line of moves is a position too, but only as a record does it keep its result.
+            (Ok(typed), Ok(Some((record, others))))
+                if typed.of::<G>()?.states() == record.position.states() =>
+            {
+                (typed, record.result, others)
+            }
+            (Ok(typed), _) => (typed, None, 0),
+            (_, Ok(Some((record, others)))) => {
+                (AnyPosition::new(record.position), record.result, others)
+            }
+            (_, Err(cause)) if is_record => return Err(cause),
+            (Err(cause), _) => return Err(cause),
         };
-        let mut games = records::read_games(self.game(), self.game().start(), text)?;
-        match games.next() {
-            Some(Ok(record)) => Ok(Reading {
-                position: AnyPosition::new(record.position),
-                result: record.result,
-                others: games.count(),
-            }),
-            Some(Err(cause)) if text.trim().contains(['\n', '[', '.', '#']) => Err(cause),
-            _ => Err(error),
-        }
+        Ok(Reading { position, result, others })
     }
 
     fn play(&self, position: &AnyPosition, mv: &str) -> Result<AnyPosition> {

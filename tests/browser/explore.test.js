@@ -62,6 +62,13 @@ test("a resigned game shows its result", async () => {
   await press(page, "Start");
   await state(page, "South to move");
   assert.match(await page.locator("#result").innerText(), /0-1, a win for North/);
+
+  // Kalah's records have a game on each line.
+  await page.getByLabel("Game", { exact: true }).selectOption("kalah:6x4");
+  await page.getByText("The rules of kalah").waitFor();
+  await paste(page, "3 6 2 1-0 # A v B: resignation\n3 6 1 # C v D: unfinished\n");
+  await state(page, "1-0, a win for South");
+  await page.getByText("the first of 2 games").waitFor();
 });
 
 test("the list of a long game keeps the current move in view", async () => {
