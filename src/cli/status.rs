@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use cairn_core::{Result, percent, require, thousands};
 use cairn_io::duration;
+use cairn_run::{AdversaryRow, AdversaryVerdict};
 use cairn_train::Status;
 
 use super::console::{self, row, say};
@@ -63,10 +64,29 @@ fn show(runs: &[Status]) -> Result<()> {
         rows.push(cells);
     }
     console::table(&rows)?;
-    for Status { folder, failure, .. } in runs {
+    for Status { folder, adversary, failure, .. } in runs {
+        if let Some(round) = adversary {
+            let iteration = thousands(round.iteration);
+            say!("{folder}: at iteration {iteration}, {}.", outcome(round))?;
+        }
         if let Some(reason) = failure {
             say!("{folder}: {reason}")?;
         }
     }
     Ok(())
+}
+
+fn outcome(round: &AdversaryRow) -> String {
+    let (Some(corrections), Some(positions)) = (round.corrections, round.positions) else {
+        let examined = thousands(round.examined);
+        return format!("the adversary found no strategy within {examined} positions");
+    };
+    let [corrections, positions] = [corrections, positions].map(thousands);
+    if round.verdict == AdversaryVerdict::Unbeatable {
+        format!("no defence beat the network, whose strategy has {positions} positions")
+    } else {
+        format!(
+            "the adversary corrected {corrections} moves in a strategy of {positions} positions"
+        )
+    }
 }

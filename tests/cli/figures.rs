@@ -32,9 +32,9 @@ fn a_checkpoint_meets_the_one_before_it_and_the_bands_cover_a_direct_match() {
         --set train.batch=128 --set evaluation.simulations=4 --set evaluation.opponents=random";
     cairn.run(&format!("train oware {small} --iterations 16 --out run"), "");
     let (matches, chart) = (cairn.rows("run/arena.csv"), cairn.rows("run/charts/elo.csv"));
-    let band = |iteration: u32| -> [f64; 2] {
-        let point = chart.iter().find(|row| row["iterations"] == iteration.to_string()).unwrap();
-        ["low", "high"].map(|end| point[end].parse().unwrap())
+    let band = |iteration: u32| -> [f64; 3] {
+        let point = chart.iter().find(|row| row["iterations"] == format!("{iteration}.0")).unwrap();
+        ["low", "high", "value"].map(|end| point[end].parse().unwrap())
     };
     for (earlier, later) in [(8, 12), (12, 16)] {
         let opponent = format!("iteration {earlier}");
@@ -49,6 +49,8 @@ fn a_checkpoint_meets_the_one_before_it_and_the_bands_cover_a_direct_match() {
         let gain = 400.0 * ((wins + draws / 2.0) / (losses + draws / 2.0)).log10();
         let (from, to) = (band(earlier), band(later));
         assert!((to[0] - from[1]..to[1] - from[0]).contains(&gain), "{from:?} {to:?} {gain}");
+        // Each of the two estimates has a standard error of about 30.
+        assert!((to[2] - from[2] - gain).abs() < 120.0, "{from:?} {to:?} {gain}");
     }
 }
 
@@ -125,6 +127,26 @@ fn status_reads_logs_in_any_order() {
     let mut last = rows.iter().filter(|row| row["iteration"] == "3" && row["group"] == "all");
     let alone = last.find(|row| row["simulations"] == "0").unwrap();
     assert_eq!(status["accuracy"], alone["accuracy"].parse::<f64>().unwrap());
+}
+
+#[test]
+fn status_and_the_report_show_the_adversarys_rounds() {
+    let cairn = with_cases();
+    assert!(cairn.json("status sorted-log")["adversary"].is_null());
+    let mut log = String::from("iteration,verdict,examined,positions,corrections\n");
+    for (row, sentence) in [
+        ("1,too_large,9000,,\n", "iteration 1, the adversary found no strategy within 9,000"),
+        ("2,corrected,4000,700,12\n", "corrected 12 moves in a strategy of 700 positions"),
+        ("3,unbeatable,3000,650,0\n", "iteration 3, no defence beat the network"),
+    ] {
+        log += row;
+        cairn.write("sorted-log/adversary.csv", &log);
+        let (shown, _) = cairn.run("status sorted-log", "");
+        assert!(shown.contains(sentence), "{shown}");
+    }
+    assert_eq!(cairn.json("status sorted-log")["adversary"]["verdict"], "unbeatable");
+    cairn.run("report sorted-log --out page", "");
+    assert_eq!(cairn.rows("page/charts/adversary.csv").len(), 7);
 }
 
 #[test]

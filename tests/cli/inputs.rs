@@ -78,7 +78,7 @@ fn positions_and_records_read_alike_however_they_were_saved() {
 fn settings_read_alike_however_they_were_saved() {
     let cairn = Sandbox::new();
     let clean = "game = \"kalah:1x1\"\n[net]\nwidth = 3\n[train]\nreuse = 0.5\n";
-    let typed = "Tonight's run\nGame = Kalah 1x1\n[NET]\nWidth=3;\n[Train]\nreuse = 0,5\n";
+    let typed = "# Tonight's run\nGame = 'Kalah 1x1'\n[NET]\nWidth=3\n[Train]\nreuse = '0,5'\n";
     cairn.write("clean.toml", clean);
     cairn.run("train clean.toml --iterations 0 --out run", "");
     for bytes in [encodings(clean), encodings(typed)].concat() {

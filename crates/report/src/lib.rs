@@ -1,5 +1,6 @@
 //! Charts and HTML reports.
 
+mod adversary;
 mod board;
 mod canvas;
 mod classes;

@@ -69,10 +69,17 @@ impl Series {
     }
 }
 
+/// What a chart's points are moments of.
+#[derive(Clone, Copy, PartialEq)]
+enum Course {
+    Run,
+    Game,
+    Rounds,
+}
+
 pub struct Lines {
     pub x: XAxis,
-    /// Whether its points are moments of a game, and not of a run.
-    is_game: bool,
+    course: Course,
     is_logarithmic: bool,
     y_label: String,
     /// Values that the vertical axis includes whatever the data.
@@ -91,7 +98,7 @@ impl Lines {
         has_data.then(|| Self {
             x: XAxis::Seconds,
             is_logarithmic: false,
-            is_game: false,
+            course: Course::Run,
             y_label: y_label.to_owned(),
             y_includes,
             series,
@@ -100,7 +107,12 @@ impl Lines {
 
     /// For points that are [`Work::of_move`].
     pub fn over_moves(self) -> Self {
-        Self { is_game: true, x: XAxis::Cpu, ..self }
+        Self { course: Course::Game, x: XAxis::Cpu, ..self }
+    }
+
+    /// For counts at points that are [`Work::of_round`]. The vertical axis is logarithmic.
+    pub fn over_rounds(self) -> Self {
+        Self { course: Course::Rounds, ..self }
     }
 
     /// Makes both axes logarithmic, which leaves out the untrained model. `None` if that is all.
@@ -134,7 +146,13 @@ impl Lines {
     }
 
     pub fn csv(&self) -> Vec<u8> {
-        let totals = if self.is_game { 1 } else { 4 };
+        let (header, totals) = match self.course {
+            Course::Run => {
+                ("series,seconds,value,low,high,cpu_seconds,iterations,games,simulations\n", 4)
+            }
+            Course::Game => ("series,plies_played,value,low,high,move\n", 1),
+            Course::Rounds => ("series,round,value,low,high\n", 0),
+        };
         let rows = self.series.iter().flat_map(|series| -> Vec<_> {
             let row = |x: Option<Work>, y: Interval| {
                 let others: Vec<Option<f64>> =
@@ -153,10 +171,6 @@ impl Lines {
                 _ => series.points().iter().map(|&(x, y)| row(Some(x), y)).collect(),
             }
         });
-        let header = match self.is_game {
-            true => "series,plies_played,value,low,high,move\n",
-            false => "series,seconds,value,low,high,cpu_seconds,iterations,games,simulations\n",
-        };
         [header.into(), to_csv(rows, false)].concat()
     }
 
@@ -176,15 +190,24 @@ impl Lines {
             return (Scale::logarithmic(xs), Scale::logarithmic(ys));
         }
         let xs = axis(xs.chain([0.0]), 0.0);
-        (Scale::linear(xs.start..xs.end * 1.02), Scale::linear(axis(ys, 0.03)))
+        let ys = match self.course {
+            Course::Rounds => Scale::logarithmic(ys),
+            _ => Scale::linear(axis(ys, 0.03)),
+        };
+        (Scale::linear(xs.start..xs.end * 1.02), ys)
     }
 
     pub fn draw<DB: DrawingBackend>(&self, canvas: &Canvas<DB>) -> Drawn<DB> {
         let (plot, legend) = canvas.split(PLOT_HEIGHT);
         let points = self.series.iter().flat_map(Series::points);
         let greatest = points.map(|(x, _)| x.on(self.x)).fold(0.0, f64::max);
-        let (unit, x_label) =
-            if self.is_game { (1.0, String::from("move")) } else { self.x.unit(greatest) };
+        let (unit, x_label) = match self.course {
+            Course::Run => self.x.unit(greatest),
+            Course::Game => (1.0, String::from("move")),
+            Course::Rounds => (1.0, String::from("round")),
+        };
+        // Rounds are whole, so a few of them get few ticks.
+        let x_ticks = if self.course == Course::Rounds { greatest as usize + 1 } else { 10 };
         let (x_scale, y_scale) = self.scales(unit);
         let xs = x_scale.range();
         let mut chart = ChartBuilder::on(&plot.area)
@@ -198,7 +221,7 @@ impl Lines {
             .configure_mesh()
             .x_desc(x_label)
             .y_desc(fitted(&self.y_label, TEXT_SIZE, PLOT_HEIGHT - 50))
-            .x_labels(10)
+            .x_labels(x_ticks.min(10))
             .y_labels(9)
             .max_light_lines(0)
             .bold_line_style(canvas.stroke(GRID, 1))

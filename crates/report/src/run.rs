@@ -22,8 +22,7 @@ pub struct Run {
 impl Run {
     pub fn read(folder: &Path, name: String) -> Result<Self> {
         let config = Config::from_stored(&Overrides::from_file(&folder.join(CONFIG))?)?;
-        let mut metrics = MetricsRow::read(folder)?;
-        metrics.sort_by_key(Log::iteration);
+        let metrics = MetricsRow::read(folder)?;
         let mut total = Work::default();
         let mut work = BTreeMap::new();
         for row in &metrics {
@@ -61,7 +60,6 @@ impl Run {
 fn timed_rows<T: Log>(folder: &Path, work: &BTreeMap<u64, Work>) -> Result<Vec<T>> {
     let mut rows = T::read(folder)?;
     rows.retain(|row| work.contains_key(&row.iteration()));
-    rows.sort_by_key(Log::iteration);
     Ok(rows)
 }
 

@@ -66,6 +66,11 @@ impl Work {
         Self([plies as f64, number, 0.0, 0.0, 0.0])
     }
 
+    /// A round of the adversary, on any axis.
+    pub fn of_round(number: usize) -> Self {
+        Self([number as f64; 5])
+    }
+
     pub fn on(self, axis: XAxis) -> f64 {
         self.0[axis as usize]
     }

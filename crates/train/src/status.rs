@@ -4,7 +4,7 @@ use std::path::Path;
 
 use cairn_core::{Error, Result};
 use cairn_io::files;
-use cairn_run::{AccuracyRow, FAILURE, Log, MetricsRow};
+use cairn_run::{AccuracyRow, AdversaryRow, FAILURE, Log, MetricsRow};
 use serde::Serialize;
 
 use crate::folder::RunFolder;
@@ -31,6 +31,8 @@ pub struct Status {
     pub search_accuracy: Option<f64>,
     /// A random player's, on the same positions.
     pub chance: Option<f64>,
+    /// The adversary's last round, if it has had one.
+    pub adversary: Option<AdversaryRow>,
     /// Why its last call failed, if it did.
     pub failure: Option<String>,
 }
@@ -53,6 +55,7 @@ impl Status {
             accuracy: None,
             search_accuracy: None,
             chance: None,
+            adversary: AdversaryRow::read(folder)?.pop(),
             failure: None,
         };
         for row in MetricsRow::read(folder)? {
