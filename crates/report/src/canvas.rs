@@ -110,5 +110,7 @@ pub fn axis(values: impl IntoIterator<Item = f64>, room: f64) -> Range<f64> {
 
 /// A tick's label, without the noise of binary fractions.
 pub fn tick(value: &f64) -> String {
-    ((value * 1e6).round() / 1e6 + 0.0).to_string()
+    let value = (value * 1e6).round() / 1e6 + 0.0;
+    // More digits would not fit beside the axis.
+    if value.abs() >= 1e6 { format!("{value:e}") } else { value.to_string() }
 }
