@@ -9,7 +9,7 @@ fn a_file_is_read_as_toml_whatever_numbers_it_has() {
     let cairn = with_cases();
     train(&cairn, "quoted-key.toml --iterations 0 --out quoted");
     let stored = cairn.read("quoted/config.toml");
-    assert!(stored.contains("seed = 3") && stored.contains("exploration = 1.414"), "{stored}");
+    assert!(stored.contains("seed = 3") && stored.contains("cpuct = 1.414"), "{stored}");
 
     train(&cairn, "kalah:4x3 --iterations 0 --out a#1");
     train(&cairn, "hash-in-path.toml --iterations 0 --out run");
