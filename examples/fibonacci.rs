@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use cairn::cli::CustomGame;
-use cairn::game::{Ending, Game, Layout, Move, Seat, Stream};
-use cairn::{Error, Result};
+use cairn::game::{Bounds, Budget, Ending, Game, Layout, Move, Oracle, Question, Seat, Stream};
+use cairn::{Error, Position, Result};
 
 #[derive(Clone)]
 struct Fibonacci {
@@ -83,6 +83,24 @@ impl Game for Fibonacci {
     }
 }
 
+/// Whinihan's rule. Write the stones as a sum of Fibonacci numbers, taking the largest that fits each
+/// time. The mover wins if the last of them may be taken.
+struct Zeckendorf;
+
+impl Oracle<Fibonacci> for Zeckendorf {
+    fn bounds(&self, position: &Position<Fibonacci>, _: Question, _: &mut Budget) -> Bounds {
+        let Heap { mut stones, limit, .. } = *position.state();
+        for number in [89, 55, 34, 21, 13, 8, 5, 3, 2] {
+            if stones > number {
+                stones -= number;
+            } else if stones == number {
+                break;
+            }
+        }
+        Bounds::of_win(stones <= limit)
+    }
+}
+
 fn parse(id: &str) -> Result<Fibonacci> {
     let stones = id.split_once(':').and_then(|(_, stones)| stones.trim().parse().ok());
     match stones {
@@ -94,6 +112,7 @@ fn parse(id: &str) -> Result<Fibonacci> {
 fn main() -> ExitCode {
     CustomGame::new(Fibonacci { stones: 30 })
         .parser(parse)
+        .oracle(Zeckendorf)
         .description("Take at most twice the last move; the last stone wins")
         .defaults("net.levels = 120\nselfplay.opening_plies = 0\ntrain.batch = 256")
         .main()
@@ -102,4 +121,19 @@ fn main() -> ExitCode {
 #[test]
 fn it_keeps_the_laws() -> Result<()> {
     cairn::game::check_conformance(&Fibonacci { stones: 30 })
+}
+
+#[test]
+fn the_oracle_agrees_with_a_search() -> Result<()> {
+    let game = Fibonacci { stones: 60 };
+    let search = cairn::Solver::new(&game);
+    let theory = search.clone().with_oracle(std::sync::Arc::new(Zeckendorf));
+    for stones in 1..=60 {
+        for limit in 1..=stones {
+            let position = Position::parse(&game, &format!("{stones}/{limit}"))?;
+            let solve = |solver: &cairn::Solver<_>| solver.solve(&position, &cairn::Limits::NONE);
+            assert_eq!(solve(&theory)?.value, solve(&search)?.value);
+        }
+    }
+    Ok(())
 }

@@ -28,26 +28,9 @@
 //! ```
 #![warn(missing_docs)]
 
-#[cfg(feature = "train")]
-mod bench;
-mod builtin;
-#[cfg(feature = "train")]
-mod charts;
-pub mod cli;
-#[cfg(feature = "report")]
-#[doc(hidden)]
-pub mod erased;
-mod players;
-#[cfg(feature = "train")]
-mod presets;
-#[cfg(feature = "serve")]
-mod serve;
-#[cfg(feature = "train")]
-mod sweep;
-#[cfg(feature = "train")]
-mod trainer;
-
 pub use cairn_core::{Error, ErrorKind, Limits, Progress, Result, Stop, Update};
+pub use cairn_eval::load_player;
+pub use cairn_models::builtin_model;
 pub use cairn_net::Model;
 #[cfg(feature = "report")]
 pub use cairn_report::XAxis;
@@ -55,10 +38,25 @@ pub use cairn_solve::SolverConfig;
 #[cfg(feature = "train")]
 pub use cairn_train::{Device, Event};
 
-pub use self::builtin::builtin_model;
-pub use self::players::load_player;
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// use cairn::{Event, Limits, Model, Trainer, games::Nim};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// let game: Nim = "nim:1,2,3".parse()?;
+/// let trainer = Trainer::new(&game).dir(folder).set("selfplay.games", 64);
+/// let run = trainer.run(&Limits::iterations(100), |event| match event {
+///     Event::Iteration(iteration) if iteration.metrics.iteration == 2 => ControlFlow::Break(()),
+///     _ => ControlFlow::Continue(()),
+/// })?;
+/// assert_eq!(run.iteration, Some(2));
+/// assert_eq!(Model::load(&run.folder)?.iteration(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[cfg(feature = "train")]
-pub use self::trainer::Trainer;
+pub use cairn_experiment::Trainer;
 
 /// ```
 /// use cairn::{Position, games::Kalah};
@@ -170,17 +168,24 @@ pub use cairn_eval::exploit_openings;
 #[cfg(feature = "report")]
 pub use cairn_report::Report;
 
+/// The command line, for Cairn's games or for a game of your own.
+pub mod cli {
+    pub use cairn_cli::{CustomGame, main};
+}
+
 /// What a game is: the trait to implement, and its vocabulary.
 pub mod game {
     pub use cairn_core::{
-        Ending, Game, HeapMove, HeapMoves, Layout, Move, Outcome, Seat, Stream, check_conformance,
+        Budget, Ending, Game, Heap, HeapMove, HeapMoves, Layout, Move, Outcome, Picture, Pit,
+        RecordFormat, Seat, Stream, check_conformance,
     };
+    pub use cairn_solve::{Bounds, Oracle, Question};
 }
 
 /// The games that come with Cairn. Each parses from its id, such as `kalah:6x4`.
 pub mod games {
     pub use cairn_games::{
-        Board, Chisolo, FourRows, Heaps, Kalah, Mancala, Nim, Octal, SplitHeaps,
+        AnyGame, AnyState, Board, Chisolo, FourRows, Heaps, Kalah, Mancala, Nim, Octal, SplitHeaps,
     };
 }
 
@@ -202,5 +207,5 @@ pub mod results {
     pub use cairn_train::{Iteration, Status};
 
     #[cfg(feature = "train")]
-    pub use crate::trainer::Run;
+    pub use cairn_experiment::Run;
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use cairn_core::{Error, Game, GameExt, Position, Result, Seat};
 use cairn_eval::{Go, Spec, position_command, read_reply, read_score};
-use cairn_games::{Chisolo, Kalah, Mancala, Nim, Octal, Visitor, records, visit};
+use cairn_games::{AnyGame, Chisolo, Kalah, Mancala, Nim, Octal, records};
 use cairn_io::{duration, files, to_csv};
 use cairn_net::{Kernel, Model, NetConfig, NetKind};
 use cairn_run::{AccuracyRow, ArenaRow, Config, Log, MetricsRow, Overrides, TrainConfig};
@@ -130,18 +130,12 @@ fn exercise<G: Game>(game: &G, state: &G::State) {
 }
 
 fn ids(bytes: &[u8]) {
-    struct Identify;
-
-    impl Visitor for Identify {
-        type Output = String;
-
-        fn visit<G: Game>(self, game: G) -> Result<String> {
-            exercise(&game, &game.start());
-            Ok(game.id())
-        }
-    }
     let text = String::from_utf8_lossy(bytes);
-    let identify = |text: &str| accepted(visit(text, Identify));
+    let identify = |text: &str| {
+        let game = accepted(text.parse::<AnyGame>())?;
+        exercise(&game, &game.start());
+        Some(game.id())
+    };
     if let Some(id) = identify(&text) {
         assert_eq!(identify(&id), Some(id));
     }

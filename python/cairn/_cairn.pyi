@@ -11,8 +11,9 @@ from cairn._arrays import Arrays
 _Path: TypeAlias = str | os.PathLike[str]
 _Player: TypeAlias = str | tuple[Model, str] | tuple[str, Callable[[list[Position]], list[str]]]
 _Budget: TypeAlias = tuple[str | None, int | None, int | None]
-_Sample: TypeAlias = tuple[list[Position] | None, int | None, int | None, int]
-_Setup: TypeAlias = tuple[_Path | None, str | None, list[tuple[str, str]]]
+_Engine: TypeAlias = tuple[str | None, int | None]
+_Sample: TypeAlias = tuple[_Path | list[Position] | None, int | None, int | None, int]
+_Setup: TypeAlias = dict[str, object]
 
 VERSION: str
 
@@ -91,18 +92,24 @@ class Model:
 
 def search(position: Position, player: _Player, moves: bool, seed: int, budget: _Budget) -> str: ...
 def solve(position: Position, moves: bool, budget: _Budget) -> str: ...
-def evaluate(game: Game, player: _Player, sample: _Sample, budget: _Budget) -> tuple[str, str]: ...
+def evaluate(
+    game: Game,
+    player: _Player,
+    sample: _Sample,
+    mistakes: _Path | None,
+    engine: _Engine,
+    budget: _Budget,
+) -> tuple[str, str]: ...
 def solved_positions(
     game: Game, sample: _Sample, budget: _Budget
 ) -> tuple[list[Position], Arrays]: ...
-def exploit(game: Game, player: _Player, seat: str, budget: _Budget) -> str: ...
+def exploit(game: Game, player: _Player, seat: str, openings: int, budget: _Budget) -> str: ...
+def prove(
+    position: Position, out: _Path, margin: int, guide: Model | bool, budget: _Budget
+) -> str: ...
+def verify(path: _Path, memory: int | None, budget: _Budget) -> str: ...
 def arena(
-    game: Game,
-    players: Sequence[tuple[str | None, _Player]],
-    pairs: int,
-    seed: int,
-    folder: _Path | None,
-    threads: int | None,
+    game: Game, players: Sequence[tuple[str | None, _Player]], options: dict[str, object]
 ) -> str: ...
 def train(
     game: Game,

@@ -104,9 +104,30 @@ class ExploitResult(Record):
 
     verdict: str
     line: str
+    marked_line: str
+    openings: int
+    held: int
     theory: str | None
     result: str | None
     positions: int
+
+
+class Proof(Record):
+    """`verdict` is `proved`, `refuted`, or `unknown` if the time ran out."""
+
+    verdict: str
+    margin: int
+    positions: int
+
+
+class Verification(Record):
+    """Whether a certificate holds. If it does not, `fault` says why."""
+
+    valid: bool
+    margin: int
+    positions: int
+    searched: int
+    fault: str | None
 
 
 class Tournament(Record):

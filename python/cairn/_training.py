@@ -19,17 +19,24 @@ class Run:
     """A run's folder, with its settings and logs as they were when it was opened."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        settings, metrics, arena, accuracy = json.loads(_cairn.logs(folder))
+        settings, metrics, arena, accuracy, adversary = json.loads(_cairn.logs(folder))
         self.folder = Path(folder)
         self.settings: dict[str, object] = settings
         self.metrics = Table(map(Record, metrics))
         self.arena = Table(map(Record, arena))
         self.accuracy = Table(map(Record, accuracy))
+        self.adversary = Table(map(Record, adversary))
 
     @property
     def iteration(self) -> int:
         """The last that is complete."""
         return int(self.metrics[-1].iteration) if self.metrics else 0
+
+    @property
+    def unbeatable(self) -> bool:
+        """Whether the adversary found no defence that beats the newest model."""
+        last = [(row.iteration, row.verdict) for row in self.adversary[-1:]]
+        return last == [(self.iteration, "unbeatable")]
 
     @property
     def model(self) -> Model:
@@ -55,25 +62,43 @@ class Run:
         return f"<p>{escape(os.fspath(self))}, at iteration {self.iteration}</p>{''.join(images)}"
 
 
+def _setup(settings: Mapping[str, object], preset: str | None) -> dict[str, object]:
+    assigned = list(assignments(settings))
+    return {"settings": assigned, "preset": preset, "out": None, "device": "cpu", "cluster": None}
+
+
 def train(
     game: Game,
     *,
     out: str | os.PathLike[str] | None = None,
     iterations: int | None = None,
     time: Time | None = None,
+    until: str | None = None,
+    openings: int | None = None,
     seed: int | None = None,
     settings: Mapping[str, object] | None = None,
     preset: str | None = None,
     start_from: str | os.PathLike[str] | None = None,
+    device: str = "cpu",
+    cluster: str | None = None,
     callback: Callable[[Iteration], object] | None = None,
     threads: int | None = None,
 ) -> Run:
     """Trains in the folder `out`, or resumes the run there, as `cairn train` does.
 
     It ends at iteration `iterations`, after `time`, at Ctrl-C, or when `callback` returns `False`.
-    Notices go to the logger `cairn`.
+    With `until="unbeatable"` it also ends once no defence beats the network alone, from the start
+    and after every opening of up to `openings` plies. Notices go to the logger `cairn`.
     """
     chosen = dict(settings or {})
+    if until not in (None, "unbeatable"):
+        raise ValueError(f'until is "unbeatable" or None, not {until!r}')
+    if until is not None:
+        chosen["adversary.enabled"] = True
+    if openings is not None:
+        if until is None:
+            raise ValueError("openings has no effect without until")
+        chosen["adversary.openings"] = openings
     if seed is not None:
         chosen["seed"] = seed
     if start_from is not None:
@@ -90,7 +115,7 @@ def train(
             return True
         return plain(callback(iteration)) is not False
 
-    setup = (out, preset, list(assignments(chosen)))
+    setup = _setup(chosen, preset) | {"out": out, "device": device, "cluster": cluster}
     return Run(_cairn.train(game, setup, time_text(time), iterations, threads, on_event))
 
 
@@ -108,7 +133,7 @@ def self_play(
     chosen = {**(settings or {}), "seed": seed}
     if games is not None:
         chosen["selfplay.games"] = games
-    return _cairn.self_play(game, model, (None, preset, list(assignments(chosen))), threads)
+    return _cairn.self_play(game, model, _setup(chosen, preset), threads)
 
 
 def report(

@@ -1,22 +1,51 @@
 //! Python's arguments as the library's values.
 
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use cairn::Limits;
-use cairn::erased::{AnyPlayer, AnyPosition, Positions, parse_duration};
+use cairn::games::AnyGame;
+use cairn::{AccuracyTest, Limits, Progress};
+use cairn_cluster::{Address, Cluster, Edition};
+use cairn_eval::{expand_checkpoints, load_players};
+use cairn_io::{duration, files};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::classes::{Game, Model, Position};
 use crate::numbers::{ANY, whole};
-use crate::work::Caller;
+use crate::work::{Caller, raised};
+
+fn parse_time(name: &str, text: Option<&str>) -> PyResult<Option<Duration>> {
+    let time = text.map(duration::parse).transpose();
+    time.map_err(|cause| PyValueError::new_err(format!("{name}: {cause}")))
+}
 
 pub fn limits(time: Option<&str>, nodes: Option<i128>) -> PyResult<Limits> {
     let mut limits = Limits::NONE;
-    let time = time.map(parse_duration).transpose();
-    limits.time = time.map_err(|cause| PyValueError::new_err(format!("time: {cause}")))?;
+    limits.time = parse_time("time", time)?;
     limits.nodes = nodes.map(|nodes| whole("nodes", nodes, ANY)).transpose()?;
     Ok(limits)
+}
+
+pub fn cluster(url: &str) -> cairn::Result<Cluster> {
+    let address = Address::new(url, |name| std::env::var(name).ok())?;
+    Cluster::new(address, Edition::of("cairn"), Progress::default())
+}
+
+/// The time or the depth for each move of a `uci:` player.
+#[derive(Default, FromPyObject)]
+pub struct Engine(Option<String>, Option<i128>);
+
+impl Engine {
+    pub fn limits(&self) -> PyResult<Option<Limits>> {
+        match (parse_time("engine_time", self.0.as_deref())?, self.1) {
+            (None, None) => Ok(None),
+            (Some(time), None) => Ok(Some(Limits::time(time))),
+            (None, Some(depth)) => Ok(Some(Limits::depth(whole("engine_depth", depth, ANY)?))),
+            _ => Err(PyValueError::new_err("give engine_time or engine_depth, not both")),
+        }
+    }
 }
 
 #[derive(FromPyObject)]
@@ -29,35 +58,104 @@ pub enum Player {
 }
 
 impl Player {
-    pub fn of(self, game: &Game, caller: &Caller) -> AnyPlayer {
+    /// Itself, or each of the saved models that it stands for.
+    pub fn expanded(self) -> Vec<Self> {
         match self {
-            Self::Spec(spec) => AnyPlayer::Spec(spec),
-            Self::Model(model, strength) => AnyPlayer::Model(Arc::clone(&model.get().0), strength),
-            Self::Function(name, function) => {
-                let (game, caller, function) = (game.clone(), caller.clone(), Arc::new(function));
-                let choose = move |positions: Vec<AnyPosition>| {
-                    let positions = game.wrap_all(positions);
-                    let function = Arc::clone(&function);
-                    caller.call(move |py| function.call1(py, (positions,))?.extract(py))
-                };
-                AnyPlayer::Function(name, Arc::new(choose))
-            }
+            Self::Spec(spec) => expand_checkpoints(&spec).into_iter().map(Self::Spec).collect(),
+            other => vec![other],
         }
     }
+
+    pub fn load(
+        self,
+        game: &Game,
+        engine: Option<Limits>,
+        caller: &Caller,
+    ) -> cairn::Result<cairn::Player<AnyGame>> {
+        Ok(Self::load_all(vec![self], game, engine, caller)?.remove(0))
+    }
+
+    pub fn load_all(
+        players: Vec<Self>,
+        game: &Game,
+        engine: Option<Limits>,
+        caller: &Caller,
+    ) -> cairn::Result<Vec<cairn::Player<AnyGame>>> {
+        let spec = |player: &Self| match player {
+            Self::Spec(spec) => Some(spec.clone()),
+            _ => None,
+        };
+        let specs: Vec<String> = players.iter().filter_map(spec).collect();
+        let mut named = load_players(&game.solver, &specs, engine)?.into_iter();
+        let mut loaded = Vec::new();
+        for player in players {
+            match player {
+                Self::Spec(_) => loaded.extend(named.next()),
+                Self::Model(model, strength) => {
+                    let (model, strength) = (&model.get().0, strength.parse()?);
+                    loaded.push(cairn::Player::model_at(game.rules(), model, strength)?);
+                }
+                Self::Function(name, function) => {
+                    loaded.push(calling(function, game, caller).named(name));
+                }
+            }
+        }
+        Ok(loaded)
+    }
+}
+
+fn calling(function: Py<PyAny>, game: &Game, caller: &Caller) -> cairn::Player<AnyGame> {
+    let (owner, caller, function) = (game.clone(), caller.clone(), Arc::new(function));
+    cairn::Player::function(game.rules(), move |positions| {
+        let positions: Vec<Position> =
+            positions.iter().map(|position| owner.wrap(position.clone())).collect();
+        let function = Arc::clone(&function);
+        caller.call(move |py| function.call1(py, (positions,))?.extract(py))
+    })
+}
+
+#[derive(FromPyObject)]
+pub enum Given {
+    File(PathBuf),
+    Positions(Vec<Py<Position>>),
 }
 
 /// The positions given, or else how many to draw, with at most how many stones, by what seed.
 #[derive(FromPyObject)]
-pub struct Sample(Option<Vec<Py<Position>>>, Option<i128>, Option<i128>, i128);
+pub struct Sample(Option<Given>, Option<i128>, Option<i128>, i128);
 
 impl Sample {
-    pub fn of(self, game: &Game) -> PyResult<Positions> {
+    pub fn file(&self) -> Option<&PathBuf> {
+        match &self.0 {
+            Some(Given::File(path)) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn test(&self, game: &Game) -> PyResult<AccuracyTest<AnyGame>> {
         let Self(given, count, stones, seed) = self;
-        Ok(Positions {
-            given: given.map(|given| game.unwrap_all(&given)).transpose()?,
-            count: count.map(|count| whole("count", count, 1..=1_000_000)).transpose()?,
-            stones: stones.map(|stones| whole("stones", stones, 1..=1_000_000)).transpose()?,
-            seed: whole("seed", seed, ANY)?,
-        })
+        let mut test = AccuracyTest::new(&game.solver).seed(whole("seed", *seed, ANY)?);
+        match given {
+            None => {}
+            Some(_) if count.or(*stones).is_some() => {
+                return Err(PyValueError::new_err(
+                    "count and stones have no effect beside positions",
+                ));
+            }
+            Some(Given::Positions(positions)) => {
+                test = test.positions(game.own(positions)?.into_iter().cloned().collect());
+            }
+            Some(Given::File(path)) => {
+                let text = files::read_text(path).map_err(raised)?;
+                test = test.file(&text).map_err(|error| raised(error.within(path.display())))?;
+            }
+        }
+        if let Some(count) = *count {
+            test = test.count(whole("count", count, 1..=1_000_000)?);
+        }
+        if let Some(stones) = *stones {
+            test = test.stones(whole("stones", stones, 1..=1_000_000)?);
+        }
+        Ok(test)
     }
 }

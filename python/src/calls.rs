@@ -1,17 +1,21 @@
-//! Searching, solving and measuring.
+//! Searching, solving, proving and measuring.
 
 use std::path::PathBuf;
 
-use cairn::Limits;
-use cairn::erased::Contest;
 use cairn::game::Seat;
+use cairn::games::AnyGame;
+use cairn::{Arena, Limits, ProofSearch, Report};
+use cairn_core::require;
+use cairn_eval::MistakesFile;
+use cairn_solve::certified_game;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::arguments::{Player, Sample, limits};
-use crate::classes::{Game, Position};
+use crate::arguments::{Engine, Player, Sample, cluster, limits};
+use crate::arrays::Arrays;
+use crate::classes::{Game, Model, Position};
 use crate::numbers::{ANY, whole};
-use crate::work::{json, run};
+use crate::work::{Caller, json, raised, run};
 
 /// A time as the command reads it, a number of nodes, and a number of threads.
 #[derive(FromPyObject)]
@@ -21,11 +25,11 @@ impl Budget {
     fn run<T: Send>(
         self,
         py: Python<'_>,
-        work: impl FnOnce(&crate::work::Caller, &Limits) -> cairn::Result<T> + Send,
+        work: impl FnOnce(&Caller, Limits) -> cairn::Result<T> + Send,
     ) -> PyResult<T> {
         let Self(time, nodes, threads) = self;
         let limits = limits(time.as_deref(), nodes)?;
-        run(py, threads, |caller| work(caller, &limits.until(&caller.stop)))
+        run(py, threads, |caller| work(caller, limits.until(&caller.stop)))
     }
 }
 
@@ -38,10 +42,10 @@ pub fn search(
     seed: i128,
     budget: Budget,
 ) -> PyResult<String> {
-    let Position { game, position, .. } = position;
+    let Position { game, position } = position;
     let seed = whole("seed", seed, ANY)?;
     let analysis = budget.run(py, |caller, limits| {
-        game.rules.search(&player.of(game, caller), position, moves, seed, limits)
+        player.load(game, None, caller)?.search_seeded(position, seed, &limits, moves)
     })?;
     // As the command does, which gives each number all the digits of a Python float.
     json(&serde_json::json!(analysis))
@@ -49,8 +53,10 @@ pub fn search(
 
 #[pyfunction]
 pub fn solve(py: Python<'_>, position: &Position, moves: bool, budget: Budget) -> PyResult<String> {
-    let Position { game, position, .. } = position;
-    json(&budget.run(py, |_, limits| game.rules.solve(position, moves, limits))?)
+    let Position { game: Game { solver, .. }, position } = position;
+    json(&budget.run(py, |_, limits| {
+        if moves { solver.solve_moves(position, &limits) } else { solver.solve(position, &limits) }
+    })?)
 }
 
 /// The evaluation, and all of its mistakes.
@@ -60,12 +66,18 @@ pub fn evaluate(
     game: &Game,
     player: Player,
     sample: Sample,
+    mistakes: Option<PathBuf>,
+    engine: Engine,
     budget: Budget,
 ) -> PyResult<(String, String)> {
-    let positions = sample.of(game)?;
-    let evaluation = budget.run(py, |caller, limits| {
-        game.rules.evaluate(&player.of(game, caller), &positions, limits)
-    })?;
+    let (test, engine) = (sample.test(game)?, engine.limits()?);
+    let open = |path: PathBuf| MistakesFile::open(&path, sample.file().map(PathBuf::as_path));
+    let file = mistakes.map(open).transpose().map_err(raised)?;
+    let evaluation = budget
+        .run(py, |caller, limits| test.limits(limits).run(&player.load(game, engine, caller)?))?;
+    if let Some(file) = file {
+        file.write(&evaluation.mistakes).map_err(raised)?;
+    }
     Ok((json(&evaluation)?, json(&evaluation.mistakes)?))
 }
 
@@ -76,9 +88,19 @@ pub fn solved_positions<'py>(
     sample: Sample,
     budget: Budget,
 ) -> PyResult<(Vec<Position>, Bound<'py, PyAny>)> {
-    let positions = sample.of(game)?;
-    let (positions, arrays) = budget.run(py, |_, limits| game.rules.solved(&positions, limits))?;
-    Ok((game.wrap_all(positions), game.to_numpy(py, &[arrays])?))
+    let test = sample.test(game)?;
+    let cases = budget.run(py, |_, limits| {
+        let set = test.limits(limits).solved()?;
+        let unsolved = set.unsolved;
+        require!(unsolved == 0, Unsolved: "{unsolved} positions were not solved within the limits");
+        Ok(set.cases)
+    })?;
+    let (mut positions, mut arrays) = (Vec::new(), Arrays::new(game.rules()));
+    for case in &cases {
+        positions.push(game.wrap(cairn::Position::new(game.rules(), case.state)));
+        arrays.push_case(case);
+    }
+    Ok((positions, arrays.to_numpy(py)?))
 }
 
 #[pyfunction]
@@ -87,6 +109,7 @@ pub fn exploit(
     game: &Game,
     player: Player,
     seat: &str,
+    openings: i128,
     budget: Budget,
 ) -> PyResult<String> {
     let seat = match seat {
@@ -94,27 +117,121 @@ pub fn exploit(
         "second" => Seat::Second,
         _ => return Err(PyValueError::new_err(format!("seat is first or second, not {seat:?}"))),
     };
-    json(
-        &budget
-            .run(py, |caller, limits| game.rules.exploit(&player.of(game, caller), seat, limits))?,
-    )
+    let openings = whole("openings", openings, ANY)?;
+    json(&budget.run(py, |caller, limits| {
+        let player = player.load(game, None, caller)?;
+        cairn::exploit_openings(&game.solver, &player, seat, openings, &limits)
+    })?)
 }
 
+#[derive(FromPyObject)]
+pub enum Guide {
+    Model(Py<Model>),
+    /// Whether to take a shipped model, if one can read the game.
+    Shipped(bool),
+}
+
+#[pyfunction]
+pub fn prove(
+    py: Python<'_>,
+    position: &Position,
+    out: PathBuf,
+    margin: i128,
+    guide: Guide,
+    budget: Budget,
+) -> PyResult<String> {
+    let Position { game, position } = position;
+    let margin = whole("margin", margin, i16::MIN.into()..=i16::MAX.into())?;
+    let mut search = ProofSearch::new(&game.solver).margin(margin);
+    let shipped = || cairn_models::load_guide(game.rules(), "builtin").ok();
+    let guide = match guide {
+        Guide::Model(model) => Some(model.get().0.clone()),
+        Guide::Shipped(is_wanted) => is_wanted.then(shipped).flatten(),
+    };
+    if let Some(model) = &guide {
+        search = search.guide(model).map_err(raised)?;
+    }
+    json(&budget.run(py, |_, limits| search.run(position, out, &limits))?)
+}
+
+#[pyfunction]
+pub fn verify(
+    py: Python<'_>,
+    path: PathBuf,
+    memory: Option<i128>,
+    budget: Budget,
+) -> PyResult<String> {
+    let game = Game::new(&certified_game(&path).map_err(raised)?, memory)?;
+    json(&budget.run(py, |_, limits| cairn::verify(&game.solver, path, &limits))?)
+}
+
+/// The options of `cairn arena`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct ArenaOptions {
+    pairs: Option<i128>,
+    seed: i128,
+    out: Option<PathBuf>,
+    anchor: Option<String>,
+    opening_plies: Option<i128>,
+    balanced: bool,
+    sprt_elo: Option<i128>,
+    engine: Engine,
+    cluster: Option<String>,
+    threads: Option<i128>,
+}
+
+impl ArenaOptions {
+    fn arena(&self, game: &Game) -> PyResult<Arena<AnyGame>> {
+        let seed = whole("seed", self.seed, ANY)?;
+        let mut arena = Arena::new(&game.solver).seed(seed).balanced(self.balanced);
+        if let Some(pairs) = self.pairs {
+            arena = arena.pairs(whole("pairs", pairs, 1..=1_000_000)?);
+        }
+        if let Some(folder) = &self.out {
+            arena = arena.dir(folder);
+        }
+        if let Some(anchor) = &self.anchor {
+            arena = arena.anchor(anchor);
+        }
+        if let Some(plies) = self.opening_plies {
+            arena = arena.opening_plies(whole("opening_plies", plies, 0..=u16::MAX.into())?);
+        }
+        if let Some(elo) = self.sprt_elo {
+            arena = arena.sprt(whole::<u16>("sprt_elo", elo, 1..=400)?.into());
+        }
+        Ok(arena)
+    }
+}
+
+/// Each player comes with its name, unless it keeps its own.
 #[pyfunction]
 pub fn arena(
     py: Python<'_>,
     game: &Game,
     players: Vec<(Option<String>, Player)>,
-    pairs: i128,
-    seed: i128,
-    folder: Option<PathBuf>,
-    threads: Option<i128>,
+    options: ArenaOptions,
 ) -> PyResult<String> {
-    let pairs = whole("pairs", pairs, 1..=1_000_000)?;
-    let seed = whole("seed", seed, ANY)?;
-    json(&run(py, threads, |caller| {
-        let players = players.into_iter().map(|(name, player)| (name, player.of(game, caller)));
-        let stop = caller.stop.clone();
-        game.rules.arena(&Contest { players: players.collect(), pairs, seed, folder, stop })
+    let (mut arena, engine) = (options.arena(game)?, options.engine.limits()?);
+    let (mut names, mut all) = (Vec::new(), Vec::new());
+    for (name, player) in players {
+        all.extend(if name.is_some() { vec![player] } else { player.expanded() });
+        names.resize(all.len(), name);
+    }
+    json(&run(py, options.threads, |caller| {
+        for (name, player) in names.into_iter().zip(Player::load_all(all, game, engine, caller)?) {
+            arena = arena.player(match name {
+                Some(name) => player.named(name),
+                None => player,
+            });
+        }
+        if let Some(url) = &options.cluster {
+            arena = arena.executor(cluster(url)?);
+        }
+        let tournament = arena.until(&caller.stop).run()?;
+        if let Some(folder) = &options.out {
+            Report::new([folder]).write(folder)?;
+        }
+        Ok(tournament)
     })?)
 }

@@ -1,15 +1,19 @@
 //! Games, positions and models. `_cairn.pyi` describes them.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use cairn::SolverConfig;
-use cairn::cli::usual_cache;
-use cairn::erased::{self, AnyGame, AnyPosition, Arrays, BOARD_CSS, View};
+use cairn::game::Game as _;
+use cairn::games::AnyGame;
+use cairn::{Solver, SolverConfig};
+use cairn_games::records;
+use cairn_net::Kernel;
+use cairn_report::{BOARD_CSS, board_html};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyTuple};
+use pyo3::types::{PyBytes, PyTuple};
 
+use crate::arrays::Arrays;
 use crate::numbers::{ANY, whole};
 use crate::work::raised;
 
@@ -20,29 +24,29 @@ const BATCH: usize = 16_384;
 #[pyclass(frozen, eq, hash, module = "cairn")]
 #[derive(Clone)]
 pub struct Game {
-    pub rules: Arc<dyn AnyGame>,
+    pub solver: Arc<Solver<AnyGame>>,
     id: Arc<str>,
     /// The bytes that the solver's tables may take, if the user set that.
     #[pyo3(get)]
-    memory: Option<i128>,
+    pub memory: Option<u64>,
 }
 
-/// The rules of each game that has been made, with its `memory`, for as long as it is in use.
-type Made = Vec<(Weak<dyn AnyGame>, Option<i128>)>;
+/// The solver of each game that has been made, with its `memory`, for as long as it is in use.
+type Made = Vec<(Weak<Solver<AnyGame>>, Option<u64>)>;
 static MADE: Mutex<Made> = Mutex::new(Vec::new());
 
 /// What `pickle` calls. Each position carries its game, and all of them should share one solver.
 #[pyfunction]
-pub fn unpickle_game(id: &str, memory: Option<i128>) -> PyResult<Game> {
-    for (rules, own_memory) in MADE.lock().unwrap_or_else(PoisonError::into_inner).iter() {
-        if let Some(rules) = rules.upgrade()
-            && rules.id() == id
+pub fn unpickle_game(id: &str, memory: Option<u64>) -> PyResult<Game> {
+    for (solver, own_memory) in MADE.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        if let Some(solver) = solver.upgrade()
+            && solver.game().id() == id
             && *own_memory == memory
         {
-            return Ok(Game { rules, id: id.into(), memory });
+            return Ok(Game { solver, id: id.into(), memory });
         }
     }
-    Game::new(id, memory)
+    Game::new(id, memory.map(i128::from))
 }
 
 impl PartialEq for Game {
@@ -58,53 +62,28 @@ impl std::hash::Hash for Game {
 }
 
 impl Game {
-    fn wrap(&self, position: AnyPosition) -> Position {
-        Position { game: self.clone(), position, view: OnceLock::new() }
+    pub fn rules(&self) -> &AnyGame {
+        self.solver.game()
     }
 
-    pub fn wrap_all(&self, positions: Vec<AnyPosition>) -> Vec<Position> {
-        positions.into_iter().map(|position| self.wrap(position)).collect()
+    pub fn wrap(&self, position: cairn::Position<AnyGame>) -> Position {
+        Position { game: self.clone(), position }
     }
 
-    pub fn unwrap_all(&self, positions: &[Py<Position>]) -> PyResult<Vec<AnyPosition>> {
-        let own = |Position { game, position, .. }: &Position| match game == self {
-            true => Ok(position.clone()),
-            false => Err(format!("a position of {} is none of {}", game.id, self.id)),
-        };
-        positions
-            .iter()
-            .map(|position| own(position.get()).map_err(PyValueError::new_err))
-            .collect()
-    }
-
-    /// A `cairn.Arrays` of the parts' rows, one part after another.
-    pub fn to_numpy<'py>(&self, py: Python<'py>, parts: &[Arrays]) -> PyResult<Bound<'py, PyAny>> {
-        let joined = |column: fn(&Arrays) -> &[u8]| {
-            PyByteArray::new(py, &parts.iter().map(column).collect::<Vec<_>>().concat())
-        };
-        let buffers = [
-            joined(|part| bytemuck::cast_slice(&part.cells)),
-            joined(|part| &part.legal),
-            joined(|part| bytemuck::cast_slice(&part.policy)),
-            joined(|part| bytemuck::cast_slice(&part.value)),
-            joined(|part| bytemuck::cast_slice(&part.draw)),
-            joined(|part| bytemuck::cast_slice(&part.margin)),
-        ];
-        py.import("cairn._arrays")?.call_method1("from_buffers", (self.rules.shape(), buffers))
-    }
-
-    fn arrays<'py>(
+    /// Refuses a position of another game.
+    pub fn own<'a>(
         &self,
-        py: Python<'py>,
-        positions: &[Py<Position>],
-        model: Option<&cairn::Model>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let mut parts = Vec::new();
-        for batch in self.unwrap_all(positions)?.chunks(BATCH) {
-            parts.push(py.detach(|| self.rules.arrays(batch, model)).map_err(raised)?);
-            py.check_signals()?;
+        positions: &'a [Py<Position>],
+    ) -> PyResult<Vec<&'a cairn::Position<AnyGame>>> {
+        let mut own = Vec::new();
+        for Position { game, position } in positions.iter().map(Py::get) {
+            if game != self {
+                let message = format!("a position of {} is none of {}", game.id, self.id);
+                return Err(PyValueError::new_err(message));
+            }
+            own.push(position);
         }
-        self.to_numpy(py, &parts)
+        Ok(own)
     }
 }
 
@@ -112,17 +91,16 @@ impl Game {
 impl Game {
     #[new]
     #[pyo3(signature = (id, *, memory = None))]
-    fn new(id: &str, memory: Option<i128>) -> PyResult<Self> {
-        let mut config = SolverConfig::default();
-        config.cache = usual_cache();
-        if let Some(bytes) = memory {
-            config.memory_bytes = whole("memory", bytes, ANY)?;
-        }
-        let rules = erased::game(id, config).map_err(raised)?;
+    pub fn new(id: &str, memory: Option<i128>) -> PyResult<Self> {
+        let rules: AnyGame = id.parse().map_err(raised)?;
+        let memory = memory.map(|bytes| whole("memory", bytes, ANY)).transpose()?;
+        let mut config = memory.map(SolverConfig::with_memory).unwrap_or_default();
+        config.cache = SolverConfig::usual_cache();
+        let solver = Arc::new(Solver::with_config(&rules, config));
         let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
-        made.retain(|(rules, _)| rules.strong_count() > 0);
-        made.push((Arc::downgrade(&rules), memory));
-        Ok(Self { id: rules.id().into(), rules, memory })
+        made.retain(|(solver, _)| solver.strong_count() > 0);
+        made.push((Arc::downgrade(&solver), memory));
+        Ok(Self { id: rules.id().into(), solver, memory })
     }
 
     #[getter]
@@ -132,20 +110,23 @@ impl Game {
 
     #[getter]
     fn cells(&self) -> usize {
-        self.rules.shape()[0]
+        self.rules().layout().cells.len()
     }
 
     #[getter]
     fn columns(&self) -> usize {
-        self.rules.shape()[1]
+        self.rules().layout().moves
     }
 
-    fn start(&self) -> PyResult<Position> {
-        self.position("startpos")
+    fn start(&self) -> Position {
+        self.wrap(cairn::Position::start(self.rules()))
     }
 
     fn position(&self, text: &str) -> PyResult<Position> {
-        Ok(self.wrap(self.rules.position(text).map_err(raised)?))
+        if text.trim().is_empty() {
+            return Ok(self.start());
+        }
+        Ok(self.wrap(records::read_typed_position(self.rules(), text).map_err(raised)?))
     }
 
     fn encode<'py>(
@@ -153,7 +134,11 @@ impl Game {
         py: Python<'py>,
         positions: Vec<Py<Position>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        self.arrays(py, &positions, None)?.getattr("cells")
+        let mut arrays = Arrays::new(self.rules());
+        for position in self.own(&positions)? {
+            arrays.push_position(position);
+        }
+        arrays.to_numpy(py)?.getattr("cells")
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
@@ -175,15 +160,7 @@ impl Game {
 pub struct Position {
     #[pyo3(get)]
     pub game: Game,
-    pub position: AnyPosition,
-    view: OnceLock<View>,
-}
-
-impl Position {
-    fn view(&self) -> &View {
-        let view = || self.game.rules.view(&self.position).expect("the position is its game's");
-        self.view.get_or_init(view)
-    }
+    pub position: cairn::Position<AnyGame>,
 }
 
 #[pymethods]
@@ -194,90 +171,93 @@ impl Position {
     }
 
     #[getter]
-    fn moves(&self) -> &[String] {
-        &self.view().moves
+    fn moves(&self) -> Vec<String> {
+        let name = |mv| self.game.rules().format_move(self.position.state(), mv);
+        self.position.open_moves().into_iter().map(name).collect()
     }
 
     #[getter]
-    fn columns(&self) -> &[usize] {
-        &self.view().columns
+    fn columns(&self) -> Vec<usize> {
+        self.position.open_moves().iter().map(|mv| mv.index()).collect()
     }
 
     #[getter]
     fn mover(&self) -> &str {
-        self.view().mover.name()
+        self.position.mover().name()
     }
 
     #[getter]
     fn is_over(&self) -> bool {
-        self.view().winner.is_some()
+        self.position.ending().is_some()
     }
 
     #[getter]
     fn winner(&self) -> Option<&str> {
-        self.view().winner
+        Some(self.position.ending()?.winner_name())
     }
 
     #[getter]
     fn score(&self) -> Option<(f32, f32)> {
-        self.view().score.map(Into::into)
+        self.position.score().map(Into::into)
     }
 
     #[getter]
-    fn history(&self) -> &str {
-        &self.view().history
+    fn history(&self) -> String {
+        self.position.history()
     }
 
     fn play(&self, r#move: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let next = self.game.rules.play(&self.position, &r#move.str()?.to_cow()?);
-        Ok(self.game.wrap(next.map_err(raised)?))
+        let mv = records::read_move(&self.position, r#move.str()?.to_cow()?.trim());
+        let mut next = self.position.clone();
+        next.push(mv.map_err(raised)?);
+        Ok(self.game.wrap(next))
     }
 
-    fn __getnewargs__(&self) -> (Game, &str) {
+    fn __getnewargs__(&self) -> (Game, String) {
         (self.game.clone(), self.history())
     }
 
     fn __eq__(&self, other: &Self) -> bool {
-        self.game == other.game && self.view().text == other.view().text
+        self.game == other.game && self.__str__() == other.__str__()
     }
 
     fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {
         self.__str__().into_pyobject(py)?.hash()
     }
 
-    fn __str__(&self) -> &str {
-        &self.view().text
+    fn __str__(&self) -> String {
+        self.position.to_string()
     }
 
     fn __repr__(&self) -> String {
         format!("Position({}, '{}')", self.game.__repr__(), self.history())
     }
 
-    fn _repr_html_(&self) -> PyResult<String> {
-        let board = self.game.rules.board(&self.position, false).map_err(raised)?;
-        Ok(format!("<style>{BOARD_CSS}</style>{board}<p><code>{}</code></p>", self.__str__()))
+    fn _repr_html_(&self) -> String {
+        let board = board_html(self.game.rules(), self.position.state(), &[]);
+        format!("<style>{BOARD_CSS}</style>{board}<p><code>{}</code></p>", self.position)
     }
 }
 
 /// A trained network.
 #[pyclass(frozen, module = "cairn")]
-pub struct Model(pub Arc<cairn::Model>);
+pub struct Model(pub cairn::Model);
 
 #[pymethods]
 impl Model {
     #[new]
     fn new(data: &[u8]) -> PyResult<Self> {
-        Ok(Self(cairn::Model::from_bytes(data).map_err(raised)?.into()))
+        Ok(Self(cairn::Model::from_bytes(data).map_err(raised)?))
     }
 
     #[staticmethod]
     fn builtin(game: &Game) -> PyResult<Self> {
-        Ok(Self(game.rules.builtin().map_err(raised)?.into()))
+        Ok(Self(cairn::builtin_model(game.rules()).map_err(raised)?))
     }
 
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
-        Ok(Self(cairn::Model::load(path).map_err(raised)?.into()))
+        Ok(Self(cairn::Model::load(path).map_err(raised)?))
     }
 
     fn save(&self, path: PathBuf) -> PyResult<()> {
@@ -308,7 +288,13 @@ impl Model {
             Some(first) => first.get().game.clone(),
             None => Game::new(self.game(), None)?,
         };
-        game.arrays(py, &positions, Some(&self.0))
+        let kernel = Kernel::new(&self.0, game.rules()).map_err(raised)?;
+        let mut arrays = Arrays::new(game.rules());
+        for batch in game.own(&positions)?.chunks(BATCH) {
+            py.detach(|| arrays.push_predictions(&kernel, batch)).map_err(raised)?;
+            py.check_signals()?;
+        }
+        arrays.to_numpy(py)
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {

@@ -1,6 +1,7 @@
 //! The native half of the Python package. Results cross as JSON, and arrays as bytes.
 
 mod arguments;
+mod arrays;
 mod calls;
 mod classes;
 mod numbers;
@@ -14,7 +15,7 @@ mod _cairn {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::calls::{arena, evaluate, exploit, search, solve, solved_positions};
+    use crate::calls::{arena, evaluate, exploit, prove, search, solve, solved_positions, verify};
     #[pymodule_export]
     use crate::classes::{Game, Model, Position, unpickle_game};
     #[pymodule_export]
@@ -27,6 +28,6 @@ mod _cairn {
 
     #[pyfunction]
     fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| cairn::cli::main_of(arguments))
+        py.detach(|| cairn_cli::main_of(arguments))
     }
 }

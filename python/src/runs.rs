@@ -4,23 +4,48 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use cairn::erased::{RunLogs, Training};
-use cairn::{Event, Limits, Report};
+use cairn::games::AnyGame;
+use cairn::{Device, Error, ErrorKind, Event, Limits, Report, Trainer};
+use cairn_train::{Round, SelfPlay};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::arguments::limits;
+use crate::arguments::{cluster, limits};
+use crate::arrays::Arrays;
 use crate::classes::{Game, Model};
 use crate::numbers::{ANY, whole};
 use crate::work::{json, raised, run};
 
-/// The folder, the preset and the settings.
+/// The options of `cairn train` that make a trainer.
 #[derive(FromPyObject)]
-pub struct Setup(Option<PathBuf>, Option<String>, Vec<(String, String)>);
+#[pyo3(from_item_all)]
+pub struct Setup {
+    out: Option<PathBuf>,
+    preset: Option<String>,
+    /// Each key with its value as `--set` takes it.
+    settings: Vec<(String, String)>,
+    device: String,
+    cluster: Option<String>,
+}
 
-impl From<Setup> for Training {
-    fn from(Setup(folder, preset, settings): Setup) -> Self {
-        Self { folder, preset, settings }
+impl Setup {
+    fn trainer(self, game: &Game) -> cairn::Result<Trainer<AnyGame>> {
+        let device: Device = self.device.parse()?;
+        device.check()?;
+        let mut trainer = Trainer::beside(&game.solver, game.memory).device(device);
+        for (key, value) in self.settings {
+            trainer = trainer.set(&key, value);
+        }
+        if let Some(folder) = self.out {
+            trainer = trainer.dir(folder);
+        }
+        if let Some(url) = &self.cluster {
+            trainer = trainer.executor(cluster(url)?);
+        }
+        match &self.preset {
+            Some(name) => trainer.preset(name),
+            None => Ok(trainer),
+        }
     }
 }
 
@@ -39,7 +64,7 @@ pub fn train(
     limits.iterations = iterations.map(|count| whole("iterations", count, ANY)).transpose()?;
     let on_event = Arc::new(on_event);
     run(py, threads, |caller| {
-        let mut tell = |event: Event<'_>| {
+        let tell = |event: Event<'_>| {
             let (kind, text) = match event {
                 Event::Notice(notice) => ("notice", Ok(notice.to_owned())),
                 Event::Iteration(iteration) => ("iteration", json(iteration)),
@@ -52,7 +77,7 @@ pub fn train(
             }
         };
         let limits = limits.until(&caller.stop);
-        Ok(game.rules.learning().train(&setup.into(), &limits, &mut tell)?.folder)
+        Ok(setup.trainer(game)?.run(&limits, tell)?.folder)
     })
 }
 
@@ -64,17 +89,23 @@ pub fn self_play<'py>(
     setup: Setup,
     threads: Option<i128>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let arrays = run(py, threads, |caller| {
-        game.rules.learning().self_play(&model.0, &setup.into(), &Limits::NONE.until(&caller.stop))
+    let games = run(py, threads, |caller| {
+        let config = setup.trainer(game)?.config()?;
+        config.check_size(game.rules())?;
+        let round = Round { model: &model.0, config: &config, iteration: 1 };
+        let games = SelfPlay::new(game.rules(), round)?.run(&Limits::NONE.until(&caller.stop));
+        games.ok_or_else(|| Error::new(ErrorKind::Stopped, "self-play was stopped"))
     })?;
-    game.to_numpy(py, &[arrays])
+    let mut arrays = Arrays::new(game.rules());
+    arrays.push_samples(&games.samples);
+    arrays.to_numpy(py)
 }
 
-/// The settings and the three logs.
+/// The settings and the logs.
 #[pyfunction]
 pub fn logs(py: Python<'_>, folder: PathBuf) -> PyResult<String> {
-    let run = py.detach(|| RunLogs::read(&folder, String::new())).map_err(raised)?;
-    json(&(run.config.flat(), &run.metrics, &run.arena, &run.accuracy))
+    let run = py.detach(|| cairn_report::Run::read(&folder, String::new())).map_err(raised)?;
+    json(&(run.config.flat(), &run.metrics, &run.arena, &run.accuracy, &run.adversary))
 }
 
 fn report_on(folders: Vec<PathBuf>, labels: Vec<String>, x: &str) -> PyResult<Report> {

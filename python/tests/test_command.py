@@ -1,11 +1,60 @@
 """For the same seed, Python and the command agree."""
 
+import inspect
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import cairn
+
+# The options that Python spells otherwise, and those that only one of the two needs.
+RENAMED = {"for": "time", "from": "start_from", "set": "settings"}
+COMMAND_ONLY = {"help", "json", "encoding", "memory"}
+PYTHON_ONLY = {"callback", "simulations"}
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("train", cairn.train),
+        ("eval", cairn.evaluate),
+        ("exploit", cairn.exploit),
+        ("arena", cairn.arena),
+    ],
+)
+def test_the_options_are_the_commands(name, function):
+    words = [sys.executable, "-m", "cairn", name, "--help"]
+    printed = subprocess.check_output(words, text=True, timeout=900)
+    flags = re.findall(r"^ {2,6}(?:-\w, )?--([\w-]+)", printed, re.MULTILINE)
+    options = {RENAMED.get(flag, flag.replace("-", "_")) for flag in flags} - COMMAND_ONLY
+    parameters = inspect.signature(function).parameters.values()
+    keywords = {each.name for each in parameters if each.kind is each.KEYWORD_ONLY} - PYTHON_ONLY
+    # Nothing in a walk is random.
+    assert keywords == options - ({"seed"} if name == "exploit" else set())
+
+
+def test_a_sequential_test_agrees(small, command):
+    players = ["minimax:3", "minimax:1"]
+    found = cairn.arena(small, players, sprt=True, sprt_elo=50, anchor="minimax:3", opening_plies=3)
+    flags = ["--sprt", "--sprt-elo", 50, "--anchor", "minimax:3", "--opening-plies", 3]
+    assert found.sprt is not None
+    assert found == command("arena", small, *players, *flags)
+
+
+def test_training_until_unbeatable_and_proving(small, command):
+    run = cairn.train(small, out="run", until="unbeatable", openings=1, time="10m")
+    assert run.unbeatable
+    found = cairn.exploit(small, run.model, simulations=0, openings=1)
+    assert found.held == found.openings > 0
+    margin = cairn.solve(small.start()).margin
+    assert cairn.prove(small.start(), "proof", margin=margin + 1).verdict == "refuted"
+    assert cairn.prove(small.start(), "proof", margin=margin).verdict == "proved"
+    assert cairn.verify("proof") == command("verify", "proof")
+    assert cairn.verify("proof").margin == margin
 
 
 def test_training_gives_the_same_weights(small, tiny, command):

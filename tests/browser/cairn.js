@@ -86,7 +86,7 @@ export async function open() {
 
 function fromDisk(route) {
   const name = new URL(route.request().url()).pathname;
-  return route.fulfill({ path: join(ROOT, name === "/board.css" ? "crates/report/src" : "src/serve/page", name) });
+  return route.fulfill({ path: join(ROOT, name === "/board.css" ? "crates/report/src" : "crates/serve/page", name) });
 }
 
 /** Plays every frame of an animation, with no wait between them. */

@@ -5,6 +5,8 @@ use std::hash::Hash;
 
 use crate::error::{Error, Result, excerpt, nearest};
 use crate::layout::Layout;
+use crate::picture::Picture;
+use crate::record_format::RecordFormat;
 use crate::seed::Stream;
 use crate::vocabulary::{Ending, Move, Seat};
 
@@ -73,6 +75,27 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// A drawing of the position for a terminal. By default, its notation.
     fn diagram(&self, state: &Self::State) -> String {
         self.format_position(state)
+    }
+
+    /// The position for the browser, with `moves`, which are legal, to click. By default, its diagram.
+    fn picture(&self, state: &Self::State, _moves: &[Move]) -> Picture {
+        Picture::Text(self.diagram(state))
+    }
+
+    /// The pictures that lead from a position to the one after a legal move. By default, none.
+    fn animation(&self, _state: &Self::State, _mv: Move) -> Vec<Picture> {
+        Vec::new()
+    }
+
+    /// How its players record games. By default, a game is a line of moves.
+    fn record_format(&self) -> Option<Box<dyn RecordFormat<Self>>> {
+        None
+    }
+
+    /// Training settings that suit it better than the general ones. Each text is TOML, such as
+    /// `net.width = 64`, and a later one overrides an earlier one.
+    fn settings(&self) -> Vec<&'static str> {
+        Vec::new()
     }
 
     /// The stones that a legal move captures, to tell a person who is watching.

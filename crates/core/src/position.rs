@@ -80,6 +80,20 @@ impl<G: Game> Position<G> {
         self.states[0] = start;
     }
 
+    /// The same moves in `game`, whose states `convert` gives.
+    #[doc(hidden)]
+    pub fn convert<H: Game>(
+        &self,
+        game: H,
+        convert: impl Fn(&G::State) -> H::State,
+    ) -> Position<H> {
+        Position {
+            game,
+            states: self.states.iter().map(convert).collect(),
+            moves: self.moves.clone(),
+        }
+    }
+
     /// The rules.
     pub fn game(&self) -> &G {
         &self.game
@@ -115,6 +129,19 @@ impl<G: Game> Position<G> {
     /// The legal moves of an unfinished position.
     pub fn legal_moves(&self) -> Vec<Move> {
         self.game.moves(self.state())
+    }
+
+    /// The legal moves, which are none once the game is over.
+    pub fn open_moves(&self) -> Vec<Move> {
+        if self.ending().is_some() { Vec::new() } else { self.legal_moves() }
+    }
+
+    /// The stones of the first and the second player, in a game that keeps score.
+    pub fn score(&self) -> Option<[f32; 2]> {
+        match self.ending() {
+            Some(ending) => ending.score(),
+            None => Some(self.game.score(self.state())?.map(f32::from)),
+        }
     }
 
     /// Plays a move in place. It must be legal, which is not checked.
@@ -181,6 +208,18 @@ impl<G: Game> Position<G> {
         let mut line = Self::new(&self.game, *self.state());
         moves.iter().for_each(|&mv| line.push(mv));
         line.line()
+    }
+
+    /// Where it began and the moves since, as commands read a position: `startpos moves 3 6`.
+    pub fn history(&self) -> String {
+        let mut text = String::from("startpos");
+        if self.states[0] != self.game.start() {
+            text = self.game.format_position(&self.states[0]);
+        }
+        if self.plies() > 0 {
+            text += &format!(" moves {}", self.line());
+        }
+        text
     }
 
     /// The moves so far in notation, with spaces between them.

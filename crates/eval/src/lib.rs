@@ -5,6 +5,7 @@ mod analysis;
 mod arena;
 mod exploit;
 mod function;
+mod load;
 mod observer;
 mod player;
 mod review;
@@ -17,8 +18,8 @@ mod tests;
 mod uci;
 
 pub use self::accuracy::{
-    AccuracyTest, Bin, Case, Companion, Evaluation, Group, Mistake, Sampling, Summary, TestSet,
-    has_shipped_set,
+    AccuracyTest, Bin, Case, Companion, Evaluation, Group, Mistake, MistakesFile, Sampling,
+    Summary, TestSet, has_shipped_set,
 };
 pub use self::analysis::{Analysis, MoveAnalysis};
 pub use self::arena::{
@@ -26,6 +27,7 @@ pub use self::arena::{
     Standing, Tournament, check_player_count,
 };
 pub use self::exploit::{ExploitResult, Verdict, exploit, exploit_openings};
+pub use self::load::{expand_checkpoints, load_player, load_players};
 pub use self::observer::RunObserver;
 pub use self::player::{Player, PlayerConfig, PlayerTerms};
 pub use self::review::{Assessment, Mark, Review, ReviewedMove, Reviewer};

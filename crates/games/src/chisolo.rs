@@ -2,12 +2,12 @@
 
 use std::str::FromStr;
 
-use cairn_core::{Ending, Error, Game, Layout, Move, Result, Seat, excerpt, require};
+use cairn_core::{Ending, Error, Game, Layout, Move, Picture, Pit, Result, Seat, excerpt, require};
 
 use crate::board::{MAX_LIFTS, Size};
 use crate::board_text::{fields, parse_mover};
 use crate::id::{Id, number};
-use crate::pit::Pit;
+use crate::{picture, settings};
 
 const COLUMNS: usize = 7;
 const PITS: usize = 2 * COLUMNS;
@@ -316,6 +316,19 @@ impl Game for Chisolo {
             Action::Take(pit) => format!("x{}", Size::letter(state.mover.other(), pit)),
             Action::Turn(heading) => heading.name().to_owned(),
         }
+    }
+
+    fn picture(&self, state: &FourRows, moves: &[Move]) -> Picture {
+        let directions = Seat::BOTH.map(|seat| state.direction(seat));
+        Picture::Pits { rows: state.rows(moves), stores: None, directions }
+    }
+
+    fn animation(&self, state: &FourRows, mv: Move) -> Vec<Picture> {
+        picture::frames(&state.trace(mv)).map(|state| self.picture(state, &[])).collect()
+    }
+
+    fn settings(&self) -> Vec<&'static str> {
+        vec![settings::CHISOLO]
     }
 
     fn diagram(&self, state: &FourRows) -> String {

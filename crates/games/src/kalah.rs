@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
-use cairn_core::{Ending, Error, Game, Layout, Move, Result, Seat};
+use cairn_core::{Ending, Error, Game, Layout, Move, Picture, Result, Seat};
 
 use crate::board::{Board, Size};
 use crate::id::Id;
+use crate::{picture, settings};
 
 /// Kalah, parsed from an id such as `kalah:6x4` or `kalah:6x4:empty-capture`.
 #[derive(Clone, Copy, Debug)]
@@ -117,6 +118,25 @@ impl Game for Kalah {
 
     fn ending_cause(&self, _: &Board, _: Move) -> Option<String> {
         Some(String::from("a row is empty"))
+    }
+
+    fn picture(&self, board: &Board, moves: &[Move]) -> Picture {
+        picture::two_rows(self.size, false, board, moves)
+    }
+
+    fn animation(&self, board: &Board, mv: Move) -> Vec<Picture> {
+        let (size, mut boards) = (self.size, vec![*board]);
+        let is_passed = |hole: usize| hole == size.store(board.mover.other());
+        size.trace(&mut boards, size.origin(board, mv), is_passed);
+        picture::frames(&boards).map(|board| self.picture(board, &[])).collect()
+    }
+
+    fn settings(&self) -> Vec<&'static str> {
+        let mut settings = vec![settings::SOWING, settings::KALAH];
+        if self.size.stones() > 48 {
+            settings.push(settings::LONG_GAMES);
+        }
+        settings
     }
 
     fn diagram(&self, board: &Board) -> String {

@@ -1,5 +1,6 @@
 //! The rules, notation and records of Nim and the mancala family.
 
+mod any_game;
 mod board;
 mod board_text;
 mod catalogue;
@@ -10,12 +11,13 @@ mod mancala;
 mod nim;
 mod octal;
 mod picture;
-mod pit;
 pub mod records;
 mod registry;
+mod settings;
 #[cfg(test)]
 mod tests;
 
+pub use self::any_game::{AnyGame, AnyState};
 pub use self::board::{Board, MAX_PITS, MAX_STONES, Size};
 pub use self::catalogue::{CATALOGUE, Listing};
 pub use self::chisolo::{Chisolo, FourRows};
@@ -24,6 +26,4 @@ pub use self::kalah::Kalah;
 pub use self::mancala::{Mancala, awari_after};
 pub use self::nim::{Heaps, Nim};
 pub use self::octal::{Octal, SplitHeaps};
-pub use self::picture::{Picture, picture, sowing};
-pub use self::pit::Pit;
-pub use self::registry::{Visitor, is_known, visit};
+pub use self::registry::is_known;

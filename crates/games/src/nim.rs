@@ -3,9 +3,12 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use cairn_core::{Ending, Error, Game, HeapMoves, Layout, Move, Result, Seat, Stream, require};
+use cairn_core::{
+    Ending, Error, Game, HeapMoves, Layout, Move, Picture, Result, Seat, Stream, require,
+};
 
 use crate::id::{Id, numbers};
+use crate::picture;
 
 const MAX_STONES: u32 = 30_000;
 const WORDS: usize = 8;
@@ -213,6 +216,10 @@ impl Game for Nim {
     fn format_move(&self, _state: &Heaps, mv: Move) -> String {
         let (heap, take) = self.moves.shrinkage(mv);
         format!("h{}-{take}", heap + 1)
+    }
+
+    fn picture(&self, state: &Heaps, moves: &[Move]) -> Picture {
+        picture::heaps(&self.sizes(state).collect::<Vec<usize>>(), &self.moves, moves)
     }
 
     fn diagram(&self, state: &Heaps) -> String {

@@ -1,14 +1,12 @@
-//! The one place where an id becomes a type.
+//! From an id to its game.
 
-use cairn_core::{Error, ErrorKind, Game, Result, excerpt};
+use std::str::FromStr;
 
+use cairn_core::{Error, ErrorKind, Result, excerpt};
+
+use crate::any_game::AnyGame;
 use crate::catalogue::CATALOGUE;
-use crate::chisolo::Chisolo;
 use crate::id::Id;
-use crate::kalah::Kalah;
-use crate::mancala::Mancala;
-use crate::nim::Nim;
-use crate::octal::Octal;
 
 /// What the games are called elsewhere, which spelling alone would take for others.
 const OTHER_NAMES: &[(&str, &[&str])] = &[
@@ -63,13 +61,6 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("nim", &["marienbad", "subtraction", "ним"]),
 ];
 
-/// Code that is generic over the game, waiting for an id to become a type.
-pub trait Visitor {
-    type Output;
-
-    fn visit<G: Game>(self, game: G) -> Result<Self::Output>;
-}
-
 /// The name that an id gives, as the catalogue spells it.
 fn listed_name(id: &Id) -> Option<&'static str> {
     CATALOGUE.iter().map(|listing| listing.name).find(|name| id.is(name))
@@ -79,16 +70,19 @@ pub fn is_known(id: &str) -> bool {
     listed_name(&Id::split(id)).is_some()
 }
 
-/// Turns an id into a game, and hands it to `visitor`.
-pub fn visit<V: Visitor>(id: &str, visitor: V) -> Result<V::Output> {
-    let parts = Id::split(id);
-    match listed_name(&parts) {
-        Some("nim") => visitor.visit(id.parse::<Nim>()?),
-        Some("kalah") => visitor.visit(id.parse::<Kalah>()?),
-        Some("octal" | "kayles" | "dawson" | "grundy") => visitor.visit(id.parse::<Octal>()?),
-        Some("chisolo") => visitor.visit(id.parse::<Chisolo>()?),
-        Some(_) => visitor.visit(id.parse::<Mancala>()?),
-        None => Err(unknown(&parts)),
+impl FromStr for AnyGame {
+    type Err = Error;
+
+    fn from_str(id: &str) -> Result<Self> {
+        let parts = Id::split(id);
+        Ok(match listed_name(&parts) {
+            Some("nim") => Self::Nim(id.parse()?),
+            Some("kalah") => Self::Kalah(id.parse()?),
+            Some("octal" | "kayles" | "dawson" | "grundy") => Self::Octal(id.parse()?),
+            Some("chisolo") => Self::Chisolo(id.parse()?),
+            Some(_) => Self::Mancala(id.parse()?),
+            None => return Err(unknown(&parts)),
+        })
     }
 }
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use cairn_core::{Game, Move, Seat};
-use cairn_games::{Picture, Pit, picture, sowing};
+use cairn_core::{Game, Move, Picture, Pit, Seat};
 use maud::{Markup, html};
 
 pub const BOARD_CSS: &str = include_str!("board.css");
@@ -20,13 +19,13 @@ const HEAP_STONES: usize = 120;
 pub fn board_html<G: Game>(game: &G, state: &G::State, moves: &[Move]) -> String {
     let name = |mv: Move| game.format_move(state, mv);
     let painter = Painter { mover: game.mover(state), moves, name: &name };
-    painter.board(&picture(game, state, moves)).into_string()
+    painter.board(&game.picture(state, moves)).into_string()
 }
 
 /// The board after each step of a move's sowing.
 pub fn sowing_html<G: Game>(game: &G, state: &G::State, mv: Move) -> Vec<String> {
     let painter = Painter { mover: game.mover(state), moves: &[], name: &|_| String::new() };
-    sowing(game, state, mv).iter().map(|picture| painter.board(picture).into_string()).collect()
+    game.animation(state, mv).iter().map(|picture| painter.board(picture).into_string()).collect()
 }
 
 fn side(seat: Seat) -> &'static str {

@@ -1,7 +1,7 @@
 //! Pictures of what a network has learned about a game of heaps.
 
 use cairn_core::{Game, Limits, Position, Result, argmax};
-use cairn_games::{Visitor, is_known, visit};
+use cairn_games::{AnyGame, is_known};
 use cairn_net::{Kernel, Model};
 use cairn_search::Batch;
 use cairn_solve::{OracleExt, Question, Solver};
@@ -27,41 +27,32 @@ pub fn pictures(model: &Model) -> Result<Pictures> {
     if !is_known(&model.game) {
         return Ok((Vec::new(), classes::table(model, &Theory::default())?));
     }
-    visit(&model.game, Insight(model))
-}
+    let game: AnyGame = model.game.parse()?;
+    let solver = Solver::new(&game);
+    let layout = game.layout();
+    let mut heaps: Vec<(usize, usize)> =
+        layout.cells.iter().map(|cell| *cell.end() as usize).enumerate().collect();
+    heaps.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+    let (heap, largest) = heaps[0];
+    let number = |size: usize| solver.oracle().grundy(&state(&game, &[(heap, size)]).ok()?);
+    let grundy: Option<Vec<u32>> = (0..=largest).map(number).collect();
+    let ending = |size: usize| {
+        let state = state(&game, &[(heap, size)]).ok()?;
+        Some(game.ending(&state)?.outcome(game.mover(&state)))
+    };
+    let theory = Theory { grundy, endings: (0..=largest).map(ending).collect() };
+    let splitting = layout.heap_moves.and_then(|moves| moves.splitting_stones());
 
-struct Insight<'a>(&'a Model);
-
-impl Visitor for Insight<'_> {
-    type Output = Pictures;
-
-    fn visit<G: Game>(self, game: G) -> Result<Pictures> {
-        let solver = Solver::new(&game);
-        let layout = game.layout();
-        let mut heaps: Vec<(usize, usize)> =
-            layout.cells.iter().map(|cell| *cell.end() as usize).enumerate().collect();
-        heaps.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
-        let (heap, largest) = heaps[0];
-        let number = |size: usize| solver.oracle().grundy(&state(&game, &[(heap, size)]).ok()?);
-        let grundy: Option<Vec<u32>> = (0..=largest).map(number).collect();
-        let ending = |size: usize| {
-            let state = state(&game, &[(heap, size)]).ok()?;
-            Some(game.ending(&state)?.outcome(game.mover(&state)))
-        };
-        let theory = Theory { grundy, endings: (0..=largest).map(ending).collect() };
-        let splitting = layout.heap_moves.and_then(|moves| moves.splitting_stones());
-
-        let mut figures = Vec::new();
-        if theory.grundy.is_some() || splitting.is_none() {
-            figures.extend(heap_vectors(&solver, self.0, (heap, largest.min(MAX_SIZE)))?);
-        }
-        if let [first, second, ..] = heaps[..] {
-            let most = splitting.map_or(MAX_SIZE, |stones| MAX_SIZE.min(stones / 2));
-            let drawn = [first, second].map(|(heap, size)| (heap, size.min(most)));
-            figures.push(value_map(&solver, self.0, drawn)?);
-        }
-        Ok((figures, classes::table(self.0, &theory)?))
+    let mut figures = Vec::new();
+    if theory.grundy.is_some() || splitting.is_none() {
+        figures.extend(heap_vectors(&solver, model, (heap, largest.min(MAX_SIZE)))?);
     }
+    if let [first, second, ..] = heaps[..] {
+        let most = splitting.map_or(MAX_SIZE, |stones| MAX_SIZE.min(stones / 2));
+        let drawn = [first, second].map(|(heap, size)| (heap, size.min(most)));
+        figures.push(value_map(&solver, model, drawn)?);
+    }
+    Ok((figures, classes::table(model, &theory)?))
 }
 
 /// The position in which these heaps have these sizes, and the others are empty.

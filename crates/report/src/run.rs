@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use cairn_core::Result;
-use cairn_run::{AccuracyRow, ArenaRow, CONFIG, Config, Log, MetricsRow, Overrides};
+use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow, CONFIG, Config, Log, MetricsRow, Overrides};
 
 use crate::work::Work;
 
@@ -16,6 +16,7 @@ pub struct Run {
     pub metrics: Vec<MetricsRow>,
     pub arena: Vec<ArenaRow>,
     pub accuracy: Vec<AccuracyRow>,
+    pub adversary: Vec<AdversaryRow>,
     work: BTreeMap<u64, Work>,
 }
 
@@ -31,7 +32,8 @@ impl Run {
         }
         let arena = timed_rows(folder, &work)?;
         let accuracy = timed_rows(folder, &work)?;
-        Ok(Self { name, folder: folder.to_owned(), config, metrics, arena, accuracy, work })
+        let (adversary, folder) = (timed_rows(folder, &work)?, folder.to_owned());
+        Ok(Self { name, folder, config, metrics, arena, accuracy, adversary, work })
     }
 
     /// The work up to an iteration.

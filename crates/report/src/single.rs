@@ -3,7 +3,7 @@
 use cairn_core::{Result, Seat, percent, thousands};
 use cairn_io::duration;
 use cairn_net::{Model, NEWEST_MODEL};
-use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow, ChangeRow, FAILURE, Log, MetricsRow};
+use cairn_run::{AccuracyRow, ArenaRow, ChangeRow, FAILURE, Log, MetricsRow};
 use cairn_stats::Interval;
 
 use crate::adversary;
@@ -24,7 +24,7 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
     if let Ok(reason) = std::fs::read_to_string(run.folder.join(FAILURE)) {
         section.remarks.push(format!("Training stopped on an error: {}.", reason.trim()));
     }
-    section.figures.extend(adversary::figure(&AdversaryRow::read(&run.folder)?));
+    section.figures.extend(adversary::figure(&run.adversary));
     let [accuracy, distance @ ..] = optimum_figures(run);
     section.figures.extend(accuracy);
     section.figures.extend(error_figures(run).into_iter().flatten());

@@ -1,7 +1,14 @@
-//! An HTTP server for one local page. It keeps strangers out, and bounds every request.
+//! A board in the browser: the page, the calls that it makes, and a server that keeps strangers out.
 
+mod board;
+mod folders;
 mod guard;
+mod models;
+mod page;
+mod runs;
 mod server;
 
+pub use self::board::Board;
 pub use self::guard::HostName;
-pub use self::server::{Server, Site};
+pub use self::page::Page;
+pub use self::server::Server;

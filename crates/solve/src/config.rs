@@ -21,6 +21,12 @@ impl SolverConfig {
     pub fn with_memory(memory_bytes: u64) -> Self {
         Self { memory_bytes, cache: None, progress: Progress::default() }
     }
+
+    /// The folder in which the command keeps its cache.
+    pub fn usual_cache() -> Option<PathBuf> {
+        let chosen = std::env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty());
+        Some(chosen.map(PathBuf::from).or_else(dirs::cache_dir)?.join("cairn"))
+    }
 }
 
 impl Default for SolverConfig {

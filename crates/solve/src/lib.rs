@@ -12,6 +12,7 @@ mod perfect;
 mod proof;
 mod prover;
 mod solution;
+mod solvable;
 mod solver;
 
 pub use self::config::SolverConfig;

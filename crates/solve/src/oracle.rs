@@ -7,11 +7,14 @@ use cairn_walk::Goal;
 /// margin is -1, 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
+    /// The margin is at least this.
     pub lower: i32,
+    /// The margin is at most this.
     pub upper: i32,
 }
 
 impl Bounds {
+    /// A margin that is known.
     pub fn exactly(margin: i32) -> Self {
         Self { lower: margin, upper: margin }
     }
@@ -21,6 +24,7 @@ impl Bounds {
         Self::exactly(if mover_wins { 1 } else { -1 })
     }
 
+    /// The margin, if it is known.
     pub fn margin(self) -> Option<i32> {
         (self.lower == self.upper).then_some(self.lower)
     }
@@ -43,12 +47,14 @@ impl std::ops::Neg for Bounds {
 /// How much of the answer is wanted. Less is cheaper.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
+    /// The exact margin.
     Margin,
     /// Whether the margin is at least this.
     AtLeast(i32),
 }
 
 impl Question {
+    /// Whether `bounds` answer it.
     pub fn is_settled_by(self, bounds: Bounds) -> bool {
         match self {
             Self::Margin => bounds.margin().is_some(),
@@ -63,8 +69,10 @@ pub trait Oracle<G: Game>: Send + Sync {
     /// budget runs out.
     fn bounds(&self, position: &Position<G>, question: Question, budget: &mut Budget) -> Bounds;
 
-    /// The most stones in play at which positions are solved in bulk.
-    fn reach(&self) -> u32;
+    /// The most stones in play at which positions are solved in bulk. By default, all.
+    fn reach(&self) -> u32 {
+        u32::MAX
+    }
 
     /// The most stones in play in the endgame tables that it has made or read so far.
     fn table_stones(&self) -> Option<u32> {

@@ -1,19 +1,14 @@
 //! The best oracle for a game, behind one type.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cairn_core::{Game, Limits, Position, Result, downcast, on_pool};
-use cairn_games::{Kalah, Mancala, Nim, Octal};
+use cairn_core::{Game, Limits, Position, Result, on_pool};
 
-use crate::awari::AwariOracle;
 use crate::config::SolverConfig;
-use crate::general::{Provers, SearchOracle};
-use crate::heaps::{NimOracle, OctalOracle};
-use crate::kalah::kalah_oracle;
 use crate::oracle::{Oracle, OracleExt, Question};
 use crate::solution::{ExactValue, MoveValue, Solution};
+use crate::solvable::best_oracle;
 
 const USUAL_TIME: Duration = Duration::from_secs(3600);
 
@@ -25,6 +20,7 @@ const USUAL_TIME: Duration = Duration::from_secs(3600);
 pub struct Solver<G: Game> {
     game: G,
     oracle: Arc<dyn Oracle<G>>,
+    is_users_oracle: bool,
     config: SolverConfig,
 }
 
@@ -36,11 +32,25 @@ impl<G: Game> Solver<G> {
 
     /// A solver with other memory, a cache or a progress display.
     pub fn with_config(game: &G, config: SolverConfig) -> Self {
-        Self { game: game.clone(), oracle: oracle(game, &config), config }
+        Self {
+            game: game.clone(),
+            oracle: best_oracle(game, &config),
+            is_users_oracle: false,
+            config,
+        }
+    }
+
+    /// Answers by `oracle`, for a game of your own whose theory is known.
+    pub fn with_oracle(self, oracle: Arc<dyn Oracle<G>>) -> Self {
+        Self { oracle, is_users_oracle: true, ..self }
     }
 
     /// A solver of the same game with tables of its own, and this much memory for them.
     pub fn with_memory(&self, memory_bytes: u64) -> Self {
+        if self.is_users_oracle {
+            let config = SolverConfig { memory_bytes, ..self.config.clone() };
+            return Self { config, ..self.clone() };
+        }
         Self::with_config(&self.game, SolverConfig { memory_bytes, ..self.config.clone() })
     }
 
@@ -102,31 +112,4 @@ impl<G: Game> Solver<G> {
             nodes: budget.spent() + extra_nodes,
         })
     }
-}
-
-fn oracle<G: Game>(game: &G, config: &SolverConfig) -> Arc<dyn Oracle<G>> {
-    special_oracle(game, config).unwrap_or_else(|| {
-        Arc::new(SearchOracle::new(game.clone(), Provers::new(config.memory_bytes)))
-    })
-}
-
-fn special_oracle<G: Game>(game: &G, config: &SolverConfig) -> Option<Arc<dyn Oracle<G>>> {
-    let game: &dyn Any = game;
-    if let Some(nim) = game.downcast_ref::<Nim>() {
-        return downcast::<Arc<dyn Oracle<Nim>>, _>(Arc::new(NimOracle::new(
-            nim.clone(),
-            config.memory_bytes,
-        )));
-    }
-    if let Some(octal) = game.downcast_ref::<Octal>() {
-        return downcast::<Arc<dyn Oracle<Octal>>, _>(Arc::new(OctalOracle::new(
-            octal.clone(),
-            config.memory_bytes,
-        )));
-    }
-    if let Some(kalah) = game.downcast_ref::<Kalah>() {
-        return downcast(kalah_oracle(kalah, config));
-    }
-    let awari = game.downcast_ref::<Mancala>().filter(|game| game.name() == "awari")?;
-    downcast::<Arc<dyn Oracle<Mancala>>, _>(Arc::new(AwariOracle::new(*awari, config)))
 }

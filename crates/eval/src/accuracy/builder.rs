@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use cairn_core::{Game, Limits, Position, Result, on_pool, require, thousands};
+use cairn_games::records::read_positions;
 use cairn_run::Boards;
 use cairn_solve::Solver;
 use rustc_hash::FxHashSet;
@@ -60,10 +61,13 @@ impl<G: Game> AccuracyTest<G> {
         Self { positions: Some(positions), ..self }
     }
 
-    /// Uses positions that come with their margins.
-    #[doc(hidden)]
-    pub fn stored(self, set: TestSet<G>) -> Self {
-        Self { stored: Some(set), ..self }
+    /// Uses the positions in a file's text: a test set with its margins, a position on each line, or
+    /// CSV with a `position` column.
+    pub fn file(self, text: &str) -> Result<Self> {
+        Ok(match TestSet::from_csv(self.solver.game(), text)? {
+            Some(set) => Self { stored: Some(set), ..self },
+            None => Self { positions: Some(read_positions(self.solver.game(), text)?), ..self },
+        })
     }
 
     /// Uses a sample of this many from the positions that would be tested by default.

@@ -3,12 +3,14 @@
 use std::fmt::Debug;
 use std::str::FromStr;
 
-use cairn_core::{Ending, Error, Game, Layout, Move, Result, Seat, require};
+use cairn_core::{Ending, Error, Game, Layout, Move, Picture, RecordFormat, Result, Seat, require};
 
 use super::rules::{Profile, Rules};
 use super::{awari, congkak, halusa, oware, pallanguzhi, togyzkumalak, wari};
 use crate::board::{Board, Size};
 use crate::id::Id;
+use crate::records::{Ogn, PlayOk};
+use crate::{picture, settings};
 
 pub const FAMILY: [&dyn Rules; 8] = [
     &oware::Oware,
@@ -150,6 +152,37 @@ impl Game for Mancala {
                 south.max(north)
             )
         })
+    }
+
+    fn picture(&self, board: &Board, moves: &[Move]) -> Picture {
+        picture::two_rows(self.size, self.name() == "congkak", board, moves)
+    }
+
+    fn animation(&self, board: &Board, mv: Move) -> Vec<Picture> {
+        picture::frames(&self.trace(board, mv)).map(|board| self.picture(board, &[])).collect()
+    }
+
+    fn record_format(&self) -> Option<Box<dyn RecordFormat<Self>>> {
+        Some(match self.name() {
+            "oware" => Box::new(Ogn { variant: "Oware Abapa" }),
+            "awari" => Box::new(Ogn { variant: "Awari" }),
+            "wari" => Box::new(Ogn { variant: "Wari" }),
+            "togyzkumalak" | "toguz-ad" => Box::new(PlayOk),
+            _ => return None,
+        })
+    }
+
+    fn settings(&self) -> Vec<&'static str> {
+        use settings::{CONGKAK, LONG_GAMES, OWARE, SOWING, TOGYZKUMALAK};
+
+        match self.name() {
+            "congkak" => vec![CONGKAK],
+            "togyzkumalak" | "toguz-ad" => vec![SOWING, LONG_GAMES, TOGYZKUMALAK],
+            "oware" | "awari" | "wari" => vec![SOWING, LONG_GAMES, OWARE],
+            // Like Congkak, it sows in relays.
+            "pallanguzhi" => Vec::new(),
+            _ => vec![SOWING],
+        }
     }
 
     fn diagram(&self, board: &Board) -> String {

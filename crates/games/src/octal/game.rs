@@ -4,13 +4,15 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use cairn_core::{
-    Ending, Error, Game, HeapMove, HeapMoves, Layout, Move, Result, Seat, Stream, excerpt, require,
+    Ending, Error, Game, HeapMove, HeapMoves, Layout, Move, Picture, Result, Seat, Stream, excerpt,
+    require,
 };
 
 use super::heaps::SplitHeaps;
 use super::rule::Rule;
 use crate::id::{Id, numbers};
 use crate::nim::{draw_heaps, join};
+use crate::picture;
 
 /// A game whose moves may split heaps, parsed from an id such as `octal:0.137:20,20`,
 /// `kayles:20,20,20`, `dawson:30:misere` or `grundy:20,20`.
@@ -216,6 +218,10 @@ impl Game for Octal {
             HeapMove { heap, smaller: 0, larger, .. } => format!("h{}:{larger}", heap + 1),
             HeapMove { heap, smaller, larger, .. } => format!("h{}:{smaller}+{larger}", heap + 1),
         }
+    }
+
+    fn picture(&self, state: &SplitHeaps, moves: &[Move]) -> Picture {
+        picture::heaps(&state.sizes().collect::<Vec<usize>>(), &self.numbering, moves)
     }
 
     fn diagram(&self, state: &SplitHeaps) -> String {

@@ -1,7 +1,5 @@
 //! Files of games and of positions.
 
-mod dialect;
-mod dialects;
 mod dotless;
 mod joined;
 mod numbering;
@@ -23,6 +21,11 @@ mod written;
 
 pub use self::joined::{joined_moves, play_joined_moves};
 pub use self::numbering::move_numbers;
+pub(crate) use self::ogn::Ogn;
+pub(crate) use self::playok::PlayOk;
 pub use self::positions::{read_position, read_positions, read_typed_position};
 pub use self::read::{Record, read_games, read_move};
 pub use self::write::{Header, can_append, extension, write_game, write_move, write_singly};
+
+/// The tag that holds a game's id, in the records that Cairn writes.
+const ID_TAG: &str = "GameId";

@@ -1,8 +1,7 @@
 //! OGN, the records of the Aalina engine: `D+3` is South's fourth pit, capturing three.
 
-use cairn_core::{Ending, Game, GameExt, Move, Position, Result, excerpt, require};
+use cairn_core::{Ending, Game, GameExt, Move, Position, RecordFormat, Result, excerpt, require};
 
-use super::dialect::Dialect;
 use super::squares::read_squares;
 use crate::board::Board;
 use crate::id::number;
@@ -23,7 +22,7 @@ fn majority(position: &Position<Mancala>) -> Option<[f32; 2]> {
     is_won.then(|| game.size.score(&board).map(f32::from))
 }
 
-impl Dialect<Mancala> for Ogn {
+impl RecordFormat<Mancala> for Ogn {
     fn extension(&self) -> &'static str {
         "ogn"
     }

@@ -1,9 +1,8 @@
 //! Togyzkumalak's PGN, as PlayOK exports it: `87(10)` is pit 8, ending in a pit 7 and making the
 //! kazan 10, and `68X` makes a tuzdyk.
 
-use cairn_core::{Ending, Error, GameExt, Move, Position, Result, excerpt, require};
+use cairn_core::{Ending, Error, GameExt, Move, Position, RecordFormat, Result, excerpt, require};
 
-use super::dialect::Dialect;
 use super::result::written_points;
 use super::squares::read_squares;
 use crate::board::Board;
@@ -22,7 +21,7 @@ fn outcome(game: &Mancala, board: &Board, mv: Move) -> (Sown, u32) {
     (sown, game.size.score(&after)[board.mover.index()].into())
 }
 
-impl Dialect<Mancala> for PlayOk {
+impl RecordFormat<Mancala> for PlayOk {
     fn extension(&self) -> &'static str {
         "pgn"
     }

@@ -3,8 +3,7 @@
 use cairn_core::{Error, Game, GameExt, Move, Position, Result, excerpt, require};
 use cairn_io::CsvTable;
 
-use super::dialect::ID_TAG;
-use super::dialects::dialect;
+use super::ID_TAG;
 use super::dotless::{AMBIGUOUS, joined, next_rows, with_dots};
 use super::joined::play_joined_moves;
 use super::numbering::{Numbered, check_numbers, is_due};
@@ -273,8 +272,8 @@ impl<'w, G: Game> Replay<'w, G> {
 pub fn read_move<G: Game>(position: &Position<G>, word: &str) -> Result<Move> {
     position.check_goes_on(word)?;
     let game = position.game();
-    match dialect(game) {
-        Some(dialect) => dialect.read_move(position, word),
+    match game.record_format() {
+        Some(format) => format.read_move(position, word),
         None => game.parse_move(position.state(), word),
     }
 }

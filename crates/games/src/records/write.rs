@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use cairn_core::{Game, Move, Position, Result, Seat};
 use cairn_io::files;
 
-use super::dialect::ID_TAG;
-use super::dialects::dialect;
+use super::ID_TAG;
 use super::numbering::move_numbers;
 use super::read::read_games;
 use super::result::{points, written_points};
@@ -31,19 +30,21 @@ pub struct Header<'a> {
 
 /// The ending of the names of a game's files.
 pub fn extension<G: Game>(game: &G) -> &'static str {
-    dialect(game).map_or("txt", |dialect| dialect.extension())
+    game.record_format().map_or("txt", |format| format.extension())
 }
 
 /// A move as the game's records have it.
 pub fn write_move<G: Game>(game: &G, state: &G::State, mv: Move) -> String {
-    dialect(game)
-        .map_or_else(|| game.format_move(state, mv), |dialect| dialect.write_move(game, state, mv))
+    match game.record_format() {
+        Some(format) => format.write_move(game, state, mv),
+        None => game.format_move(state, mv),
+    }
 }
 
 /// The text of one game, to be added to a file.
 pub fn write_game<G: Game>(position: &Position<G>, header: &Header<'_>) -> String {
     let has_extras = !header.notes.is_empty() || !header.annotations.is_empty();
-    if dialect(position.game()).is_none() && !has_extras {
+    if position.game().record_format().is_none() && !has_extras {
         return one_line(position, header);
     }
     let result = result(position, header);
@@ -85,8 +86,8 @@ fn one_line<G: Game>(position: &Position<G>, header: &Header<'_>) -> String {
 
 fn result<G: Game>(position: &Position<G>, header: &Header<'_>) -> String {
     if let Some(ending) = position.ending() {
-        return match dialect(position.game()) {
-            Some(dialect) => dialect.write_result(position, &ending),
+        return match position.game().record_format() {
+            Some(format) => format.write_result(position, &ending),
             None => written_points(&ending),
         };
     }
@@ -97,12 +98,12 @@ fn result<G: Game>(position: &Position<G>, header: &Header<'_>) -> String {
 }
 
 fn tags<G: Game>(position: &Position<G>, header: &Header<'_>, result: &str) -> String {
-    let dialect = dialect(position.game());
-    let [first, second] = dialect.map_or(["White", "Black"], |dialect| dialect.seats());
+    let format = position.game().record_format();
+    let [first, second] = format.as_ref().map_or(["White", "Black"], |format| format.seats());
     let (id, start) = (position.game().id(), own_start(position));
     let termination = header.termination();
     let mut tags = vec![
-        ("Variant", dialect.and_then(|dialect| dialect.variant())),
+        ("Variant", format.as_ref().and_then(|format| format.variant())),
         ("Event", Some("?")),
         ("Site", Some("Cairn")),
         ("Date", header.date.or(Some("????.??.??"))),

@@ -44,7 +44,10 @@ impl<'a> OutputKind<'a> {
     }
 
     /// Files that the command reads, which the output must not be under any name.
-    pub fn inputs<P: AsRef<Path> + 'a>(mut self, paths: impl IntoIterator<Item = &'a P>) -> Self {
+    pub fn inputs<P: AsRef<Path> + ?Sized + 'a>(
+        mut self,
+        paths: impl IntoIterator<Item = &'a P>,
+    ) -> Self {
         self.inputs.extend(paths.into_iter().map(P::as_ref));
         self
     }

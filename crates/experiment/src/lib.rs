@@ -1,0 +1,14 @@
+//! Runs as users start them: training with evaluation and charts looking on, sweeps of such runs,
+//! and timings.
+
+mod bench;
+mod charts;
+mod presets;
+mod sweep;
+mod trainer;
+
+#[cfg(feature = "cluster")]
+pub use self::bench::Comparison;
+pub use self::bench::{Bench, Timings};
+pub use self::sweep::{Entry, RunStanding, Sweep, Variant, mean};
+pub use self::trainer::{Run, Trainer};
