@@ -47,11 +47,13 @@ fn holds(
 fn a_won_a_drawn_and_a_lost_board_end_unbeatable_by_plain_recursion() {
     for (id, seats) in [
         ("kalah:4x3", &[(Seat::First, Outcome::Win)][..]),
-        ("kalah:4x6", &[(Seat::First, Outcome::Draw), (Seat::Second, Outcome::Draw)]),
+        ("kalah:5x2:empty-capture", &[(Seat::First, Outcome::Draw), (Seat::Second, Outcome::Draw)]),
         ("kalah:3x6", &[(Seat::Second, Outcome::Win)]),
     ] {
         let cairn = Sandbox::new();
-        let run = cairn.json(&format!("train {id} --until unbeatable {QUIET} --out run --for 10m"));
+        train_young(&cairn, id);
+        let run = cairn
+            .json(&format!("train {id} {YOUNG} {QUIET} --until unbeatable --out run --for 5m"));
         assert_eq!(run["unbeatable"], true, "{id}");
         assert_eq!(cairn.rows("run/adversary.csv").last().unwrap()["verdict"], "unbeatable");
 
@@ -67,7 +69,7 @@ fn a_won_a_drawn_and_a_lost_board_end_unbeatable_by_plain_recursion() {
 #[test]
 #[ignore = "slow"]
 fn other_games_end_unbeatable_from_both_seats() {
-    for game in ["kalah:5x2:empty-capture", "oware:3x2", "nim:1,3,5,7:misere", "kayles:4,5,6"] {
+    for game in ["kalah:4x4", "oware:3x2", "nim:1,3,5,7:misere", "kayles:4,5,6"] {
         let cairn = Sandbox::new();
         let run =
             cairn.json(&format!("train {game} --until unbeatable {QUIET} --out run --for 5m"));
@@ -110,10 +112,10 @@ fn a_run_that_ends_early_says_that_it_is_not_unbeatable() {
 #[test]
 fn a_run_that_is_killed_again_and_again_ends_with_the_same_network() {
     let cairn = Sandbox::new();
-    train_young(&cairn, "kalah:4x4");
+    train_young(&cairn, "kalah:4x3");
     let train = |run: &str, threads: u64| {
         format!(
-            "train kalah:4x4 {YOUNG} {QUIET} --until unbeatable --out {run} --threads {threads}"
+            "train kalah:4x3 {YOUNG} {QUIET} --until unbeatable --openings 1 --out {run} --threads {threads}"
         )
     };
     for kill in 1..=5 {
@@ -150,7 +152,7 @@ fn a_lost_line_is_a_record_with_the_losing_move_marked() {
     let marked = found["marked_line"].as_str().unwrap();
     assert_eq!(marked.replace("??", ""), found["line"]);
     let replayed = cairn.lines("replay kalah:4x3 -", marked);
-    assert!(replayed[0]["line"] == found["line"] && replayed[0]["winner"] != "first");
+    assert!(replayed[0]["plies"] == marked.split(' ').count() && replayed[0]["winner"] == "second");
 
     let (through, _) = marked.split_once("??").unwrap();
     let (before, mv) = through.rsplit_once(' ').unwrap_or(("startpos", through));

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::learner::Learner;
 use crate::samples::Samples;
 
-/// How far a lesson's move should be ahead, in logits.
+/// How far a lesson's move should be ahead, in logits, where there are a thousand corrections.
 const GAP: f32 = 0.03;
 /// Lessons within the first of these gaps are looked at in each pass, and those within the second
 /// are trained on.
@@ -45,7 +45,8 @@ pub fn take_in<G: Game>(
     // A few corrections need only a small change, and any change brings new lines to walk.
     let share = (corrections.len() as f32 / 1000.0).powf(0.4).min(2.0);
     let rate = config.adversary.learning_rate * share;
-    let mut learner = Learner::correcting(model, &game.layout(), GAP)?;
+    let batch = (lessons.len() / 8).clamp(128, 1024);
+    let mut learner = Learner::correcting(model, &game.layout(), batch, GAP * share.min(1.0))?;
     let mut model = model.clone();
     let mut watched = Vec::new();
     for pass in 0..PASSES {
@@ -58,7 +59,7 @@ pub fn take_in<G: Game>(
         if within(0.0, &found).is_empty() {
             break;
         }
-        let close = found.iter().filter(|&&(_, gap)| gap <= CLOSE);
+        let close = found.iter().filter(|&&(_, gap)| gap <= CLOSE * share.min(1.0));
         let copies = |&(index, gap): &(usize, f32)| repeat_n(index, urgency(index, gap, all.len()));
         let close: Vec<usize> = close.flat_map(copies).collect();
         for step in pass * STEPS_PER_PASS..(pass + 1) * STEPS_PER_PASS {

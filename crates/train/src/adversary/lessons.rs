@@ -16,6 +16,9 @@ use crate::samples::{MoveTarget, Samples};
 /// Where the network gives the goal more than this chance, nearly any move holds. Such positions
 /// are most of a strategy, and holding the network to them would leave it no room to learn.
 const CERTAIN: f32 = 0.997;
+/// With a book of fewer moves there is room for those too. A network that then takes in every
+/// lesson plays the strategy exactly, and the next round is the last.
+const FEW: usize = 200;
 /// What a lesson takes besides its sample, while the map grows.
 const MAP_BYTES: usize = 80;
 
@@ -84,7 +87,8 @@ impl<'a, G: Game> Lessons<'a, G> {
         // Half of the memory is for corrections alone. A later round sees to what is left out.
         let bytes = 3 * self.samples.bytes() + MAP_BYTES * self.by_input.len();
         let room = if found.is_correction { self.memory_bytes } else { self.memory_bytes / 2 };
-        if bytes > room || (!found.is_correction && found.hope > CERTAIN) {
+        let is_needed = found.is_correction || found.hope <= CERTAIN || self.book.len() < FEW;
+        if bytes > room || !is_needed {
             return;
         }
         // A policy that is blind to the stores needs the move that holds with the least lead.

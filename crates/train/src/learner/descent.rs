@@ -155,10 +155,10 @@ impl Learner {
 
     /// A learner whose only loss is that a sample's one move is not ahead by `gap`. Where the
     /// network has a table of pairs it changes that most, which leaves most other moves as they are.
-    pub fn correcting(model: &Model, layout: &Layout, gap: f32) -> Result<Self> {
+    pub fn correcting(model: &Model, layout: &Layout, batch: usize, gap: f32) -> Result<Self> {
         let mut config = Config::general(String::new());
         config.train = TrainConfig {
-            batch: 1024,
+            batch,
             shards: 4,
             decay_steps: u64::MAX,
             weight_decay: 0.0,
