@@ -18,11 +18,14 @@ fn a_missing_device_is_refused_before_anything_is_written() {
 #[ignore = "needs a GPU, or Mesa's software Vulkan"]
 fn wgpu_learns_what_the_processor_does_and_runs_move_between_them() {
     let sandbox = Sandbox::new();
-    for (game, name) in [("kalah:4x3", "kalah"), ("nim:1,3,5", "nim")] {
+    // Kalah has its default network and batch, and grows during the run.
+    let kalah = "kalah:6x4 --set selfplay.games=130 --set growth.start=5000 \
+        --set evaluation.pairs=4 --set evaluation.positions=40";
+    for (settings, name) in [(kalah, "kalah"), (&format!("nim:1,3,5 {TINY}"), "nim")] {
         let train = |folder: &str, iterations: u32, device: &str| {
             let options =
                 format!("--out {name}-{folder} --iterations {iterations} --device {device}");
-            sandbox.run(&format!("train {game} {TINY} {options}"), "");
+            sandbox.run(&format!("train {settings} {options}"), "");
         };
         let loss = |folder: &str, iteration: usize| -> f64 {
             sandbox.rows(&format!("{name}-{folder}/metrics.csv"))[iteration]["loss"]

@@ -58,7 +58,7 @@ impl Args {
 }
 
 fn show(timings: &Timings) -> Result<()> {
-    let Timings { game, seconds, threads, kernel_gflops, peak_gflops, .. } = timings;
+    let Timings { game, seconds, threads, kernel_gflops, .. } = timings;
     say!("{game}: {} games in {seconds:.1} s, threads: {threads}", thousands(timings.games))?;
     let lines = [
         (thousands(timings.simulations_per_cpu_second), "simulations per CPU-second"),
@@ -71,10 +71,7 @@ fn show(timings: &Timings) -> Result<()> {
         (percent(timings.training_share), "to training"),
     ];
     lines.iter().try_for_each(|(figure, label)| say!("{figure:>12} {label}"))?;
-    let share = percent(kernel_gflops / peak_gflops);
-    say!(
-        "{share:>12} of the core's peak is reached in the network: {kernel_gflops:.0} of {peak_gflops:.0} GFLOP/s"
-    )?;
+    say!("{kernel_gflops:>12.0} GFLOP/s in the network")?;
     #[cfg(feature = "cluster")]
     if let Some(comparison) = &timings.cluster {
         show_comparison(comparison)?;

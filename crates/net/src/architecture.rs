@@ -1,26 +1,20 @@
 //! The shape of a network: which matrices it has, and how they start.
 
+use std::collections::BTreeMap;
+
 use cairn_core::{Game, GameExt, Purpose, Result, Stream, require};
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Lead, MAX_DEPTH, MAX_WIDTH, NetConfig, NetKind};
-use crate::features::Features;
-use crate::pairs::Pairs;
+use crate::config::{Lead, MAX_DEPTH, MAX_WIDTH, NetConfig};
+use crate::kinds::Definition;
 
 /// Outputs that precede the policy: three for the result, as [`Lead`] describes, and the margin.
 pub const VALUE_OUTPUTS: usize = 4;
 /// The greatest logarithm of the result's sharpness.
 pub const MAX_SHARPNESS: f32 = 4.0;
-/// A heap's factor is `tanh` of this times its learned vector.
-pub const HEAP_GAIN: f32 = 2.0;
 
 const MAX_PARAMETERS: usize = 50_000_000;
-/// The numbers in the kernel's table for the first layer: 400 MB.
-const MAX_TABLE: usize = 100_000_000;
-/// The biases that an `mlp`'s first and hidden layers start from. With most units off from the
-/// start, it learns better and runs faster.
-const FIRST_BIASES: [f32; 2] = [-0.45, -0.1];
 
 /// Everything about a network but the values of its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,43 +52,51 @@ impl Matrix {
     }
 }
 
+/// A network's matrices, or anything kept for each of them, by name.
+pub type Weights<T> = BTreeMap<String, T>;
+
 /// One matrix of an architecture.
 pub struct Parameter {
     pub name: String,
     pub shape: [usize; 2],
     /// The mean and the standard deviation of its first values.
-    mean: f32,
-    spread: f32,
+    pub(crate) mean: f32,
+    pub(crate) spread: f32,
+    /// Whether the rows that it gains in growing start as untrained ones, and not as zeros.
+    pub(crate) draws_new_rows: bool,
 }
 
-/// A network's matrices, or anything kept for each of them, by role.
-pub struct Layers<'a, T> {
-    /// `mlp`: the first layer's weight and bias. `heaps`: the heap vectors and the policy's weights.
-    pub stem: &'a [T; 2],
-    pub hidden: &'a [[T; 2]],
-    pub output: &'a [T; 2],
-    /// The table of [`Pairs`].
-    pub pairs: Option<&'a T>,
-}
-
-impl<'a, T> Layers<'a, T> {
-    /// Splits a list that follows [`Architecture::parameters`].
-    pub fn of(list: &'a [T]) -> Self {
-        let ([stem, hidden @ .., output], rest) = list.as_chunks() else {
-            unreachable!("every architecture has a stem and an output")
-        };
-        Self { stem, hidden, output, pairs: rest.first() }
+impl Parameter {
+    pub(crate) fn new(name: &str, shape: [usize; 2], mean: f32, spread: f32) -> Self {
+        Self { name: name.to_owned(), shape, mean, spread, draws_new_rows: false }
     }
+}
+
+/// The names of a layer's two matrices.
+pub struct LayerNames {
+    pub weight: String,
+    pub bias: String,
+}
+
+impl LayerNames {
+    pub fn hidden(index: usize) -> Self {
+        Self { weight: format!("hidden.{index}.weight"), bias: format!("hidden.{index}.bias") }
+    }
+
+    pub fn output() -> Self {
+        Self { weight: "output.weight".to_owned(), bias: "output.bias".to_owned() }
+    }
+}
+
+/// The spread of weights that keeps the size of a signal with this many inputs.
+pub(crate) fn inverse_root(inputs: usize) -> f32 {
+    (inputs as f32).sqrt().recip()
 }
 
 impl Architecture {
     pub fn new<G: Game>(game: &G, net: &NetConfig) -> Result<Self> {
         let layout = game.layout();
-        require!(
-            net.kind == NetKind::Mlp || layout.heap_rule.is_some(),
-            "net.kind = heaps needs a game of heaps, which {} is not; use net.kind = mlp",
-            game.id()
-        );
+        net.kind.definition().check_game(&game.id(), &layout)?;
         let stones = game.stones_in_play(&game.start()).max(1) as f32;
         let architecture = Self {
             net: net.clone(),
@@ -134,12 +136,7 @@ impl Architecture {
             self.lead_cell.is_none_or(|cell| cell < self.cells.len() && self.margin_scale > 0.0),
             "the lead's cell does not fit the layout"
         );
-        let counts: usize =
-            self.cells.iter().map(|&(least, greatest)| (least..=greatest).len()).sum();
-        require!(
-            self.net.kind != NetKind::Mlp || counts * width.max(64) <= MAX_TABLE,
-            "the cells can hold {counts} counts between them, and the first layer's table of {width} numbers for each is over the limit of {MAX_TABLE}; lower net.width, or narrow the cells"
-        );
+        self.definition().check_size(self)?;
         let count = self.parameter_count();
         require!(
             count <= MAX_PARAMETERS,
@@ -149,29 +146,13 @@ impl Architecture {
         Ok(())
     }
 
-    pub fn features(&self) -> Features {
-        Features::new(&self.net, &self.cells, self.unseen_cell())
+    pub(crate) fn definition(&self) -> &'static dyn Definition {
+        self.net.kind.definition()
     }
 
     /// The lead's cell, if only the result reads it.
     pub fn unseen_cell(&self) -> Option<usize> {
         self.lead_cell.filter(|_| self.net.lead == Lead::Result)
-    }
-
-    /// `None` without a second layer to add them to.
-    pub fn pairs(&self) -> Option<Pairs> {
-        let pairs = Pairs::new(self.net.pairs, &self.cells, self.lead_cell);
-        (self.net.kind == NetKind::Mlp && self.widths().len() > 1 && pairs.rows() > 0)
-            .then_some(pairs)
-    }
-
-    /// Whether the policy's outputs are followed by a margin for each move.
-    pub fn has_move_margins(&self) -> bool {
-        self.net.kind == NetKind::Mlp && self.net.move_margins && self.margin_scale > 0.0
-    }
-
-    pub fn largest_heap(&self) -> usize {
-        self.cells.iter().map(|cell| cell.1.max(0) as usize).max().unwrap_or(0)
     }
 
     /// The units in each layer before the output.
@@ -181,38 +162,36 @@ impl Architecture {
         [vec![width; 1 + depth], vec![neck; narrow]].concat()
     }
 
-    pub fn parameters(&self) -> Vec<Parameter> {
-        let (width, widths) = (self.net.width, self.widths());
-        let matrix = |name: &str, shape: [usize; 2], spread: f32| -> Parameter {
-            Parameter { name: name.to_owned(), shape, mean: 0.0, spread }
+    pub fn hidden_layers(&self) -> Vec<LayerNames> {
+        (0..self.widths().len() - 1).map(LayerNames::hidden).collect()
+    }
+
+    /// Those of the hidden layers, and of an output with `extra_outputs` after the value's.
+    pub(crate) fn layer_parameters(&self, first_bias: f32, extra_outputs: usize) -> Vec<Parameter> {
+        let mut all = Vec::new();
+        let mut add = |layer: LayerNames, [from, to]: [usize; 2], gain: f32, bias: f32| {
+            all.push(Parameter::new(&layer.weight, [from, to], 0.0, gain * inverse_root(from)));
+            all.push(Parameter::new(&layer.bias, [1, to], bias, 0.0));
         };
-        let layer = |name: &str, shape: [usize; 2], spread: f32, mean: f32| -> [Parameter; 2] {
-            let bias = Parameter { mean, ..matrix(&format!("{name}.bias"), [1, shape[1]], 0.0) };
-            [matrix(&format!("{name}.weight"), shape, spread), bias]
-        };
-        let per = |inputs: usize| -> f32 { (inputs as f32).sqrt().recip() };
-        let (stem, bias, outputs) = match self.net.kind {
-            NetKind::Mlp => {
-                let (shape, [first, later]) = ([self.features().count(), width], FIRST_BIASES);
-                let outputs = self.moves * (1 + usize::from(self.has_move_margins()));
-                (layer("input", shape, 0.3 * per(self.cells.len()), first), later, outputs)
-            }
-            NetKind::Heaps => {
-                let vectors = matrix("heap.vectors", [self.largest_heap(), width], 0.5);
-                // Random policy weights would favour emptying a heap, whose factor is the largest.
-                ([vectors, matrix("policy.weight", [1, width], 0.0)], 0.0, 0)
-            }
-        };
-        let hidden = widths.array_windows().enumerate().flat_map(|(index, &[from, to])| {
+        let widths = self.widths();
+        for (index, &[from, to]) in widths.array_windows().enumerate() {
             // A layer that narrows has no skip connection, and must carry the signal itself.
             let gain = if from == to { 0.5 } else { 3.0 };
-            layer(&format!("hidden.{index}"), [from, to], gain * per(from), bias)
-        });
+            add(LayerNames::hidden(index), [from, to], gain, first_bias);
+        }
         let last = widths[widths.len() - 1];
-        let output = layer("output", [last, VALUE_OUTPUTS + outputs], 0.1 * per(last), 0.0);
-        let pairs =
-            self.pairs().map(|pairs| matrix("pairs.weight", [pairs.rows(), widths[1]], 0.0));
-        stem.into_iter().chain(hidden).chain(output).chain(pairs).collect()
+        add(LayerNames::output(), [last, VALUE_OUTPUTS + extra_outputs], 0.1, 0.0);
+        all
+    }
+
+    /// Its matrices, in the order that files and checkpoints hold them.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.definition().parameters(self)
+    }
+
+    /// Names a list that follows [`parameters`](Self::parameters).
+    pub fn name<T>(&self, list: impl IntoIterator<Item = T>) -> Weights<T> {
+        self.parameters().into_iter().map(|parameter| parameter.name).zip(list).collect()
     }
 
     pub fn parameter_count(&self) -> usize {
@@ -221,11 +200,7 @@ impl Architecture {
 
     /// Roughly the numbers that one sample takes on its way through the network.
     pub fn activations(&self) -> usize {
-        self.widths().iter().sum::<usize>()
-            + match self.net.kind {
-                NetKind::Mlp => self.features().count() + self.moves,
-                NetKind::Heaps => self.cells.len() + self.moves,
-            }
+        self.widths().iter().sum::<usize>() + self.definition().inputs(self) + self.moves
     }
 
     pub fn initial_weights(&self, seed: u64) -> Vec<Matrix> {

@@ -3,17 +3,10 @@
 use cairn_core::config;
 use serde::{Deserialize, Serialize};
 
+use crate::kinds::NetKind;
+
 pub const MAX_WIDTH: usize = 4096;
 pub const MAX_DEPTH: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum NetKind {
-    /// A residual multilayer perceptron over the cells.
-    Mlp,
-    /// A learned vector for each heap size, multiplied together over the heaps.
-    Heaps,
-}
 
 /// Where an `mlp` is told the mover's lead in score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,7 +37,7 @@ config! {
     #[serde(default)]
     pub struct NetConfig {
         /// `heaps` needs a game of heaps
-        kind: NetKind = NetKind::Mlp, OneOf(&["mlp", "heaps"]);
+        kind: NetKind = NetKind::Mlp, OneOf(NetKind::NAMES);
         /// Units in the first layer, or channels in the product
         width: usize = 512, Between(1.0, MAX_WIDTH as f64);
         /// Hidden width x width layers. Set it to 2 or so if you lower the width to the neck's or below
@@ -76,6 +69,6 @@ config! {
 impl NetConfig {
     /// Whether it narrows before its output.
     pub fn has_neck(&self) -> bool {
-        self.kind == NetKind::Mlp && self.width > self.neck
+        self.kind.definition().narrows() && self.width > self.neck
     }
 }

@@ -5,20 +5,18 @@
 
 use cairn_core::{Result, require};
 
-use crate::architecture::{Architecture, Matrix};
-use crate::config::{NetConfig, NetKind};
+use crate::architecture::{Architecture, LayerNames, Matrix};
+use crate::config::NetConfig;
 
 /// Where a network's matrices lie in a larger one's.
-pub struct Embedding {
-    /// For each matrix of the larger: that of the smaller, unless its layer is new.
-    sources: Vec<Option<usize>>,
-    /// Whether the first matrix has a row for each size of heap, and not for each input.
-    has_heap_vectors: bool,
+pub struct Embedding<'a> {
+    smaller: &'a Architecture,
+    larger: &'a Architecture,
 }
 
-impl Embedding {
+impl<'a> Embedding<'a> {
     /// Fails unless `larger` is `smaller` with as many units and layers, or more.
-    pub fn new(smaller: &Architecture, larger: &Architecture) -> Result<Self> {
+    pub fn new(smaller: &'a Architecture, larger: &'a Architecture) -> Result<Self> {
         let [from, to] = [&smaller.net, &larger.net];
         let NetConfig { width, depth, neck, neck_depth, half, .. } = *to;
         let pairs = if from.pairs == 0 { to.pairs } else { from.pairs };
@@ -43,31 +41,26 @@ impl Embedding {
             if from.has_neck() { "do" } else { "do not" },
             if from.has_neck() { "below" } else { "at least" }
         );
-
-        require!(
-            smaller.pairs().is_none() || (from.depth == 0) == (to.depth == 0),
-            "the model's pairs feed the layer that narrows, so net.depth must stay 0"
-        );
-
-        // The stem and the wide layers, the narrow ones, and the output.
-        let wide = 1 + from.depth;
-        let output = smaller.widths().len();
-        let mut layers: Vec<Option<usize>> = (0..wide).map(Some).collect();
-        layers.resize(1 + to.depth, None);
-        layers.extend((wide..output).map(Some));
-        layers.resize(larger.widths().len(), None);
-        layers.push(Some(output));
-        let matrices = |layer: Option<usize>| [0, 1].map(|part| Some(2 * layer? + part));
-        let mut sources: Vec<Option<usize>> = layers.into_iter().flat_map(matrices).collect();
-        sources.extend(larger.pairs().map(|_| smaller.pairs().map(|_| 2 * output + 2)));
-        Ok(Self { sources, has_heap_vectors: to.kind == NetKind::Heaps })
+        larger.definition().check_growth(smaller, larger)?;
+        Ok(Self { smaller, larger })
     }
 
     /// The larger network's matrices, given the smaller's and those of an untrained larger one.
     pub fn apply(&self, old: &[Matrix], untrained: &[Matrix]) -> Vec<Matrix> {
+        let mut old = self.smaller.name(old);
+        // New wide layers come before the narrow ones, which are renumbered from the last.
+        let (wide, added) =
+            (self.smaller.net.depth, self.larger.net.depth - self.smaller.net.depth);
+        for index in (wide..self.smaller.hidden_layers().len()).rev() {
+            let [from, to] = [index, index + added].map(LayerNames::hidden);
+            for (from, to) in [(from.weight, to.weight), (from.bias, to.bias)] {
+                let matrix = old.remove(&from).expect("it has each of its layers");
+                old.insert(to, matrix);
+            }
+        }
         let mut grown = untrained.to_vec();
-        for (index, (matrix, source)) in grown.iter_mut().zip(&self.sources).enumerate() {
-            let Some(old) = source.map(|source| &old[source]) else {
+        for (matrix, parameter) in grown.iter_mut().zip(self.larger.parameters()) {
+            let Some(old) = old.get(&parameter.name) else {
                 matrix.values.fill(0.0);
                 continue;
             };
@@ -75,7 +68,7 @@ impl Embedding {
             for (number, row) in matrix.values.chunks_mut(matrix.shape[1]).enumerate() {
                 if number < rows {
                     row[..columns].copy_from_slice(old.row(number));
-                } else if index > 0 || !self.has_heap_vectors {
+                } else if !parameter.draws_new_rows {
                     row[..columns].fill(0.0);
                 }
             }

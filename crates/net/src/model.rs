@@ -1,7 +1,6 @@
 //! A network's weights with their description, and the safetensors file that holds them.
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use cairn_core::{Error, Game, Result, require};
@@ -11,14 +10,13 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
-use crate::architecture::{Architecture, HEAP_GAIN, Matrix};
-use crate::config::{NetConfig, NetKind};
+use crate::architecture::{Architecture, Matrix, Weights};
+use crate::config::NetConfig;
 use crate::growth::Embedding;
 use crate::locate::model_file;
 
+/// Version 1 lacks `pairs`, `move_margins` and `half`, which are then read as off.
 const FORMAT_VERSION: u64 = 2;
-/// What version 2 adds to the description. A model that needs none of it is written as version 1.
-const NOTHING_NEW: &str = r#","pairs":0,"move_margins":false,"half":false"#;
 /// The one metadata key. safetensors writes several in random order, and equal models should be
 /// equal files.
 const KEY: &str = "cairn";
@@ -39,6 +37,8 @@ pub struct Model {
     pub architecture: Architecture,
     #[doc(hidden)]
     pub weights: Vec<Matrix>,
+    /// If it was read from an older format: its checksum in today's, and the one that its file has.
+    migrated: Option<[String; 2]>,
 }
 
 impl From<Model> for Vec<u8> {
@@ -80,7 +80,9 @@ const BLANK_CHECKSUM: &str = "crc32:00000000";
 fn checksum<'a>(blank_description: &str, tensors: impl Iterator<Item = &'a [u8]>) -> String {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(blank_description.as_bytes());
-    tensors.for_each(|bytes| hasher.update(bytes));
+    for bytes in tensors {
+        hasher.update(bytes);
+    }
     format!("crc32:{:08x}", hasher.finalize())
 }
 
@@ -112,8 +114,14 @@ impl Model {
     pub fn untrained<G: Game>(game: &G, net: &NetConfig, seed: u64) -> Result<Self> {
         let architecture = Architecture::new(game, net)?;
         let weights = architecture.initial_weights(seed);
-        let mut model =
-            Self { game: game.id(), iteration: 0, samples: 0, architecture, weights: Vec::new() };
+        let mut model = Self {
+            game: game.id(),
+            iteration: 0,
+            samples: 0,
+            architecture,
+            weights: Vec::new(),
+            migrated: None,
+        };
         model.set_weights(weights);
         Ok(model)
     }
@@ -128,6 +136,10 @@ impl Model {
         self.weights = weights;
     }
 
+    pub fn named_weights(&self) -> Weights<&Matrix> {
+        self.architecture.name(&self.weights)
+    }
+
     pub fn is_finite(&self) -> bool {
         self.weights.iter().all(Matrix::is_finite)
     }
@@ -136,51 +148,26 @@ impl Model {
     /// fewer sizes.
     pub fn inherit<G: Game>(&mut self, parent: &Self, game: &G) -> Result<()> {
         let [own, theirs] = [&self.architecture, &parent.architecture];
-        if own.net.kind != NetKind::Heaps || own.heap_rule != theirs.heap_rule {
+        if !own.definition().transfers(theirs, &game.layout()) {
             parent.check_fits(game)?;
         }
-        self.set_weights(Embedding::new(theirs, own)?.apply(&parent.weights, &self.weights));
+        let weights = Embedding::new(theirs, own)?.apply(&parent.weights, &self.weights);
+        self.set_weights(weights);
         self.samples = parent.samples;
         Ok(())
     }
 
     /// Whether it can read every position of `game`, which may have other options or fewer stones.
     pub fn can_advise<G: Game>(&self, game: &G) -> bool {
-        let layout = game.layout();
-        let Architecture { net, cells, moves, .. } = &self.architecture;
-        let covers = |(cell, &(least, greatest)): (&RangeInclusive<i16>, &(i16, i16))| {
-            least <= *cell.start() && *cell.end() <= greatest
-        };
-        let is_alike = net.kind == NetKind::Mlp
-            && self.game.split(':').next() == game.id().split(':').next()
-            && (*moves, cells.len()) == (layout.moves, layout.cells.len());
-        is_alike && layout.cells.iter().zip(cells).all(covers)
-    }
-
-    /// For a `heaps` net, what each heap size from 1 up multiplies the product by.
-    pub fn heap_factors(&self) -> Option<Matrix> {
-        let Matrix { shape, values } = &self.weights[0];
-        let factors = || values.iter().map(|value| (HEAP_GAIN * value).tanh()).collect();
-        (self.architecture.net.kind == NetKind::Heaps)
-            .then(|| Matrix { shape: *shape, values: factors() })
+        self.architecture.definition().can_advise(self, &game.id(), &game.layout())
     }
 
     /// Checks that the model can play `game`.
     pub fn check_fits<G: Game>(&self, game: &G) -> Result<()> {
         let (layout, wanted, trained) = (game.layout(), game.id(), &self.game);
         let architecture = &self.architecture;
-        if architecture.net.kind == NetKind::Heaps
-            && layout.heap_rule.is_some()
-            && architecture.heap_rule == layout.heap_rule
-        {
-            let known = architecture.largest_heap();
-            require!(
-                layout.largest() <= known,
-                "the model was trained on {trained} and knows heaps of up to {known}, \
-                 but {wanted} has a heap of {}",
-                layout.largest()
-            );
-            return Ok(());
+        if architecture.definition().transfers(architecture, &layout) {
+            return architecture.definition().check_transfer(self, &wanted, &layout);
         }
         require!(*trained == wanted, "the model was trained on {trained}, not on {wanted}");
         require!(
@@ -190,10 +177,14 @@ impl Model {
         Ok(())
     }
 
-    /// As its file has it.
+    /// As its file has it. Stored tournaments know a model by this.
     pub fn checksum(&self) -> String {
         let (blank, data) = self.parts();
-        checksum(&blank, data.iter().map(Vec::as_slice))
+        let current = checksum(&blank, data.iter().map(Vec::as_slice));
+        match &self.migrated {
+            Some([unchanged, recorded]) if *unchanged == current => recorded.clone(),
+            _ => current,
+        }
     }
 
     /// The description with no checksum, and each matrix's bytes.
@@ -207,28 +198,25 @@ impl Model {
             }
         };
         let data: Vec<Vec<u8>> = self.weights.iter().map(little_endian).collect();
-        let NetConfig { pairs, move_margins, half, .. } = self.architecture.net;
         let description = Description {
-            format_version: if pairs > 0 || move_margins || half { FORMAT_VERSION } else { 1 },
+            format_version: FORMAT_VERSION,
             game: self.game.clone(),
             iteration: self.iteration,
             samples: self.samples,
             architecture: self.architecture.clone(),
             checksum: BLANK_CHECKSUM.to_owned(),
         };
-        let text = serde_json::to_string(&description).expect("plain data always serialises");
-        (text.replace(NOTHING_NEW, ""), data)
+        (serde_json::to_string(&description).expect("plain data always serialises"), data)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let (blank, data) = self.parts();
         let text = blank.replace(BLANK_CHECKSUM, &checksum(&blank, data.iter().map(Vec::as_slice)));
-        let tensors =
-            self.architecture.parameters().into_iter().zip(&data).map(|(parameter, bytes)| {
-                let view =
-                    TensorView::new(dtype(&self.architecture), parameter.shape.to_vec(), bytes);
-                (parameter.name, view.expect("the weights have the architecture's shapes"))
-            });
+        let (dtype, mut tensors) = (dtype(&self.architecture), Vec::new());
+        for (parameter, bytes) in self.architecture.parameters().into_iter().zip(&data) {
+            let view = TensorView::new(dtype, parameter.shape.to_vec(), bytes);
+            tensors.push((parameter.name, view.expect("the weights fit the architecture")));
+        }
         safetensors::serialize(tensors, Some(HashMap::from([(KEY.to_owned(), text)])))
             .expect("the header is far below safetensors' limit")
     }
@@ -245,13 +233,15 @@ impl Model {
             Error::input(format!("not a whole safetensors model ({cause})"))
         };
         let (_, header) = SafeTensors::read_metadata(bytes).map_err(|cause| malformed(&cause))?;
-        let text = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY));
-        let text = text.ok_or_else(|| Error::input("a safetensors file, but not a Cairn model"))?;
+        let Some(text) = header.metadata().as_ref().and_then(|metadata| metadata.get(KEY)) else {
+            return Err(Error::input("a safetensors file, but not a Cairn model"));
+        };
         let fields: serde_json::Value =
             serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
         require!(
             (1..=FORMAT_VERSION).any(|version| fields["format_version"] == version),
-            "the model has format version {}, and this Cairn reads versions up to {FORMAT_VERSION}",
+            "the model has format version {}, and this Cairn reads versions up to \
+             {FORMAT_VERSION}",
             fields["format_version"]
         );
         let description: Description =
@@ -285,7 +275,10 @@ impl Model {
             Matrix { shape, values }
         };
         let weights = views.into_iter().map(matrix).collect();
-        let model = Self { game, iteration, samples, architecture, weights };
+        let mut model = Self { game, iteration, samples, architecture, weights, migrated: None };
+        if fields["format_version"] != FORMAT_VERSION {
+            model.migrated = Some([model.checksum(), recorded]);
+        }
         require!(model.is_finite(), "the model is damaged: it has weights that are not finite");
         Ok((model, is_whole))
     }

@@ -34,7 +34,9 @@ impl<const N: usize> Panels<N> {
     /// Gives a square layer of this size its skip connection, which then costs nothing.
     pub fn add_identity(&mut self, size: usize) {
         let span = Self::SPAN;
-        (0..size).for_each(|unit| self.0.row_mut(unit / span)[unit * span + unit % span] += 1.0);
+        for unit in 0..size {
+            self.0.row_mut(unit / span)[unit * span + unit % span] += 1.0;
+        }
     }
 
     #[inline(always)]

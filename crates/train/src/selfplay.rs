@@ -14,11 +14,11 @@ use cairn_run::{Config, HeldOut};
 use cairn_search::Batch;
 use rayon::prelude::*;
 
+use crate::episode::Episode;
 use crate::games::Games;
-use crate::lane::Lane;
 
 /// Games in flight in one group: enough to keep the kernel's weights in the cache.
-const LANES: usize = 24;
+const IN_FLIGHT: usize = 24;
 /// The most games in a group, which is the unit of parallel work.
 pub const GROUP_GAMES: usize = 64;
 /// Groups shrink as far as this, so that each thread of a large machine has two.
@@ -78,39 +78,37 @@ impl<G: Game> SelfPlay<G> {
         let held_out = HeldOut::of(&self.game, &self.config);
         let mut games = Games::none(self.width);
         let mut finished: BTreeMap<usize, Games> = BTreeMap::new();
-        let mut lanes: Vec<Lane<G>> =
-            numbers.by_ref().take(LANES).map(|number| self.lane(number)).collect();
-        while !lanes.is_empty() {
+        let mut episodes: Vec<Episode<G>> =
+            numbers.by_ref().take(IN_FLIGHT).map(|number| self.episode(number)).collect();
+        while !episodes.is_empty() {
             if limits.is_stopped() {
                 return None;
             }
             batch.clear();
-            lanes.retain_mut(|lane| {
-                while !lane.advance(&mut games.stats) {
-                    lane.finish(
-                        held_out,
-                        finished.entry(lane.number).or_insert(Games::none(self.width)),
-                    );
+            episodes.retain_mut(|episode| {
+                while !episode.advance(&mut games.stats) {
+                    let record = finished.entry(episode.number).or_insert(Games::none(self.width));
+                    episode.finish(held_out, record);
                     let Some(number) = numbers.next() else { return false };
-                    *lane = self.lane(number);
+                    *episode = self.episode(number);
                 }
-                batch.push(&self.game, lane.leaf());
+                batch.push(&self.game, episode.leaf());
                 true
             });
             let evaluating = Instant::now();
             batch.evaluate(&mut evaluator);
             games.stats.network_time += evaluating.elapsed();
-            games.stats.evaluations += lanes.len() as u64;
-            for (index, lane) in lanes.iter_mut().enumerate() {
-                lane.expand(batch.inference(index));
+            games.stats.evaluations += episodes.len() as u64;
+            for (index, episode) in episodes.iter_mut().enumerate() {
+                episode.expand(batch.inference(index));
             }
         }
-        games.stats.multiply_adds = evaluator.multiply_adds;
+        games.stats.multiply_adds = evaluator.multiply_adds();
         games.stats.time = began.elapsed();
         Games::merge(iter::once(games).chain(finished.into_values()))
     }
 
-    fn lane(&self, number: usize) -> Lane<G> {
-        Lane::new(&self.game, &self.config, self.iteration, number, self.width)
+    fn episode(&self, number: usize) -> Episode<G> {
+        Episode::new(&self.game, &self.config, self.iteration, number, self.width)
     }
 }

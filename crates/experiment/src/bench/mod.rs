@@ -6,7 +6,7 @@ mod cluster;
 use std::time::{Duration, Instant};
 
 use cairn_core::{Game, Limits, Result};
-use cairn_net::{Model, peak_multiply_adds};
+use cairn_net::Model;
 use cairn_run::Config;
 use cairn_train::{Device, Learner, ReplayBuffer, Round, Samples, SelfPlay, SelfPlayStats};
 use cpu_time::ProcessTime;
@@ -38,7 +38,6 @@ pub struct Timings {
     pub search_share: f64,
     pub training_share: f64,
     pub kernel_gflops: f64,
-    pub peak_gflops: f64,
     #[cfg(feature = "cluster")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cluster: Option<Comparison>,
@@ -108,7 +107,6 @@ impl<G: Game> Bench<'_, G> {
             search_share: (cpu_seconds - network) / (cpu_seconds + training),
             training_share: training / (cpu_seconds + training),
             kernel_gflops: 2e-9 * stats.multiply_adds as f64 / network,
-            peak_gflops: 2e-9 * peak_multiply_adds(),
             #[cfg(feature = "cluster")]
             cluster: None,
         })

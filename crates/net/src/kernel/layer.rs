@@ -1,8 +1,7 @@
-//! A layer after the stem. Most of its inputs are zero after a ReLU, and are skipped.
+//! A layer after the front. Most of its inputs are zero after a ReLU, and are skipped.
 
 use fearless_simd::Simd;
 
-use super::pair_table::Picks;
 use super::units::Units;
 use crate::architecture::Matrix;
 use crate::panels::{GROUP, Panels, SPAN, Strip, Sum, set_bits};
@@ -20,8 +19,15 @@ pub type Hidden = Layer<GROUP>;
 /// `xW + b`.
 pub type Output = Layer<1>;
 
+/// The rows of a table that are added to a layer's sums, `each` for a position.
+pub struct Picks<'a> {
+    pub table: &'a Panels,
+    pub rows: &'a [usize],
+    pub each: usize,
+}
+
 impl<const N: usize> Layer<N> {
-    fn pack([weight, bias]: &[Matrix; 2]) -> Self {
+    pub fn pack([weight, bias]: [&Matrix; 2]) -> Self {
         let [inputs, outputs] = weight.shape;
         let mut weights = Panels::zeros([inputs + 1, outputs]);
         weights.set_rows(0, outputs, &weight.values);
@@ -30,8 +36,8 @@ impl<const N: usize> Layer<N> {
     }
 
     #[inline(always)]
-    pub fn multiply_adds(&self, input: &Units) -> u64 {
-        input.active() * self.outputs as u64
+    pub fn multiply_adds(&self, input: &Units, picks: Option<&Picks<'_>>) -> u64 {
+        (input.active() + picks.map_or(0, |picks| picks.rows.len() as u64)) * self.outputs as u64
     }
 
     #[inline(always)]
@@ -49,7 +55,7 @@ impl<const N: usize> Layer<N> {
 }
 
 impl Hidden {
-    pub fn new(matrices: &[Matrix; 2]) -> Self {
+    pub fn new(matrices: [&Matrix; 2]) -> Self {
         let (mut layer, [inputs, outputs]) = (Self::pack(matrices), matrices[0].shape);
         if inputs == outputs {
             layer.weights.add_identity(inputs);
@@ -70,8 +76,11 @@ impl Hidden {
             let panel = self.weights.panel(index);
             for row in 0..input.values.count() {
                 let mut sum = Self::sum(simd, panel, input, row);
-                if let Some(picks) = &picks {
-                    picks.add_to(&mut sum, index, row);
+                if let Some(Picks { table, rows, each }) = picks {
+                    let table = table.panel(index);
+                    for &picked in &rows[row * each..][..each] {
+                        sum.add(1.0, &table[picked]);
+                    }
                 }
                 output.set_relu(row, index, sum);
             }
@@ -80,10 +89,6 @@ impl Hidden {
 }
 
 impl Output {
-    pub fn new(matrices: &[Matrix; 2]) -> Self {
-        Self::pack(matrices)
-    }
-
     #[inline(always)]
     pub fn apply<S: Simd>(&self, simd: S, input: &Units, output: &mut Rows) {
         output.reshape(input.values.count(), self.weights.count() * LANES);

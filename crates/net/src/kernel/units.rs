@@ -34,8 +34,9 @@ impl Units {
         self.panels = width.div_ceil(SPAN);
         let word = |panel: usize| u64::MAX >> ((panel + 1) * SPAN).saturating_sub(width);
         self.masks.clear();
-        self.masks
-            .extend((0..self.values.count()).flat_map(|_| (0..width.div_ceil(SPAN)).map(word)));
+        for _ in 0..self.values.count() {
+            self.masks.extend((0..self.panels).map(word));
+        }
     }
 
     #[inline(always)]

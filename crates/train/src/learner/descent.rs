@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::device::Device;
-use super::gradients::{Gradients, Losses, Objective};
+use super::gradients::{Gradients, Objective};
 use super::graph::Graph;
+use super::kinds;
+use super::loss::{Loss, Losses};
 use super::tensors::{matrix, tensor};
 use crate::samples::Samples;
 
@@ -91,12 +93,15 @@ fn join(bands: &[Band], part: Part) -> Matrix {
 }
 
 pub struct Learner {
-    graph: Graph,
+    graph: Box<dyn Graph>,
+    loss: Loss,
+    /// Of the matrices, in order.
+    names: Vec<String>,
     config: TrainConfig,
     optimizer: AdamW,
     bands: Vec<Band>,
-    /// The number of first matrices that learn more slowly.
-    slow_matrices: usize,
+    /// If set, every other matrix learns more slowly.
+    fast_matrix: Option<&'static str>,
     /// A GPU wants few, large operations: whole matrices, whole batches, and zeros multiplied.
     is_on_gpu: bool,
     steps: u64,
@@ -142,11 +147,13 @@ impl Learner {
         }
         let optimizer = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
         Ok(Self {
-            graph: Graph::new(architecture, layout, config),
+            graph: kinds::graph(architecture, layout),
+            loss: Loss::new(architecture, config),
+            names: architecture.parameters().into_iter().map(|parameter| parameter.name).collect(),
             config,
             optimizer: optimizer.with_weight_decay(config.weight_decay).build(),
             bands,
-            slow_matrices: 0,
+            fast_matrix: None,
             is_on_gpu,
             steps: state.steps,
             inherited_steps: head_start * f64::from(config.reuse) / config.batch as f64,
@@ -154,7 +161,7 @@ impl Learner {
     }
 
     /// A learner whose only loss is that a sample's one move is not ahead by `gap`. Where the
-    /// network has a table of pairs it changes that most, which leaves most other moves as they are.
+    /// network has a table of pairs it changes that most, which leaves most other moves alone.
     pub fn correcting(model: &Model, layout: &Layout, batch: usize, gap: f32) -> Result<Self> {
         let mut config = Config::general(String::new());
         config.train = TrainConfig {
@@ -170,10 +177,8 @@ impl Learner {
         };
         let state = model.weights.clone().into();
         let mut learner = Self::new(&model.architecture, layout, &config, state, Device::Cpu)?;
-        learner.graph.hinge = Some(gap);
-        if learner.graph.pairs.is_some() {
-            learner.slow_matrices = model.weights.len() - 1;
-        }
+        learner.loss.hinge = Some(gap);
+        learner.fast_matrix = learner.graph.local_matrix();
         Ok(learner)
     }
 
@@ -218,22 +223,23 @@ impl Learner {
     /// The shards are fixed and their gradients are summed in order, so threads change nothing.
     pub fn step(&mut self, draw: impl Fn(usize, usize) -> Samples + Sync) -> Losses {
         let TrainConfig { batch, shards, averaging, .. } = self.config;
-        let weights: Vec<_> = self.matrices().map(|bands| each(bands, |b| &b.weight)).collect();
-        let objective = Objective::new(&self.graph, &weights, !self.is_on_gpu, batch);
+        let weights = self.matrices().map(|bands| each(bands, |band| &band.weight));
+        let weights = self.names.iter().cloned().zip(weights).collect();
+        let objective = Objective::new(&*self.graph, &self.loss, weights, !self.is_on_gpu, batch);
         let shard = |index: usize| -> Samples { draw(index, (batch + index) / shards) };
         // A batch smaller than the number of shards leaves the first ones empty.
         let shards = (shards.saturating_sub(batch)..shards).into_par_iter().map(shard);
-        let (gradients, losses): (Vec<_>, Vec<_>) = if self.is_on_gpu {
+        let gradients: Vec<Gradients> = if self.is_on_gpu {
             let whole = shards.reduce_with(|mut whole, shard| {
                 whole.append(&shard);
                 whole
             });
-            whole.iter().map(|samples| objective.gradients(samples)).unzip()
+            whole.iter().map(|samples| objective.gradients(samples)).collect()
         } else {
-            shards.map(|samples| objective.gradients(&samples)).unzip()
+            shards.map(|samples| objective.gradients(&samples)).collect()
         };
         // burn updates in place only what nothing else holds.
-        drop((objective, weights));
+        drop(objective);
 
         let rate = self.learning_rate();
         self.steps += 1;
@@ -241,8 +247,10 @@ impl Learner {
         let averaged = (self.inherited_steps + self.steps as f64) as f32;
         let newest_share = (1.0 + averaging * averaged).recip();
         let update = |Band { matrix, rows, weight, average, adam }: Band| -> Band {
-            let gradient = Gradients::sum(&gradients, matrix, rows.clone(), &weight);
-            let rate = if matrix < self.slow_matrices { rate / SLOWER } else { rate };
+            let name = &self.names[matrix];
+            let gradient = Gradients::sum(&gradients, name, rows.clone(), &weight);
+            let is_slow = self.fast_matrix.is_some_and(|fast| fast != name);
+            let rate = if is_slow { rate / SLOWER } else { rate };
             let (weight, adam) = self.optimizer.step(rate, weight, gradient, Some(adam));
             let average = average * (1.0 - newest_share) + weight.clone() * newest_share;
             Band { matrix, rows, weight, average, adam: adam.expect("AdamW keeps a state") }
@@ -253,6 +261,6 @@ impl Learner {
         } else {
             bands.into_par_iter().with_max_len(1).map(update).collect()
         };
-        Losses::mean(&losses)
+        Losses::mean(&gradients.iter().map(|shard| shard.losses).collect::<Vec<_>>())
     }
 }

@@ -27,21 +27,18 @@ impl Device {
             Self::Cuda(index) => ("cuda", index, cuda_devices()),
             Self::Wgpu(index) => ("wgpu", index, wgpu_devices()),
         };
-        let missing = |why: String| Error::input(format!("cannot train on {self}: {why}"));
-        let found = found.ok_or_else(|| {
-            missing(format!(
+        let why = match found {
+            Some(found) if index < found.len() => return Ok(found[index].clone()),
+            Some(found) if found.is_empty() => {
+                format!("no {feature} device was found; check its driver")
+            }
+            Some(found) => format!("the last device here is {feature}:{}", found.len() - 1),
+            None => format!(
                 "this build has no {feature} support; `cargo install --path . --features \
                  {feature}` makes one that has"
-            ))
-        })?;
-        found.get(index).cloned().ok_or_else(|| {
-            missing(match found.len() {
-                0 => {
-                    format!("no {feature} device was found; check its driver")
-                }
-                count => format!("the last device here is {feature}:{}", count - 1),
-            })
-        })
+            ),
+        };
+        Err(Error::input(format!("cannot train on {self}: {why}")))
     }
 
     /// Checks that the device is there. Returns its name, unless it is the processor.

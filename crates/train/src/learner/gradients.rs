@@ -2,170 +2,121 @@
 
 use std::ops::Range;
 
-use burn::tensor::{Device, Tensor};
-use cairn_net::Matrix;
+use burn::tensor::Tensor;
+use cairn_net::{Matrix, Weights};
 
 use super::graph::{Graph, Outputs};
-use super::pool::{POOL_MATRICES, Pool};
-use super::stem::{STEM_MATRICES, Stem, StemGradients};
-use super::tensors::{matrix, tensor};
+use super::loss::{Loss, Losses};
+use super::tensors::tensor;
 use crate::samples::Samples;
 
-/// Mean losses for one sample.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Losses {
-    pub policy: f32,
-    pub value: f32,
-    pub margin: f32,
+/// A network's front, worked out on the processor with less arithmetic than burn would do.
+pub trait Shortcut: Sync {
+    /// Whether it works out this matrix's gradient. burn does the others.
+    fn covers(&self, name: &str) -> bool;
+
+    fn gradients(&self, pass: &Pass<'_>) -> Gradients;
 }
 
-impl Losses {
-    pub fn total(self) -> f32 {
-        self.policy + self.value + self.margin
-    }
-
-    pub fn mean(all: &[Self]) -> Self {
-        let mean = |part: fn(&Self) -> f32| -> f32 {
-            all.iter().map(part).sum::<f32>() / all.len().max(1) as f32
-        };
-        Self { policy: mean(|l| l.policy), value: mean(|l| l.value), margin: mean(|l| l.margin) }
-    }
-}
-
-/// What computes the network's first matrices.
-enum Front<'a> {
-    Burn,
-    Stem(Stem<'a>),
-    Pool(Pool),
-}
-
-enum FrontGradients {
-    None,
-    Stem(StemGradients),
-    Pool([Matrix; POOL_MATRICES]),
-}
-
-/// The weights at one step, ready to be differentiated.
-pub struct Objective<'a> {
-    graph: &'a Graph,
-    front: Front<'a>,
-    /// The matrices that `front` leaves to burn.
-    weights: Vec<Tensor<2>>,
-    device: Device,
-    batch: f32,
+/// The gradients of the matrices that a [`Shortcut`] covers.
+pub trait FrontGradients: Send + Sync {
+    /// Adds some rows of one matrix's gradient to `total`.
+    fn add_to(&self, name: &str, rows: Range<usize>, total: &mut Matrix);
 }
 
 /// One shard's part of the gradient.
 pub struct Gradients {
-    front: FrontGradients,
-    others: Vec<Tensor<2>>,
+    pub losses: Losses,
+    pub front: Option<Box<dyn FrontGradients>>,
+    others: Weights<Tensor<2>>,
+}
+
+/// The weights at one step, ready to be differentiated.
+pub struct Objective<'a> {
+    graph: &'a dyn Graph,
+    loss: &'a Loss,
+    shortcut: Option<Box<dyn Shortcut + 'a>>,
+    /// The matrices that are left to burn.
+    weights: Weights<Tensor<2>>,
+    batch: f32,
 }
 
 impl<'a> Objective<'a> {
-    /// `matrices` has each matrix as bands of rows. Without `skip_zeros`, burn does everything.
+    /// `bands` has each matrix as bands of rows. Without `skip_zeros`, burn does everything.
     pub fn new(
-        graph: &'a Graph,
-        matrices: &[Vec<Tensor<2>>],
+        graph: &'a dyn Graph,
+        loss: &'a Loss,
+        mut bands: Weights<Vec<Tensor<2>>>,
         skip_zeros: bool,
         batch: usize,
     ) -> Self {
-        let whole = |index: usize| matrix(Tensor::cat(matrices[index].clone(), 0));
-        let (front, others) = match (graph.features(), &graph.numbering) {
-            (Some(input), _) if skip_zeros => {
-                let end = matrices.len() - usize::from(graph.pairs.is_some());
-                (
-                    Front::Stem(Stem::new(input, graph.pairs.as_ref(), matrices)),
-                    &matrices[STEM_MATRICES..end],
-                )
-            }
-            (_, Some(numbering)) if skip_zeros => (
-                Front::Pool(Pool::new(whole(0), whole(1), numbering.clone())),
-                &matrices[POOL_MATRICES..],
-            ),
-            _ => (Front::Burn, matrices),
-        };
-
-        let weights = others.iter().map(|bands| Tensor::cat(bands.clone(), 0)).collect();
-        let device = matrices[0][0].device();
-        Self { graph, front, weights, device, batch: batch as f32 }
+        let shortcut = skip_zeros.then(|| graph.shortcut(&bands));
+        if let Some(shortcut) = &shortcut {
+            bands.retain(|name, _| !shortcut.covers(name));
+        }
+        let weights =
+            bands.into_iter().map(|(name, bands)| (name, Tensor::cat(bands, 0))).collect();
+        Self { graph, loss, shortcut, weights, batch: batch as f32 }
     }
 
-    pub fn gradients(&self, samples: &Samples) -> (Gradients, Losses) {
+    pub fn gradients(&self, samples: &Samples) -> Gradients {
         // Each shard gets leaves of its own, so that the threads share no graph.
-        let leaf = |tensor: Tensor<2>| -> Tensor<2> { tensor.autodiff().require_grad() };
-        let mut leaves: Vec<Tensor<2>> = self.weights.iter().cloned().map(leaf).collect();
-        let inputs = samples.inputs();
-        let weights = leaves.len();
-        match &self.front {
-            Front::Burn => {
-                let (others, losses) =
-                    self.differentiate(self.graph.forward(&leaves, inputs), samples, &leaves);
-                (Gradients { front: FrontGradients::None, others }, losses)
-            }
-            Front::Stem(stem) => {
-                let (product, trace) = stem.forward(inputs);
-                leaves.push(leaf(tensor(product, &self.device)));
-                let outputs =
-                    self.graph.after_stem(leaves[weights].clone(), &leaves[..weights], inputs);
-                let (mut others, losses) = self.differentiate(outputs, samples, &leaves);
-                let front = stem.backward(trace, others.remove(weights));
-                (Gradients { front: FrontGradients::Stem(front), others }, losses)
-            }
-            Front::Pool(pool) => {
-                let pooled = pool.forward(inputs).map(|matrix| leaf(tensor(matrix, &self.device)));
-                leaves.extend(pooled.clone());
-                let outputs = self.graph.after_pool(pooled, &leaves[..weights], inputs);
-                let (mut others, losses) = self.differentiate(outputs, samples, &leaves);
-                let front =
-                    pool.backward(inputs, &[(); 2].map(|()| matrix(others.remove(weights))));
-                (Gradients { front: FrontGradients::Pool(front), others }, losses)
-            }
+        let mut weights = self.weights.clone();
+        for weight in weights.values_mut() {
+            *weight = weight.clone().autodiff().require_grad();
+        }
+        let pass = Pass { weights, samples, objective: self };
+        match &self.shortcut {
+            Some(shortcut) => shortcut.gradients(&pass),
+            None => pass.backward(self.graph.forward(&pass.weights, samples.inputs()), []).0,
         }
     }
+}
 
-    fn differentiate(
+/// burn's part in the gradient of one shard.
+pub struct Pass<'a> {
+    pub weights: Weights<Tensor<2>>,
+    pub samples: &'a Samples,
+    objective: &'a Objective<'a>,
+}
+
+impl Pass<'_> {
+    /// Hands burn something that a shortcut has worked out.
+    pub fn leaf(&self, matrix: Matrix) -> Tensor<2> {
+        let weight = self.objective.weights.values().next().expect("burn has the output's bias");
+        tensor(matrix, &weight.device()).autodiff().require_grad()
+    }
+
+    /// The gradients of its weights, and those of `leaves`.
+    pub fn backward<const N: usize>(
         &self,
         outputs: Outputs,
-        samples: &Samples,
-        leaves: &[Tensor<2>],
-    ) -> (Vec<Tensor<2>>, Losses) {
-        let [policy, value, margin] = self.graph.losses(outputs, samples);
-        let mean =
-            |sum: &Tensor<1>| -> f32 { sum.clone().into_scalar::<f32>() / samples.len() as f32 };
+        leaves: [Tensor<2>; N],
+    ) -> (Gradients, [Tensor<2>; N]) {
+        let [policy, value, margin] = self.objective.loss.terms(outputs, self.samples);
+        let mean = |sum: &Tensor<1>| sum.clone().into_scalar::<f32>() / self.samples.len() as f32;
         let losses = Losses { policy: mean(&policy), value: mean(&value), margin: mean(&margin) };
 
-        let mut gradients = ((policy + value + margin) / self.batch).backward();
-        let gradient = |leaf: &Tensor<2>| -> Tensor<2> {
-            leaf.grad_remove(&mut gradients).expect("every leaf reaches the loss")
+        let mut all = ((policy + value + margin) / self.objective.batch).backward();
+        let mut gradient = |leaf: &Tensor<2>| -> Tensor<2> {
+            leaf.grad_remove(&mut all).expect("every leaf reaches the loss")
         };
-        (leaves.iter().map(gradient).collect(), losses)
+        let others = self.weights.iter().map(|(name, leaf)| (name.clone(), gradient(leaf)));
+        let gradients = Gradients { losses, front: None, others: others.collect() };
+        (gradients, leaves.each_ref().map(gradient))
     }
 }
 
 impl Gradients {
     /// The gradient of `band`, which is these `rows` of a matrix. Shards are summed in order.
-    pub fn sum(shards: &[Self], matrix: usize, rows: Range<usize>, band: &Tensor<2>) -> Tensor<2> {
-        let covered = match shards[0].front {
-            FrontGradients::None => 0,
-            FrontGradients::Stem(_) => STEM_MATRICES,
-            FrontGradients::Pool(_) => POOL_MATRICES,
-        };
-        if let Some(index) =
-            matrix.checked_sub(covered).filter(|&index| index < shards[0].others.len())
-        {
-            let part = |shard: &Self| shard.others[index].clone().narrow(0, rows.start, rows.len());
+    pub fn sum(shards: &[Self], name: &str, rows: Range<usize>, band: &Tensor<2>) -> Tensor<2> {
+        if shards[0].others.contains_key(name) {
+            let part = |shard: &Self| shard.others[name].clone().narrow(0, rows.start, rows.len());
             return shards.iter().map(part).reduce(|a, b| a + b).expect("a batch has a shard");
         }
         let mut total = Matrix::zeros(band.dims());
-        for shard in shards {
-            match &shard.front {
-                FrontGradients::Stem(stem) => stem.add_to(matrix, rows.clone(), &mut total),
-                FrontGradients::Pool(whole) => {
-                    let part = &whole[matrix].values[rows.start * total.shape[1]..];
-                    total.values.iter_mut().zip(part).for_each(|(total, part)| *total += part);
-                }
-                FrontGradients::None => {}
-            }
+        for front in shards.iter().flat_map(|shard| &shard.front) {
+            front.add_to(name, rows.clone(), &mut total);
         }
         tensor(total, &band.device())
     }

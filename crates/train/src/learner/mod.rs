@@ -4,13 +4,12 @@ mod descent;
 mod device;
 mod gradients;
 mod graph;
-mod pool;
-mod sparse;
-mod stem;
+mod kinds;
+mod loss;
 mod tensors;
 #[cfg(test)]
 mod tests;
 
 pub use self::descent::{Learner, LearnerState};
 pub use self::device::Device;
-pub use self::gradients::Losses;
+pub use self::loss::Losses;

@@ -1,15 +1,17 @@
 use cairn_core::{Game, GameExt, Openings, Purpose, Stream};
 use cairn_games::{Nim, Octal};
-use cairn_net::{InputCode, Kernel, Lead, Model, NetConfig, NetKind};
+use cairn_net::{InputCode, Kernel, Lead, Matrix, Model, NetConfig, NetKind, Weights};
 use cairn_run::{Config, TrainConfig};
 use cairn_search::{Estimate, Evaluator, Inferences, Inputs};
 use cairn_testkit::{cases, kalah, nim};
 use proptest::prelude::*;
+use proptest::sample::select;
 
 use super::descent::{Learner, LearnerState};
 use super::device::Device;
 use super::gradients::{Gradients, Objective};
-use super::graph::Graph;
+use super::kinds;
+use super::loss::Loss;
 use super::tensors::{matrix, tensor};
 use crate::samples::{MoveTarget, Samples};
 
@@ -17,21 +19,18 @@ use crate::samples::{MoveTarget, Samples};
 fn jittered<G: Game>(game: &G, net: &NetConfig) -> Model {
     let mut model = Model::untrained(game, net, 1).unwrap();
     let mut random = Stream::new(2, Purpose::Weights, &[]);
-    model
-        .weights
-        .iter_mut()
-        .flat_map(|matrix| &mut matrix.values)
-        .for_each(|value| *value += (random.unit() - 0.5) / 5.0);
+    for value in model.weights.iter_mut().flat_map(|matrix| &mut matrix.values) {
+        *value += (random.unit() - 0.5) / 5.0;
+    }
     model
 }
 
 fn inputs<G: Game>(game: &G, count: usize) -> Inputs {
     let mut inputs = Inputs::new(game.layout().cells.len());
-    Openings::new(game, 3, 1)
-        .take(count / 2)
-        .chain(Openings::new(game, 30, 1))
-        .take(count)
-        .for_each(|line| inputs.push(game, line.state()));
+    let early = Openings::new(game, 3, 1).take(count / 2);
+    for line in early.chain(Openings::new(game, 30, 1)).take(count) {
+        inputs.push(game, line.state());
+    }
     inputs
 }
 
@@ -43,14 +42,13 @@ fn predict(kernel: &Kernel, inputs: &Inputs) -> Inferences {
 
 fn kernel_equals_burn<G: Game>(game: &G, net: &NetConfig, count: usize) {
     let (model, inputs) = (jittered(game, net), inputs(game, count));
-    let graph = Graph::new(&model.architecture, &game.layout(), TrainConfig::default());
-    let weights: Vec<_> = model
-        .weights
-        .iter()
-        .map(|weight| tensor(weight.clone(), &Device::Cpu.open().unwrap()))
-        .collect();
-    let outputs = graph.forward(&weights, &inputs);
-    let [logits, result, margin] = [outputs.logits, outputs.result, outputs.margin].map(matrix);
+    let device = Device::Cpu.open().unwrap();
+    let weights = model.weights.iter().map(|weight| tensor(weight.clone(), &device));
+    let graph = kinds::graph(&model.architecture, &game.layout());
+    let outputs = graph.forward(&model.architecture.name(weights), &inputs);
+    let loss = Loss::new(&model.architecture, TrainConfig::default());
+    let [result, margin] = loss.heads(&outputs.values, &inputs).map(matrix);
+    let logits = matrix(outputs.logits);
     let kernel = || Kernel::new(&model, game).unwrap();
     for fast in [kernel(), kernel().at_baseline()].map(|kernel| predict(&kernel, &inputs)) {
         let close = |a: f32, b: f32| {
@@ -60,15 +58,15 @@ fn kernel_equals_burn<G: Game>(game: &G, net: &NetConfig, count: usize) {
             for (place, (&mv, &logit)) in
                 inputs.moves(row).iter().zip(&fast.logits[inputs.span(row)]).enumerate()
             {
-                close(logit, logits.row(row)[graph.policy_column(place, mv)]);
+                close(logit, logits.row(row)[(outputs.policy_column)(place, mv)]);
             }
             let odds = [0, 1, 2].map(|column| result.row(row)[column].exp());
             let slow =
                 Estimate::of_odds(odds, margin.values[row] * model.architecture.margin_scale);
             let fast = fast.estimates[row];
-            [(fast.value, slow.value), (fast.draw, slow.draw), (fast.margin, slow.margin)]
-                .into_iter()
-                .for_each(|(a, b)| close(a, b));
+            close(fast.value, slow.value);
+            close(fast.draw, slow.draw);
+            close(fast.margin, slow.margin);
         }
     }
 }
@@ -94,39 +92,116 @@ fn kayles() -> Octal {
     "kayles:30,31,40".parse().unwrap()
 }
 
+/// The gradients over two shards of `count` samples, each put together from two bands.
+fn gradients<G: Game>(
+    game: &G,
+    model: &Model,
+    count: usize,
+    device: Device,
+    skip_zeros: bool,
+) -> Weights<Vec<f32>> {
+    let device = device.open().unwrap();
+    let graph = kinds::graph(&model.architecture, &game.layout());
+    let loss = Loss::new(&model.architecture, TrainConfig::default());
+    let bands = model.weights.iter().map(|weight| vec![tensor(weight.clone(), &device)]);
+    let bands = model.architecture.name(bands);
+    let objective = Objective::new(&*graph, &loss, bands, skip_zeros, 2 * count);
+    let shards = [1, 2].map(|seed| objective.gradients(&samples(game, count, seed)));
+    let mut all = Weights::new();
+    for (name, &Matrix { shape: [height, width], .. }) in model.named_weights() {
+        let mut values = Vec::new();
+        for rows in [0..height / 2, height / 2..height] {
+            if !rows.is_empty() {
+                let band = tensor(Matrix::zeros([rows.len(), width]), &device);
+                values.extend(matrix(Gradients::sum(&shards, &name, rows, &band)).values);
+            }
+        }
+        assert_eq!(values.len(), height * width);
+        all.insert(name, values);
+    }
+    all
+}
+
 fn shortcuts_give_burns_gradients<G: Game>(game: &G, net: &NetConfig, count: usize) {
     let model = jittered(game, net);
-    let graph = Graph::new(&model.architecture, &game.layout(), TrainConfig::default());
-    let matrices: Vec<_> = model
-        .weights
-        .iter()
-        .map(|weight| vec![tensor(weight.clone(), &Device::Cpu.open().unwrap())])
-        .collect();
-    let [fast, slow] = [true, false].map(|skip_zeros| {
-        let objective = Objective::new(&graph, &matrices, skip_zeros, 2 * count);
-        [1, 2].map(|seed| objective.gradients(&samples(game, count, seed)).0)
-    });
-    for (index, weight) in model.weights.iter().enumerate() {
-        for rows in [0..weight.shape[0], weight.shape[0] / 2..weight.shape[0]] {
-            let band = matrices[index][0].clone().narrow(0, rows.start, rows.len());
-            let [fast, slow] = [&fast, &slow]
-                .map(|shards| matrix(Gradients::sum(shards, index, rows.clone(), &band)));
-            assert_eq!(fast.shape, slow.shape);
-            for (a, b) in fast.values.iter().zip(&slow.values) {
-                assert!(
-                    (a - b).abs() <= 1e-4 * b.abs().max(0.1),
-                    "matrix {index}: {a} against {b}"
-                );
-            }
+    let [fast, slow] = [true, false].map(|skip| gradients(game, &model, count, Device::Cpu, skip));
+    for (name, fast) in fast {
+        for (a, b) in fast.iter().zip(&slow[&name]) {
+            assert!((a - b).abs() <= 1e-4 * b.abs().max(0.1), "{name}: {a} against {b}");
         }
     }
 }
 
-prop_compose! {
-    fn any_mlp()(width in 1..140usize, depth in 0..3usize, neck in 1..140usize, neck_depth in 0..2usize, lead in 0..3usize, levels in 1..20u16, code in 0..3usize, radices in prop::collection::vec(2..12u16, 1..3), pairs in 0..4u16, move_margins: bool) -> NetConfig {
-        let input = [InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue][code];
-        let lead = [Lead::Input, Lead::Result, Lead::Both][lead];
-        NetConfig { kind: NetKind::Mlp, width, depth, neck, neck_depth, lead, input, levels, radices, pairs, move_margins, half: false }
+/// Holds burn's gradients on `device` against the processor's shortcut, for the network that
+/// Kalah begins with and for the one that it grows to.
+fn kalahs_gradients_agree(device: Device, count: usize) {
+    let game = kalah("kalah:6x4");
+    let net = NetConfig { pairs: 8, move_margins: true, half: true, ..NetConfig::default() };
+    let net = NetConfig { lead: Lead::Result, ..net };
+    let first = jittered(&game, &net);
+    let net = NetConfig { width: 2048, neck: 192, neck_depth: 3, ..net };
+    let mut grown = Model::untrained(&game, &net, 3).unwrap();
+    grown.inherit(&first, &game).unwrap();
+    for model in [first, grown] {
+        let dense = gradients(&game, &model, count, device, false);
+        for (name, sparse) in gradients(&game, &model, count, Device::Cpu, true) {
+            // Among so many units rounding turns a few on or off, so matrices are compared whole.
+            let error: f32 = sparse.iter().zip(&dense[&name]).map(|(a, b)| (a - b).powi(2)).sum();
+            let size: f32 = sparse.iter().map(|a| a * a).sum();
+            assert!(error < 1e-4 * size, "{name}: a squared error of {error} in {size}");
+        }
+    }
+}
+
+#[test]
+fn kalahs_default_network_has_the_same_gradients_with_and_without_the_shortcut() {
+    // Enough that the rows of the pairs take more than one `select`.
+    kalahs_gradients_agree(Device::Cpu, 300);
+}
+
+#[test]
+#[cfg(feature = "wgpu")]
+#[ignore = "needs a GPU, or Mesa's software Vulkan"]
+fn kalahs_default_network_has_the_same_gradients_on_wgpu() {
+    kalahs_gradients_agree(Device::Wgpu(0), 2048);
+}
+
+fn any_mlp() -> impl Strategy<Value = NetConfig> {
+    let sizes = (1..140usize, 0..3usize, 1..140usize, 0..2usize);
+    let code = select(&[InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue]);
+    let features = (code, 1..20u16, prop::collection::vec(2..12u16, 1..3));
+    let lead = select(&[Lead::Input, Lead::Result, Lead::Both]);
+    let parts = (sizes, features, lead, 0..4u16, any::<bool>());
+    parts.prop_map(|(sizes, (input, levels, radices), lead, pairs, move_margins)| {
+        let (width, depth, neck, neck_depth) = sizes;
+        let net = NetConfig { width, depth, neck, neck_depth, ..NetConfig::default() };
+        NetConfig { lead, input, levels, radices, pairs, move_margins, ..net }
+    })
+}
+
+fn growth_changes_no_output(mut net: NetConfig, more: usize, layers: [usize; 2]) {
+    let game = kalah("kalah:6x4");
+    let small = jittered(&game, &net);
+    // Pairs that feed the layer which narrows allow no wide layer before it.
+    if !(net.has_neck() && net.pairs > 0 && net.depth == 0) {
+        net.depth += layers[0];
+    }
+    if net.pairs == 0 {
+        net.pairs = layers[1] as u16;
+    }
+    net.neck_depth += layers[1];
+    net.width += more;
+    net.neck += more;
+    net.move_margins = true;
+    let mut large = Model::untrained(&game, &net, 3).unwrap();
+    large.inherit(&small, &game).unwrap();
+    let outputs = |model| predict(&Kernel::new(&model, &game).unwrap(), &inputs(&game, 10));
+    let [before, after] = [small, large].map(outputs);
+    for (a, b) in before.logits.iter().zip(&after.logits) {
+        assert!((a - b).abs() < 1e-4);
+    }
+    for (a, b) in before.estimates.iter().zip(&after.estimates) {
+        assert!((a.value - b.value).abs() < 1e-4);
     }
 }
 
@@ -152,19 +227,12 @@ proptest! {
     }
 
     #[test]
-    fn a_net_that_has_grown_computes_what_it_did(net in any_mlp(), more in 0..70usize, layers in 0..2usize) {
-        let game = kalah("kalah:6x4");
-        let small = jittered(&game, &net);
-        let net = match net.has_neck() {
-            true => NetConfig { width: net.width + more, neck: net.neck + more, neck_depth: net.neck_depth + layers, ..net },
-            false => NetConfig { width: net.width + more, neck: net.neck + more, depth: net.depth + layers, ..net },
-        };
-        let net = NetConfig { pairs: if net.pairs == 0 { layers as u16 } else { net.pairs }, move_margins: true, ..net };
-let mut large = Model::untrained(&game, &net, 3).unwrap();
-        large.inherit(&small, &game).unwrap();
-        let [before, after] = [small, large].map(|model| predict(&Kernel::new(&model, &game).unwrap(), &inputs(&game, 10)));
-        prop_assert!(before.logits.iter().zip(&after.logits).all(|(a, b)| (a - b).abs() < 1e-4));
-        prop_assert!(before.estimates.iter().zip(&after.estimates).all(|(a, b)| (a.value - b.value).abs() < 1e-4));
+    fn a_net_that_has_grown_computes_what_it_did(
+        net in any_mlp(),
+        more in 0..70usize,
+        layers in [0..2usize, 0..2usize],
+    ) {
+        growth_changes_no_output(net, more, layers);
     }
 }
 
@@ -257,6 +325,18 @@ fn a_model_reads_back_and_any_damage_is_refused() {
     reads_back_and_refuses_damage(&plain);
 }
 
+#[test]
+fn a_model_of_version_1_keeps_its_files_checksum_until_it_changes() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/v1/heaps.safetensors");
+    let bytes = std::fs::read(path).unwrap();
+    let mut model = Model::from_bytes(&bytes).unwrap();
+    let names_it = |model: &Model| String::from_utf8_lossy(&bytes).contains(&model.checksum());
+    assert!(names_it(&model));
+    assert_eq!(Model::from_bytes(&model.to_bytes()).unwrap().weights, model.weights);
+    model.weights[0].values[0] += 1.0;
+    assert!(!names_it(&model));
+}
+
 fn reads_back_and_refuses_damage(net: &NetConfig) {
     let mut model = jittered(&kalah("kalah:1x1"), net);
     model.set_weights(model.weights.clone());
@@ -293,7 +373,9 @@ fn the_learner_fits_its_targets() {
         Device::Cpu,
     )
     .unwrap();
-    (0..400).for_each(|_| _ = learner.step(|_, _| samples.clone()));
+    for _ in 0..400 {
+        learner.step(|_, _| samples.clone());
+    }
     model.weights = learner.averaged_weights();
     let Inferences { logits, estimates } =
         predict(&Kernel::new(&model, &game).unwrap(), samples.inputs());

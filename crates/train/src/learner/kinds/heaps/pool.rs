@@ -2,17 +2,23 @@
 //!
 //! burn would copy a row of channels several times for each move. A test holds this equal to it.
 
-use cairn_core::{HeapMove, HeapMoves};
-use cairn_net::{HEAP_GAIN, HeapPool, Matrix, Rows};
+use std::ops::Range;
+
+use burn::tensor::Tensor;
+use cairn_core::HeapMove;
+use cairn_net::kinds::heaps::{GAIN, HeapPool, POLICY, VECTORS};
+use cairn_net::{Matrix, Rows, Weights};
 use cairn_search::Inputs;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
-/// The matrices that the pool covers: the heap vectors and the policy's weights.
-pub const POOL_MATRICES: usize = 2;
+use super::{Heaps, most_moves};
+use crate::learner::gradients::{FrontGradients, Gradients, Pass, Shortcut};
+use crate::learner::tensors::matrix;
 
 /// Its weights, packed for one step.
-pub struct Pool {
+pub struct Pool<'a> {
+    heaps: &'a Heaps,
     pool: HeapPool,
     policy: Matrix,
     level: Level,
@@ -34,22 +40,51 @@ fn add<S: Simd>(rows: &mut Rows, row: usize, block: usize, more: f32x16<S>) {
     (load(more.simd, rows, row, block) + more).store_array(&mut rows.blocks_mut(row)[block]);
 }
 
-/// The most legal moves that any position has.
-pub fn most_moves(inputs: &Inputs) -> usize {
-    (0..inputs.len()).map(|row| inputs.moves(row).len()).max().unwrap_or(0)
+struct PoolGradients {
+    vectors: Matrix,
+    policy: Matrix,
 }
 
-impl Pool {
-    pub fn new(mut vectors: Matrix, policy: Matrix, numbering: HeapMoves) -> Self {
-        vectors.values.iter_mut().for_each(|value| *value = (HEAP_GAIN * *value).tanh());
-        Self { pool: HeapPool::new(&vectors, &policy, numbering), policy, level: Level::new() }
+impl FrontGradients for PoolGradients {
+    fn add_to(&self, name: &str, rows: Range<usize>, total: &mut Matrix) {
+        let whole = if name == VECTORS { &self.vectors } else { &self.policy };
+        let part = &whole.values[rows.start * whole.shape[1]..];
+        for (total, part) in total.values.iter_mut().zip(part) {
+            *total += part;
+        }
+    }
+}
+
+impl Shortcut for Pool<'_> {
+    fn covers(&self, name: &str) -> bool {
+        name == VECTORS || name == POLICY
+    }
+
+    fn gradients(&self, pass: &Pass<'_>) -> Gradients {
+        let inputs = pass.samples.inputs();
+        let pooled = self.forward(inputs).map(|matrix| pass.leaf(matrix));
+        let outputs = self.heaps.after_pool(pooled.clone(), &pass.weights);
+        let (mut gradients, slopes) = pass.backward(outputs, pooled);
+        gradients.front = Some(Box::new(self.backward(inputs, &slopes.map(matrix))));
+        gradients
+    }
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(heaps: &'a Heaps, bands: &Weights<Vec<Tensor<2>>>) -> Self {
+        let whole = |name: &str| matrix(Tensor::cat(bands[name].clone(), 0));
+        let policy = whole(POLICY);
+        let pool = HeapPool::new(&whole(VECTORS), &policy, heaps.numbering.clone());
+        Self { heaps, pool, policy, level: Level::new() }
     }
 
     /// Each position's product, and the logits of its legal moves in order.
-    pub fn forward(&self, inputs: &Inputs) -> [Matrix; 2] {
+    fn forward(&self, inputs: &Inputs) -> [Matrix; 2] {
         let [mut others, mut products] = [Rows::default(), Rows::default()];
         let mut flat = Vec::new();
-        dispatch!(self.level, simd => self.pool.apply(simd, inputs, &mut others, &mut products, &mut flat));
+        dispatch!(self.level, simd => {
+            self.pool.apply(simd, inputs, &mut others, &mut products, &mut flat);
+        });
         let width = self.policy.shape[1];
         let values =
             (0..inputs.len()).flat_map(|row| &products.row(row)[..width]).copied().collect();
@@ -62,7 +97,7 @@ impl Pool {
     }
 
     /// The gradients of its two matrices, given those of what `forward` gave.
-    pub fn backward(&self, inputs: &Inputs, at_outputs: &[Matrix; 2]) -> [Matrix; 2] {
+    fn backward(&self, inputs: &Inputs, at_outputs: &[Matrix; 2]) -> PoolGradients {
         let sizes = self.pool.factors.count();
         let width = self.policy.shape[1];
         let mut slopes =
@@ -79,11 +114,11 @@ impl Pool {
                     let at_factor =
                         slopes.factors.row(size)[channel] + at_score * self.policy.values[channel];
                     vectors.values[(size - 1) * width + channel] =
-                        at_factor * HEAP_GAIN * (1.0 - factor * factor);
+                        at_factor * GAIN * (1.0 - factor * factor);
                 }
             }
         }
-        [vectors, policy]
+        PoolGradients { vectors, policy }
     }
 
     #[inline(always)]
@@ -105,7 +140,9 @@ impl Pool {
             self.pool.multiply(simd, sizes, &mut others, product.blocks_mut(0));
             at_product.row_mut(0)[..width].copy_from_slice(at_products.row(index));
             at_others.reshape(sizes.len(), width);
-            (0..sizes.len()).for_each(|heap| at_others.row_mut(heap).fill(0.0));
+            for heap in 0..sizes.len() {
+                at_others.row_mut(heap).fill(0.0);
+            }
             for (&mv, &slope) in inputs.moves(index).iter().zip(at_logits.row(index)) {
                 let HeapMove { heap, smaller, larger, .. } = numbering.read_legal(sizes, mv);
                 for block in 0..blocks {
@@ -124,25 +161,15 @@ impl Pool {
                 before.clear();
                 for (heap, &size) in sizes.iter().enumerate() {
                     before.push(carried);
-                    carried = carry(
-                        carried,
-                        load(simd, factors, size as usize, block),
-                        load(simd, &at_others, heap, block),
-                    );
+                    let factor = load(simd, factors, size as usize, block);
+                    carried = carry(carried, factor, load(simd, &at_others, heap, block));
                 }
                 carried = [f32x16::splat(simd, 1.0), f32x16::splat(simd, 0.0)];
                 for (heap, &size) in sizes.iter().enumerate().rev() {
-                    add(
-                        &mut slopes.factors,
-                        size as usize,
-                        block,
-                        before[heap][1] * carried[0] + before[heap][0] * carried[1],
-                    );
-                    carried = carry(
-                        carried,
-                        load(simd, factors, size as usize, block),
-                        load(simd, &at_others, heap, block),
-                    );
+                    let slope = before[heap][1] * carried[0] + before[heap][0] * carried[1];
+                    add(&mut slopes.factors, size as usize, block, slope);
+                    let factor = load(simd, factors, size as usize, block);
+                    carried = carry(carried, factor, load(simd, &at_others, heap, block));
                 }
             }
         }

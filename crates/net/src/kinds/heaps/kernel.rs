@@ -1,12 +1,41 @@
-//! The `heaps` net's pooling and policy.
+//! The `heaps` net's forward pass: its pooling and its policy, then the layers.
 
-use cairn_core::{HeapMove, HeapMoves};
-use cairn_search::Inputs;
-use fearless_simd::f32x16;
+use cairn_core::{HeapMove, HeapMoves, Layout};
+use cairn_search::{Inferences, Inputs};
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 
+use super::{POLICY, VECTORS, factors};
 use crate::architecture::Matrix;
+use crate::kernel::{Forward, Memory, Trunk};
+use crate::model::Model;
 use crate::rows::{LANES, Rows};
+
+pub struct HeapsKernel {
+    pool: HeapPool,
+    trunk: Trunk,
+    width: usize,
+}
+
+impl HeapsKernel {
+    pub fn new(model: &Model, layout: &Layout) -> Self {
+        let weights = model.named_weights();
+        let numbering = layout.heap_moves.clone().expect("the model fits the game");
+        let pool = HeapPool::new(weights[VECTORS], weights[POLICY], numbering);
+        Self { pool, trunk: Trunk::new(model), width: model.architecture.net.width }
+    }
+}
+
+impl Forward for HeapsKernel {
+    fn run(&self, level: Level, inputs: &Inputs, memory: &mut Memory, results: &mut Inferences) {
+        dispatch!(level, simd => {
+            let (others, products) = (&mut memory.spare.values, &mut memory.units.values);
+            self.pool.apply(simd, inputs, others, products, &mut results.logits);
+            memory.units.mark_all(self.width);
+            self.trunk.apply(simd, inputs, None, memory, &mut results.estimates);
+        });
+    }
+}
 
 pub struct HeapPool {
     /// What a heap of each size, from 0, multiplies the product by.
@@ -17,14 +46,13 @@ pub struct HeapPool {
 }
 
 impl HeapPool {
-    /// `by_size` has the factors of the sizes from 1 up.
-    pub fn new(by_size: &Matrix, policy: &Matrix, numbering: HeapMoves) -> Self {
-        let [largest, width] = by_size.shape;
+    pub fn new(vectors: &Matrix, policy: &Matrix, numbering: HeapMoves) -> Self {
+        let (by_size, [largest, width]) = (factors(vectors), vectors.shape);
         let mut factors = Rows::zeros(largest + 1, width);
         let mut scores = Rows::zeros(largest + 1, width);
         for size in 0..=largest {
             for channel in 0..width {
-                let factor = size.checked_sub(1).map_or(1.0, |row| by_size.row(row)[channel]);
+                let factor = if size == 0 { 1.0 } else { by_size.row(size - 1)[channel] };
                 factors.row_mut(size)[channel] = factor;
                 scores.row_mut(size)[channel] = factor * policy.values[channel];
             }

@@ -21,7 +21,7 @@ struct Step {
 }
 
 /// One game in flight.
-pub struct Lane<G: Game> {
+pub struct Episode<G: Game> {
     pub number: usize,
     config: SelfPlayConfig,
     position: Position<G>,
@@ -35,7 +35,7 @@ pub struct Lane<G: Game> {
     policy: Vec<f32>,
 }
 
-impl<G: Game> Lane<G> {
+impl<G: Game> Episode<G> {
     /// Game `number` of an iteration. Positions have `width` cells.
     pub fn new(game: &G, config: &Config, iteration: u64, number: usize, width: usize) -> Self {
         let mut random = Stream::new(config.seed, Purpose::SelfPlay, &[iteration, number as u64]);
@@ -53,8 +53,8 @@ impl<G: Game> Lane<G> {
         }
     }
 
-    /// Plays on until it stands at a [`leaf`](Self::leaf) that needs evaluating. Returns false if the
-    /// game is over first.
+    /// Plays on until it stands at a [`leaf`](Self::leaf) that needs evaluating. Returns false if
+    /// the game is over first.
     pub fn advance(&mut self, stats: &mut SelfPlayStats) -> bool {
         loop {
             if !self.searching {
@@ -122,9 +122,10 @@ impl<G: Game> Lane<G> {
             let state = &self.position.states()[step.ply];
             let mover = game.mover(state);
             let share = if step.followed { self.config.lambda } else { 0.0 };
-            let target = later.map_or(step.estimate, |later| {
-                step.estimate.towards(mover.sees(owner, later), share)
-            });
+            let mut target = step.estimate;
+            if let Some(later) = later {
+                target = target.towards(mover.sees(owner, later), share);
+            }
             later = Some(target);
             owner = mover;
             if !held_out.is_some_and(|held_out| held_out.contains(game, state)) {

@@ -72,7 +72,11 @@ impl Features {
         let level = usize::from(count.unsigned_abs()).min(levels);
         match self.code {
             InputCode::OneHot => set(zero + level, 1.0),
-            InputCode::Thermometer => (1..=level).for_each(|level| set(zero + level, 0.5)),
+            InputCode::Thermometer => {
+                for step in 1..=level {
+                    set(zero + step, 0.5);
+                }
+            }
             InputCode::PlaceValue => {
                 for (radix, left) in places(&self.radices, count.unsigned_abs()) {
                     if left % radix > 0 {

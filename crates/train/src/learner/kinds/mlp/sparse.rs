@@ -25,8 +25,12 @@ impl Sparse {
     /// Sorts the entries into their rows, and keeps their order within each.
     pub fn new([rows, columns]: [usize; 2], unsorted: impl Iterator<Item = Entry> + Clone) -> Self {
         let mut starts = vec![0; rows + 2];
-        unsorted.clone().for_each(|entry| starts[entry.row as usize + 2] += 1);
-        (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        for entry in unsorted.clone() {
+            starts[entry.row as usize + 2] += 1;
+        }
+        for row in 2..starts.len() {
+            starts[row] += starts[row - 1];
+        }
         let mut entries = vec![Entry::default(); starts[rows + 1]];
         for entry in unsorted {
             let next = &mut starts[entry.row as usize + 1];
@@ -41,11 +45,8 @@ impl Sparse {
     pub fn of_ones(places: &[usize], each: usize, columns: usize) -> Self {
         let mut entries = Vec::with_capacity(places.len());
         for (row, places) in (0..).zip(places.chunks(each)) {
-            entries.extend(places.iter().map(|&place| Entry {
-                row,
-                column: place as u32,
-                value: 1.0,
-            }));
+            let one = |&place: &usize| Entry { row, column: place as u32, value: 1.0 };
+            entries.extend(places.iter().map(one));
         }
         Self { entries, starts: (0..=places.len()).step_by(each).collect(), columns }
     }

@@ -3,8 +3,9 @@
 //! These are the n-tuples of Lucas (2008), with n = 2. The rows that a position picks are added to
 //! the second layer. Results in sowing games turn on exact counts, which such rows can hold.
 
+use cairn_search::Inputs;
+
 /// Where each pair's rows lie in the table.
-#[derive(Clone)]
 pub struct Pairs {
     /// Each cell that is paired, and its least number.
     cells: Vec<(usize, i16)>,
@@ -31,9 +32,18 @@ impl Pairs {
         self.count() * self.levels * self.levels
     }
 
+    /// Replaces `rows` with those that each position picks.
+    #[inline]
+    pub fn pick_all(&self, inputs: &Inputs, rows: &mut Vec<usize>) {
+        rows.clear();
+        for index in 0..inputs.len() {
+            self.pick(inputs.cells(index), rows);
+        }
+    }
+
     /// Appends the row that each pair picks.
     #[inline]
-    pub fn pick(&self, cells: &[i16], rows: &mut Vec<usize>) {
+    fn pick(&self, cells: &[i16], rows: &mut Vec<usize>) {
         let level = |&(cell, least): &(usize, i16)| -> usize {
             usize::from(cells[cell].abs_diff(least)).min(self.levels - 1)
         };
