@@ -89,7 +89,7 @@ fn eval_and_testset_replace_no_file_of_another_kind() {
     cairn.refuses(&format!("{eval} set.csv --mistakes ./set.csv"), "is an input");
     let eval = format!("{eval} set.csv --mistakes");
     cairn.refuses(&format!("{eval} run/model.safetensors"), "not a file of mistakes");
-    cairn.refuses("eval kalah:4x3 random --mistakes set.csv", "choose another --mistakes");
+    cairn.refuses("eval kalah:4x3 random --mistakes set.csv", "will not overwrite it");
     cairn.refuses("testset kalah:4x3 --out set.csv", "will not overwrite");
     assert!(files() == before);
 

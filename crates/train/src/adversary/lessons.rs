@@ -10,7 +10,7 @@ use cairn_search::Estimate;
 use cairn_walk::{Advice, Adviser, Answer, Book, Goal, Key, Walk};
 use rustc_hash::FxHashMap;
 
-use super::search::{hope, infer};
+use super::search::{Task, hope, infer};
 use crate::samples::{MoveTarget, Samples};
 
 /// Where the network gives the goal more than this chance, nearly any move holds. Such positions
@@ -59,7 +59,7 @@ impl<'a, G: Game> Lessons<'a, G> {
     }
 
     /// Plays the book's move, or else the network's, against every defence.
-    pub fn collect(&mut self, mut walk: Walk, goals: &[(&Position<G>, Goal)]) -> Result<()> {
+    pub fn collect(&mut self, mut walk: Walk, goals: &[Task<'_, G>]) -> Result<()> {
         for &(opening, goal) in goals {
             let answer = walk.ask(opening, goal, &mut Teacher { lessons: self, goal })?;
             require!(

@@ -15,13 +15,16 @@ const SURE: f32 = 0.9;
 /// Positions in one call of the kernel, which then stays in the cache.
 const CHUNK: usize = 32;
 
+/// An opening, and a goal that a seat must reach after it.
+pub type Task<'a, G> = (&'a Position<G>, Goal);
+
 /// For each opening, the goals that its best result sets: one seat's win, or a draw for each.
 /// `None` if the walk reaches a limit.
 pub fn best_results<'a, G: Game>(
     walk: &mut Walk,
     kernel: &Kernel,
     openings: &'a [Position<G>],
-) -> Result<Option<Vec<(&'a Position<G>, Goal)>>> {
+) -> Result<Option<Vec<Task<'a, G>>>> {
     let mut found = Vec::new();
     for opening in openings {
         let Some(goals) = best_result(walk, kernel, opening)? else { return Ok(None) };
