@@ -43,8 +43,8 @@ pub struct Minimax<G: Game> {
     table: Vec<Option<Entry<G::State>>>,
     search: u32,
     moves: Vec<Move>,
-    /// The moves of every node on the current line, each with its rank and result.
-    children: Vec<(i32, Move, G::State)>,
+    /// The moves of every node on the current line, each with its rank.
+    children: Vec<(i32, Move)>,
     /// How many lines have stopped at the horizon.
     horizons: u64,
     budget: Budget,
@@ -166,8 +166,8 @@ impl<G: Game> Minimax<G> {
         push_children(position, entry.map(|entry| entry.best), &mut self.moves, &mut self.children);
         let (mut best, mut best_score) = (self.children[first].1, -INFINITY);
         for index in first..self.children.len() {
-            let (_, mv, next) = self.children[index];
-            position.push_known(mv, next);
+            let (_, mv) = self.children[index];
+            position.push(mv);
             let score = self.score_for(mover, position, depth - 1, alpha.max(best_score), beta)?;
             position.pop();
             if score > best_score {
@@ -189,13 +189,13 @@ impl<G: Game> Minimax<G> {
     }
 }
 
-/// Appends a position's moves, each with its rank and result: `guess` first, then extra turns,
+/// Appends a position's moves, each with its rank: `guess` first, then extra turns,
 /// then by stones won. `moves` is working memory.
 pub fn push_children<G: Game>(
     position: &Position<G>,
     guess: Option<Move>,
     moves: &mut Vec<Move>,
-    children: &mut Vec<(i32, Move, G::State)>,
+    children: &mut Vec<(i32, Move)>,
 ) {
     let (game, state, mover) = (position.game(), position.state(), position.mover());
     let first = children.len();
@@ -205,7 +205,7 @@ pub fn push_children<G: Game>(
         let next = game.play(state, mv);
         let lead = mover.sees(game.mover(&next), game.advantage(&next));
         let again = i32::from(game.mover(&next) == mover);
-        (if guess == Some(mv) { INFINITY } else { lead + 1000 * again }, mv, next)
+        (if guess == Some(mv) { INFINITY } else { lead + 1000 * again }, mv)
     }));
     children[first..].sort_by_key(|child| -child.0);
 }

@@ -134,7 +134,7 @@ struct Attempt<'a, G: Game> {
     past: Option<(G::State, Context)>,
     moves: Vec<Move>,
     /// The moves of every node on the current line, each with its rank and result.
-    children: Vec<(i32, Move, G::State)>,
+    children: Vec<(i32, Move)>,
 }
 
 impl<G: Game> Attempt<'_, G> {
@@ -216,8 +216,8 @@ impl<G: Game> Attempt<'_, G> {
         push_children(position, guess, &mut self.moves, &mut self.children);
         let mut refutation = Some(Proof { holds: false, height: 0, needs_history: false });
         for index in first..self.children.len() {
-            let (_, mv, next) = self.children[index];
-            position.push_known(mv, next);
+            let (_, mv) = self.children[index];
+            position.push(mv);
             let is_again = position.mover() == mover;
             let reply =
                 self.test(position, if is_again { target } else { 1 - target }, depth - 1)?;

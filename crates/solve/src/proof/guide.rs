@@ -64,7 +64,7 @@ impl<G: Game> Guide<'_, G> {
         let Some(kernel) = self.kernel else {
             let mut children = Vec::new();
             push_children(position, None, &mut Vec::new(), &mut children);
-            let moves = children.into_iter().map(|(_, mv, _)| mv).collect();
+            let moves = children.into_iter().map(|(_, mv)| mv).collect();
             return Ok(Some(Advice::Try { moves, is_sure: false }));
         };
         let first = if is_ours { FIRST_SIMULATIONS.unbounded_shr(depth / 2) } else { 0 };
