@@ -6,7 +6,7 @@ use crc32fast::Hasher;
 use crate::Sandbox;
 
 /// The part that every processor shares. A commit that means to change it says so.
-const PORTABLE: u32 = 0x2885_ff77;
+const PORTABLE: u32 = 0xe1c8_3c76;
 
 /// Rules, solvers, minimax and random streams, which use whole numbers alone.
 const EXACT: &[&str] = &[
