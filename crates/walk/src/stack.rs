@@ -1,9 +1,9 @@
 //! The order of a walk: depth first, a batch of positions at a time.
 //!
-//! It is an AND/OR search. A position of ours holds if one of its advised moves does, and a position
-//! of the defender's if all its moves do. Each level of the stack is a batch, with the children that
-//! wait below it. All of it is plain data that one thread changes, so a walk is the same on any
-//! number of threads and can be saved between any two steps.
+//! It is an AND/OR search. A position of ours holds if one of its advised moves does, and a
+//! position of the defender's if all its moves do. Each level of the stack is a batch, with the
+//! children that wait below it. All of it is plain data that one thread changes, so a walk is the
+//! same on any number of threads and can be saved between any two steps.
 
 use std::collections::VecDeque;
 
@@ -250,7 +250,8 @@ impl Stack {
             self.abandon_below(depth);
         }
         self.report(depth - 1, parent, holds, (height, work), terms);
-        // The failure that answers a question is not kept, so that a later one finds its whole line.
+        // The failure that answers a question is not kept, so that a later one finds its whole
+        // line.
         if !is_capped && !matches!(self.answer, Some(Answer::Fails(_))) {
             let entry = Entry { holds, height, work: work.ilog2() as u8 };
             terms.table.insert(key, entry, terms.table_capacity);

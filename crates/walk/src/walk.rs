@@ -27,6 +27,8 @@ const BAR_INTERVAL: Duration = Duration::from_millis(250);
 const NEWS_INTERVAL: Duration = Duration::from_secs(30);
 /// A half-written file that has lain this long is a killed process's.
 const ABANDONED: Duration = Duration::from_secs(600);
+/// With less of the tree settled, an estimate could be wrong by any factor.
+const LEAST_ESTIMATED: f64 = 0.001;
 /// The tag of what is known from outside the walk.
 const RECALLED: u8 = u8::MAX;
 /// What an entry of the book may take, while the map grows.
@@ -110,9 +112,11 @@ impl Walk {
         }
     }
 
-    /// What tells one walk's file from another's: the game's rules, and all else that is in `terms`.
+    /// What tells one walk's file from another's: the game's rules, and all else that is in
+    /// `terms`.
     pub fn subject<G: Game>(game: &G, terms: &impl Hash) -> Key {
-        // Some random games stand for the rules, which a user's own program may change under one id.
+        // Some random games stand for the rules, which a user's own program may change under one
+        // id.
         let mut random = Stream::new(0, Purpose::Conformance, &[]);
         let mut games = Vec::new();
         for _ in 0..20 {
@@ -190,7 +194,7 @@ impl Walk {
     /// A rough estimate for the question under way, once part of it is settled.
     pub fn seconds_left(&self) -> Option<f64> {
         let done = self.work.stack.share_done();
-        (done > 0.0).then(|| self.work.time.as_secs_f64() * (1.0 - done) / done)
+        (done >= LEAST_ESTIMATED).then(|| self.work.time.as_secs_f64() * (1.0 - done) / done)
     }
 
     /// The lines of the question under way that are not settled.
@@ -300,10 +304,14 @@ impl Walk {
             let done = (1000.0 * self.work.stack.share_done()) as u64;
             self.progress.task(self.task, done.min(999), 1000);
         }
-        if news && let Some(left) = self.seconds_left() {
+        if news {
             self.due[2] = now + NEWS_INTERVAL;
-            let (examined, left) = (thousands(self.work.examined), duration::format(left));
-            self.progress.notice(&format!("{examined} positions so far; roughly {left} left."));
+            let left = match self.seconds_left() {
+                Some(left) => format!("roughly {} left", duration::format(left)),
+                None => String::from("too early for an estimate"),
+            };
+            let examined = thousands(self.work.examined);
+            self.progress.notice(&format!("{examined} positions so far; {left}."));
         }
         if save { self.save() } else { Ok(()) }
     }
