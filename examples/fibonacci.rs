@@ -83,8 +83,8 @@ impl Game for Fibonacci {
     }
 }
 
-/// Whinihan's rule. Write the stones as a sum of Fibonacci numbers, taking the largest that fits each
-/// time. The mover wins if the last of them may be taken.
+/// Whinihan's rule. Write the stones as a sum of Fibonacci numbers, taking the largest that fits
+/// each time. The mover wins if the last of them may be taken.
 struct Zeckendorf;
 
 impl Oracle<Fibonacci> for Zeckendorf {

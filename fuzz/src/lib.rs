@@ -1,5 +1,5 @@
-//! A check for each parser that holds for any bytes. `fuzz/run` searches for bytes that break one, and
-//! the tests here try seeded mutations of valid input.
+//! A check for each parser that holds for any bytes. `fuzz/run` searches for bytes that break one,
+//! and the tests here try seeded mutations of valid input.
 
 use std::str::FromStr;
 use std::sync::LazyLock;

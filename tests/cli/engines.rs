@@ -33,7 +33,8 @@ fn an_engine_is_rated_like_the_player_inside_when_openings_repeat() {
 
 #[test]
 fn the_engine_speaks_the_dialect_and_survives_nonsense() {
-    let script = "uci\nisready\nsetoption name Hash value 8\nposition startpos moves CF\ngo depth 2\n\
+    let script = "uci\nisready\nsetoption name Hash value 8\nposition startpos moves CF\ngo depth \
+        2\n\
         position fen 1-2\ngo\nhello\nposition fen 0-0-0-0-0-1-1-0-0-0-0-0-23-23-S\ngo infinite\nstop\n\
         position fen 0-0-0-0-0-1-1-0-0-0-0-0-23-23-S moves F\ngo movetime 5\n";
     let (output, _) = Sandbox::new().run("engine kalah:6x4 minimax:6", script);

@@ -200,7 +200,8 @@ mod processes {
         let options = "echo option name Hash type spin default 1 min 1 max 99; \
             echo option name EngineTurn type combo default south var south var north";
         let script = format!(
-            "while read line; do echo \"$line\" >> sent; case $line in uci) {options}; echo uciok;; \
+            "while read line; do echo \"$line\" >> sent; case $line in uci) {options}; echo \
+             uciok;; \
             isready) echo readyok;; go*) {on_go}; echo bestmove A;; esac; done"
         );
         cairn.write("engine.sh", script);

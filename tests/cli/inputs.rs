@@ -45,7 +45,9 @@ fn layouts(csv: &str) -> Vec<Vec<u8>> {
 fn positions_and_records_read_alike_however_they_were_saved() {
     let cairn = Sandbox::new();
     let positions = "2-2-2-2-2-2-0-0-S\n0-3-3-2-2-2-0-0-N\n";
-    let pgn = "[Event \"?\"]\n[Result \"0-1\"]\n\n1. 87(10) 87(10) 2. 22 99(22)\n3. 23 12(24) 4. 68х 0-1\n\n".repeat(2);
+    let pgn = "[Event \"?\"]\n[Result \"0-1\"]\n\n1. 87(10) 87(10) 2. 22 99(22)\n3. 23 12(24) 4. \
+        68х 0-1\n\n"
+        .repeat(2);
     let kinds = [
         ("solve kalah:3x2 --positions f", positions, encodings(positions)),
         (

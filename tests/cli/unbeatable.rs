@@ -115,7 +115,8 @@ fn a_run_that_is_killed_again_and_again_ends_with_the_same_network() {
     train_young(&cairn, "kalah:4x3");
     let train = |run: &str, threads: u64| {
         format!(
-            "train kalah:4x3 {YOUNG} {QUIET} --until unbeatable --openings 1 --out {run} --threads {threads}"
+            "train kalah:4x3 {YOUNG} {QUIET} --until unbeatable --openings 1 --out {run} \
+             --threads {threads}"
         )
     };
     for kill in 1..=5 {

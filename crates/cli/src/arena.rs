@@ -22,10 +22,12 @@ pub struct Args {
     /// Two or more players; RUN/checkpoints@N stands for all of a run's saved models
     #[arg(required = true, value_name = "PLAYER")]
     players: Vec<String>,
-    /// Openings in each match, each played from both seats [default: 100; with --sprt, at most 5000, or 300 balanced]
+    /// Openings in each match, each played from both seats [default: 100; with --sprt, at most
+    /// 5000, or 300 balanced]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pairs: Option<u32>,
-    /// Save the games, results, charts and report in this new folder; after Ctrl-C, the same command resumes
+    /// Save the games, results, charts and report in this new folder; after Ctrl-C, the same
+    /// command resumes
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The player whose Elo is 0 [default: random, or else the last]
@@ -41,7 +43,8 @@ pub struct Args {
     #[arg(long)]
     sprt: bool,
     /// The gain in Elo that --sprt should detect
-    #[arg(long, value_name = "ELO", default_value_t = 20, requires = "sprt", value_parser = clap::value_parser!(u16).range(1..=400))]
+    #[arg(long, value_name = "ELO", default_value_t = 20, requires = "sprt")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=400))]
     sprt_elo: u16,
     #[command(flatten)]
     engine: EngineArgs,

@@ -8,7 +8,8 @@ use crate::progress;
 
 #[derive(clap::Args)]
 pub struct ClusterArgs {
-    /// Leave the games to the workers of a NATS server, as nats://HOST:PORT; see `cairn worker` [default with no URL: NATS_URL]
+    /// Leave the games to the workers of a NATS server, as nats://HOST:PORT; see `cairn worker`
+    /// [default with no URL: NATS_URL]
     #[arg(long, value_name = "URL")]
     cluster: Option<Option<String>>,
 }

@@ -27,9 +27,8 @@ pub enum Command {
     #[command(after_help = "Example:\n  cairn games")]
     Games,
     /// Print a completion script for a shell
-    #[command(
-        after_help = "Example:\n  cairn completions bash > ~/.local/share/bash-completion/completions/cairn"
-    )]
+    #[command(after_help = "Example:
+  cairn completions bash > ~/.local/share/bash-completion/completions/cairn")]
     Completions {
         /// The shell to complete for
         shell: clap_complete::Shell,

@@ -23,12 +23,14 @@ pub struct Global {
     #[arg(long, global = true, value_name = "N")]
     pub seed: Option<u64>,
     /// Threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
     /// Most memory for the exact solver and for walking defences [default: 4GB]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_memory)]
     pub memory: Option<u64>,
-    /// The encoding of records, positions and settings files, such as windows-1251 [default: UTF-8, or UTF-16 with a byte-order mark]
+    /// The encoding of records, positions and settings files, such as windows-1251 [default: UTF-8,
+    /// or UTF-16 with a byte-order mark]
     #[arg(long, global = true, value_name = "NAME", value_parser = parse_encoding)]
     encoding: Option<&'static Encoding>,
     /// `cairn`, or the name of the game that a user's own program adds.
@@ -157,7 +159,8 @@ pub struct SolverArgs {
     /// Most time to solve one position [default: 1h in solve, and else 1m]
     #[arg(long, value_name = "TIME", value_parser = duration::parse)]
     time: Option<Duration>,
-    /// Most nodes to solve one position [default: no limit with --time, or else what suits the game]
+    /// Most nodes to solve one position [default: no limit with --time, or else what suits the
+    /// game]
     #[arg(long, value_name = "N")]
     nodes: Option<u64>,
 }

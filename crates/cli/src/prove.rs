@@ -26,7 +26,8 @@ pub struct ProveArgs {
     /// Prove a final margin of at least this many stones; 0 is at least a draw
     #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     margin: i16,
-    /// The model that chooses the moves to try: a file, a run folder, builtin or none [default: builtin if one fits]
+    /// The model that chooses the moves to try: a file, a run folder, builtin or none [default:
+    /// builtin if one fits]
     #[arg(long, value_name = "MODEL")]
     guide: Option<String>,
     /// Time for this call, such as 10m or 8h [default: until Ctrl-C]
@@ -105,7 +106,8 @@ impl VerifyArgs {
             let [positions, searched] = [result.positions, result.searched].map(thousands);
             let claim = claim(result.margin);
             say!(
-                "Valid: in {game}, the mover can force {claim} in {position} ({positions} positions)."
+                "Valid: in {game}, the mover can force {claim} in {position} ({positions} \
+                 positions)."
             )?;
             say!("Exact search settled {searched} of them.")?;
             if let Some(stones) = result.table_stones {

@@ -88,7 +88,8 @@ impl Args {
         }
         let verb = if run.interrupted { "Stopped and saved" } else { "Saved" };
         say!(
-            "{verb} at iteration {iteration}; the same command resumes. Charts: {folder}/report.html"
+            "{verb} at iteration {iteration}; the same command resumes. Charts: \
+             {folder}/report.html"
         )
     }
 }

@@ -113,8 +113,8 @@ impl fmt::Display for Address {
 
 /// No error quotes the URL, since a slip can put a password anywhere in it.
 fn split(url: &str) -> Result<(ServerAddr, Option<Login>)> {
-    const FORM: &str = "a cluster has one server, given as nats://HOST:PORT or tls://HOST:PORT, with \
-                        any USER:PASSWORD@ or TOKEN@ before the host";
+    const FORM: &str = "a cluster has one server, given as nats://HOST:PORT or tls://HOST:PORT, \
+        with any USER:PASSWORD@ or TOKEN@ before the host";
     let url = url.trim();
     let scheme = SERVER_SCHEMES.into_iter().find(|scheme| url.starts_with(scheme));
     let rest = &url[scheme.map_or(0, str::len)..];

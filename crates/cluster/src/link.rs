@@ -188,7 +188,8 @@ fn refusal(address: &Address, cause: &ConnectError) -> Option<Error> {
     };
     let reason = match cause.kind() {
         _ if is_tls && cause.to_string().contains("CaUsedAsEndEntity") => String::from(
-            "shows an authority's certificate as its own (CaUsedAsEndEntity), as a plain `openssl req -x509` makes it. Make it with `-addext basicConstraints=critical,CA:FALSE`",
+            "shows an authority's certificate as its own (CaUsedAsEndEntity), as a plain `openssl \
+             req -x509` makes it. Make it with `-addext basicConstraints=critical,CA:FALSE`",
         ),
         _ if is_tls => format!(
             "cannot be reached securely ({cause}). NATS_CA names the certificate to trust, and \

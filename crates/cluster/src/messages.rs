@@ -75,7 +75,8 @@ pub enum JobResult {
     /// Its encoded result.
     Done(Vec<u8>),
     Failed(String),
-    /// The worker is leaving. The queue would count a refusal against the job, so the run posts it anew.
+    /// The worker is leaving. The queue would count a refusal against the job, so the run posts it
+    /// anew.
     HandedBack,
 }
 

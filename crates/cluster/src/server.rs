@@ -96,7 +96,10 @@ impl Server {
                 }
                 Err(Setback::Refused(cause)) => {
                     let refusals = self.refusals.fetch_add(1, Relaxed) + 1;
-                    require!(refusals < MAX_REFUSALS, Cluster: "the server at {address} cannot be used: {cause}");
+                    require!(
+                        refusals < MAX_REFUSALS,
+                        Cluster: "the server at {address} cannot be used: {cause}"
+                    );
                     self.wait_for(format!("the server at {address} ({cause})"));
                 }
                 Err(Setback::Absent(cause)) => self.wait_for(format!(

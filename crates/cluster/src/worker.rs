@@ -76,9 +76,10 @@ impl<'a> Worker<'a> {
             self.finish(leaving.replace((lease, has_result)));
             let Some(result) = result else { continue };
             let failure = result.as_ref().err().cloned();
-            let _ = report.send(
-                result.map_or_else(|error| JobResult::Failed(error.to_string()), JobResult::Done),
-            );
+            let _ = report.send(match result {
+                Ok(done) => JobResult::Done(done),
+                Err(error) => JobResult::Failed(error.to_string()),
+            });
             if let Some(error) = failure {
                 self.server.progress.notice(&format!("A job failed: {error}."));
                 // Lets another worker have the job when it comes round again.

@@ -23,7 +23,8 @@ pub const DEFAULT_PLY_CAP: usize = 10_000;
 /// - Positions and moves read back from their notation.
 /// - Positions with equal [encodings](Self::encode) have equal legal moves, and each of those moves
 ///   leads to the same result or again to equal encodings.
-/// - In a game with a [`score`](Self::score), banked stones stay banked, and with the stones in play
+/// - In a game with a [`score`](Self::score), banked stones stay banked, and with the stones in
+/// play
 ///   they add up to a constant. Its endings are [scored](Ending::scored), and no other game's are.
 pub trait Game: Clone + Send + Sync + 'static {
     /// A position, the mover included. Keep it small: search copies one for each node.
@@ -77,7 +78,8 @@ pub trait Game: Clone + Send + Sync + 'static {
         self.format_position(state)
     }
 
-    /// The position for the browser, with `moves`, which are legal, to click. By default, its diagram.
+    /// The position for the browser, with `moves`, which are legal, to click. By default, its
+    /// diagram.
     fn picture(&self, state: &Self::State, _moves: &[Move]) -> Picture {
         Picture::Text(self.diagram(state))
     }

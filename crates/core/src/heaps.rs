@@ -17,7 +17,8 @@ pub struct HeapMove {
     pub larger: usize,
 }
 
-/// The numbers of the moves in a game of independent heaps. [`Layout::of_heaps`](crate::Layout::of_heaps) takes it.
+/// The numbers of the moves in a game of independent heaps.
+/// [`Layout::of_heaps`](crate::Layout::of_heaps) takes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HeapMoves(Numbering);
 

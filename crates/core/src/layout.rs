@@ -37,11 +37,11 @@ impl Layout {
         }
     }
 
-    /// For a game of independent heaps of up to `largest` stones, which the `heaps` network can then
-    /// learn. Models are shared among games with the same `rule`, whatever their sizes.
+    /// For a game of independent heaps of up to `largest` stones, which the `heaps` network can
+    /// then learn. Models are shared among games with the same `rule`, whatever their sizes.
     ///
-    /// [`encode`](crate::Game::encode) writes the sizes of the heaps that are not empty, in order, and
-    /// then zeros.
+    /// [`encode`](crate::Game::encode) writes the sizes of the heaps that are not empty, in order,
+    /// and then zeros.
     pub fn of_heaps(largest: u16, moves: HeapMoves, rule: impl Into<String>) -> Self {
         let stones = moves.splitting_stones().unwrap_or(0);
         let sizes = (1..=stones).rev().map(|room| room.min(largest.into()) as u16);

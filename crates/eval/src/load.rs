@@ -15,14 +15,16 @@ use crate::spec::Spec;
 const ENGINE_TIME: Duration = Duration::from_millis(200);
 
 /// The player that the command would make of `spec`: `random`, `minimax:6`, `alphabeta:8`,
-/// `mcts:400`, `perfect`, `level:3`, `builtin@100`, a model's path with `@100` or `@50ms`, or `uci:COMMAND`.
+/// `mcts:400`, `perfect`, `level:3`, `builtin@100`, a model's path with `@100` or `@50ms`, or
+/// `uci:COMMAND`.
 ///
 /// A `uci:` spec runs its command, so do not pass text that you do not trust.
 pub fn load_player<G: Game>(solver: &Solver<G>, spec: &str) -> Result<Player<G>> {
     load(solver, spec, Limits::time(ENGINE_TIME))
 }
 
-/// The players of `specs`. `engine` is what a `uci:` player gets for each move, if the user set that.
+/// The players of `specs`. `engine` is what a `uci:` player gets for each move, if the user set
+/// that.
 pub fn load_players<G: Game>(
     solver: &Solver<G>,
     specs: &[String],

@@ -82,7 +82,8 @@ impl<G: Game> Player<G> {
     }
 
     /// An agent of your own: `choose` is given unfinished positions, and returns a move for each in
-    /// the game's notation. [`exploit`](crate::exploit) trusts it to answer a position alike each time.
+    /// the game's notation. [`exploit`](crate::exploit) trusts it to answer a position alike each
+    /// time.
     pub fn function(
         game: &G,
         choose: impl Fn(&[Position<G>]) -> Result<Vec<String>> + Send + Sync + 'static,

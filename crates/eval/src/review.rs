@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use crate::player::Player;
 
-/// Going back from the end, the oracle is asked until it fails this often in a row beyond its reach.
+/// Going back from the end, the oracle is asked until it fails this often in a row beyond its
+/// reach.
 const PATIENCE: usize = 2;
 /// What the player's value, from -1 to 1, must lose for a move to be a mistake, and a blunder.
 const MISTAKE: f32 = 0.3;

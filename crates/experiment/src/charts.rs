@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use cairn_report::Report;
 use cairn_train::Event;
 
-/// Charts are redrawn this often, or less as the call goes on and if they would take more than their share of the time.
+/// Charts are redrawn this often, or less as the call goes on and if they would take more than
+/// their share of the time.
 const INTERVAL: Duration = Duration::from_secs(15);
 const TIME_SHARE: f64 = 0.03;
 /// The wait is at least this share of the call so far, up to `LONGEST`.

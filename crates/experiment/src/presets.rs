@@ -41,7 +41,8 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     search.simulations = 32;
     search.mixmax = 0.0;
     search.policy_temperature = 1.0;
-    // Every move of a lost position is equally bad, and rescaling would turn their noise into a target.
+    // Every move of a lost position is equally bad, and rescaling would turn their noise into a
+    // target.
     search.value_floor = 2.0;
 
     selfplay.opening_plies = 0;

@@ -101,8 +101,8 @@ impl<G: Game> Trainer<G> {
         self
     }
 
-    /// Trains until no defence beats the network alone: from the start, and after every opening of up
-    /// to `openings` plies. [`Run::unbeatable`] says whether it got there.
+    /// Trains until no defence beats the network alone: from the start, and after every opening of
+    /// up to `openings` plies. [`Run::unbeatable`] says whether it got there.
     pub fn until_unbeatable(self, openings: usize) -> Self {
         self.set("adversary.enabled", true).set("adversary.openings", openings)
     }

@@ -33,13 +33,15 @@ impl Size {
     ) -> Result<(Board, &'a [&'a str])> {
         require!(
             !text.contains('/'),
-            "`{}` looks like PlayStrategy's FEN, which Cairn does not read; write South's pits, North's, both stores and the mover, as in {example}",
+            "`{}` looks like PlayStrategy's FEN, which Cairn does not read; write South's pits, \
+             North's, both stores and the mover, as in {example}",
             excerpt(text)
         );
         let counts = 2 * self.pits + 2;
         require!(
             [counts + 1, counts + 1 + extra].contains(&fields.len()),
-            "`{}` has {} fields; a {self} position has {} pits, 2 stores and the mover, as in {example}",
+            "`{}` has {} fields; a {self} position has {} pits, 2 stores and the mover, as in \
+             {example}",
             excerpt(text),
             fields.len(),
             2 * self.pits

@@ -17,28 +17,32 @@ pub const CATALOGUE: &[Listing<'static>] = &[
     Listing {
         name: "nim",
         example: "nim:1,3,5,7",
-        description: "Take stones from one heap, any number or as take= lists; the last move wins, or in misere loses",
+        description: "Take stones from one heap, any number or as take= lists; the last move \
+            wins, or in misere loses",
         options: &["misere", "take=1,3,4"],
         limits: "128 heaps of up to 15, 64 of up to 255, or 32 larger ones; 30,000 stones in all",
     },
     Listing {
         name: "kayles",
         example: "kayles:20,20,20",
-        description: "Take one or two stones from anywhere in a heap, which may split it: the octal game 0.77",
+        description: "Take one or two stones from anywhere in a heap, which may split it: the \
+            octal game 0.77",
         options: &["misere"],
         limits: ANY_HEAPS,
     },
     Listing {
         name: "dawson",
         example: "dawson:20,20,20",
-        description: "Dawson's chess: take a stone with its neighbours in the heap; the octal game 0.137",
+        description: "Dawson's chess: take a stone with its neighbours in the heap; the octal \
+            game 0.137",
         options: &["misere"],
         limits: ANY_HEAPS,
     },
     Listing {
         name: "octal",
         example: "octal:0.07:20,20,20",
-        description: "Digit k of the code says what taking k stones may leave: 1 nothing, 2 one heap, 4 two",
+        description: "Digit k of the code says what taking k stones may leave: 1 nothing, 2 one \
+            heap, 4 two",
         options: &["misere"],
         limits: "60 digits; 1,024 stones and heaps together",
     },
@@ -52,7 +56,8 @@ pub const CATALOGUE: &[Listing<'static>] = &[
     Listing {
         name: "kalah",
         example: "kalah:6x4",
-        description: "Pits a side x stones a pit, 6x6 by default; empty-capture banks a stone that faces an empty pit",
+        description: "Pits a side x stones a pit, 6x6 by default; empty-capture banks a stone \
+            that faces an empty pit",
         options: &["empty-capture"],
         limits: ANY_BOARD,
     },
@@ -66,7 +71,8 @@ pub const CATALOGUE: &[Listing<'static>] = &[
     Listing {
         name: "awari",
         example: "awari:6x4",
-        description: "Oware as it was solved: no starving move while there is another, and a cycle splits the stones",
+        description: "Oware as it was solved: no starving move while there is another, and a \
+            cycle splits the stones",
         options: &[],
         limits: ANY_BOARD,
     },
@@ -87,7 +93,8 @@ pub const CATALOGUE: &[Listing<'static>] = &[
     Listing {
         name: "toguz-ad",
         example: "toguz-ad",
-        description: "A reconstruction from 1874: Togyzkumalak in which each player opens from pit 1",
+        description: "A reconstruction from 1874: Togyzkumalak in which each player opens from \
+            pit 1",
         options: &[],
         limits: "9x9 alone",
     },

@@ -143,7 +143,8 @@ impl CsvTable {
             // Under a lone header, the commas of an unquoted Nim position are not separators.
             require!(
                 is_alone || filled <= self.header.len(),
-                "line {line} has {filled} cells under a header of {}; put quotes round a cell that has commas",
+                "line {line} has {filled} cells under a header of {}; put quotes round a cell \
+                 that has commas",
                 self.header.len()
             );
             let end = if is_alone { filled } else { columns[0] + 1 };

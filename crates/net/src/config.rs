@@ -40,7 +40,8 @@ config! {
         kind: NetKind = NetKind::Mlp, OneOf(NetKind::NAMES);
         /// Units in the first layer, or channels in the product
         width: usize = 512, Between(1.0, MAX_WIDTH as f64);
-        /// Hidden width x width layers. Set it to 2 or so if you lower the width to the neck's or below
+        /// Hidden width x width layers. Set it to 2 or so if you lower the width to the neck's or
+        /// below
         depth: usize = 0, Between(0.0, MAX_DEPTH as f64);
         /// An `mlp` that is wider than this then narrows to it, in one more layer
         neck: usize = 128, Between(1.0, MAX_WIDTH as f64);
@@ -50,14 +51,14 @@ config! {
         lead: Lead = Lead::Both, OneOf(&["input", "result", "both"]);
         /// How an `mlp` reads a count
         input: InputCode = InputCode::OneHot, OneOf(&["one-hot", "thermometer", "place-value"]);
-        /// Counts up to this get a feature each. Larger ones share the last, beside the plain count.
-        /// Not for `place-value`
+        /// Counts up to this get a feature each. Larger ones share the last, beside the plain
+        /// count. Not for `place-value`
         levels: u16 = 16, Between(1.0, 255.0);
         /// For `place-value`: the radix of each place from the lowest, coming round again. The
         /// Babylonian is `[10, 6]`
         radices: Vec<u16> = vec![2], Between(2.0, 255.0);
-        /// An `mlp`'s second layer also gets a learned row for every two cells and their counts. This
-        /// many counts are told apart; 0 is off
+        /// An `mlp`'s second layer also gets a learned row for every two cells and their counts.
+        /// This many counts are told apart; 0 is off
         pairs: u16 = 0, Between(0.0, 255.0);
         /// Whether an `mlp` also learns the margin that each move leads to. Only the loss reads it
         move_margins: bool = false, Anything;

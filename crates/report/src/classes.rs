@@ -110,7 +110,8 @@ fn beside_grundy(title: &str, classes: &[Vec<usize>], grundy: &[u32]) -> Table {
         |sizes: &[usize], number: u32| sizes.iter().filter(|&&size| grundy[size] == number).count();
     let (mut rows, mut agreeing) = (Vec::new(), 0);
     for (class, sizes) in classes.iter().enumerate() {
-        // A class stands for its commonest number, and a number's home is the class with most of it.
+        // A class stands for its commonest number, and a number's home is the class with most of
+        // it.
         let number = grundy[sizes[argmax(sizes.iter().map(|&size| count(sizes, grundy[size])))]];
         let home = argmax(classes.iter().map(|sizes| count(sizes, number)));
         let mut faults = Vec::new();

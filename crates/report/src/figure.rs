@@ -1,4 +1,5 @@
-//! What all charts share: the frame, the font, the colours, and the three forms that each is saved in.
+//! What all charts share: the frame, the font, the colours, and the three forms that each is saved
+//! in.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -50,7 +50,9 @@ impl Table {
                 @if !self.rows.is_empty() {
                     div.scroll { table {
                         thead { tr { @for name in &self.header { th { (name) } } } }
-                        tbody { @for row in &self.rows { tr { @for cell in row { td { (cell) } } } } }
+                        tbody {
+                            @for row in &self.rows { tr { @for cell in row { td { (cell) } } } }
+                        }
                     } }
                 }
             }
@@ -78,19 +80,27 @@ pub fn html(sections: &[Section], charts: &[Vec<Rendered>]) -> String {
                 @for (section, charts) in sections.iter().zip(charts) {
                     section {
                         h1 { (section.title) }
-                        dl { @for (label, value) in &section.facts { div { dt { (label) } dd { (value) } } } }
+                        dl {
+                            @for (label, value) in &section.facts {
+                                div { dt { (label) } dd { (value) } }
+                            }
+                        }
                         @for remark in &section.remarks { p { (remark) } }
                         @if let Some(viewer) = &section.viewer { (viewer) }
                         div.charts {
                             @for (figure, chart) in section.figures.iter().zip(charts) {
                                 // plotters has escaped the text in it.
-                                figure role="img" aria-label=(figure.title) { (PreEscaped(&chart.svg)) }
+                                figure role="img" aria-label=(figure.title) {
+                                    (PreEscaped(&chart.svg))
+                                }
                             }
                         }
                         @for table in &section.tables { (table.markup()) }
                     }
                 }
-                footer { "Made by Cairn. Each chart is also in the charts folder, as SVG, PNG and CSV." }
+                footer {
+                    "Made by Cairn. Each chart is also in the charts folder, as SVG, PNG and CSV."
+                }
             }
         }
     };

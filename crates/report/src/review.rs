@@ -1,4 +1,5 @@
-//! The page on reviewed games: a board to step through, how each game swung, and what each move cost.
+//! The page on reviewed games: a board to step through, how each game swung, and what each move
+//! cost.
 
 use std::path::{Path, PathBuf};
 

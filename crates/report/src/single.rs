@@ -66,7 +66,10 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
             .push(String::from("No iteration has been logged yet, so there is nothing to chart."));
     }
     if run.accuracy.is_empty() && !run.metrics.is_empty() && run.config.evaluation.positions > 0 {
-        section.remarks.push(String::from("No oracle solves this game's positions, so the charts show strength alone, and no accuracy."));
+        section.remarks.push(String::from(
+            "No oracle solves this game's positions, so the charts \
+            show strength alone, and no accuracy.",
+        ));
     }
     section.tables.extend(results_table(run));
     let config = run.config.flat().into_iter().map(|(key, value)| vec![key, value.to_string()]);
@@ -170,7 +173,8 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
             "value-error",
             "Error of the value",
             String::from(
-                "Against the exact result, from -1 to 1, with wins, draws and losses weighted equally.",
+                "Against the exact result, from -1 to 1, with wins, draws and losses weighted \
+                 equally.",
             ),
             Lines::new("mean absolute error", &[0.0], errors),
         ),
@@ -300,7 +304,8 @@ fn training_figures(run: &Run) -> [Option<Figure>; 2] {
             "losses",
             "Training losses",
             String::from(
-                "Cross-entropy in nats for the policy and the result; squared error for any margin.",
+                "Cross-entropy in nats for the policy and the result; squared error for any \
+                 margin.",
             ),
             Lines::new("loss per sample", &[0.0], losses),
         ),

@@ -21,7 +21,8 @@ pub fn current_name(key: &str) -> &str {
     }
 }
 
-/// Only settings that Cairn stored name their format, so those that a person wrote stay as they are.
+/// Only settings that Cairn stored name their format, so those that a person wrote stay as they
+/// are.
 pub fn migrate(entries: &mut Vec<(String, Value)>) {
     if entries.iter().any(|(key, _)| key == "version") {
         entries.retain(|(key, _)| !REMOVED.contains(&key.as_str()));

@@ -10,7 +10,8 @@ config! {
     /// The games that a run learns from.
     #[derive(Copy)]
     pub struct SelfPlayConfig {
-        /// Games in an iteration. Each 64 can use a core, so raise it on a large machine or a cluster
+        /// Games in an iteration. Each 64 can use a core, so raise it on a large machine or a
+        /// cluster
         games: usize = 1024, Between(1.0, 250_000.0);
         /// The share of games that begin from smaller, random heaps. A sowing game always begins at
         /// its start
@@ -22,7 +23,8 @@ config! {
         /// PUCT: a game's moves are drawn by `search.temperature` for this many plies, and are then
         /// the best
         sampled_plies: usize = 10_000, Between(0.0, 1e6);
-        /// A game is left unfinished after this many searches, so that more of them are near its start
+        /// A game is left unfinished after this many searches, so that more of them are near its
+        /// start
         searches: usize = 1_000_000, Between(1.0, 1e6);
         /// The share of all boards, drawn by the seed, that never become samples, whatever their
         /// stores. Accuracy on them is logged apart
@@ -63,8 +65,8 @@ config! {
         buffer: usize = 2_000_000, Between(1.0, 1e8);
         /// Below that, it holds this share of all samples so far
         buffer_share: f32 = 0.25, Between(0.0, 1.0);
-        /// 1 trains on one iteration's games while the next one's are played. 0 plays first and then
-        /// trains, which leaves workers idle
+        /// 1 trains on one iteration's games while the next one's are played. 0 plays first and
+        /// then trains, which leaves workers idle
         lag: u8 = 1, Between(0.0, 1.0);
     }
 }
@@ -115,16 +117,17 @@ config! {
     /// Measuring the run. None of it reaches the learner.
     pub struct EvaluationConfig {
         /// Any players but `uci:`
-        opponents: Vec<String> = ["random", "minimax:2", "minimax:4", "minimax:6"].map(String::from).into(), Anything;
+        opponents: Vec<String> =
+            ["random", "minimax:2", "minimax:4", "minimax:6"].map(String::from).into(), Anything;
         /// Openings against each opponent, each played from both seats; 0 is off
         pairs: usize = 50, Between(0.0, 1e5);
         /// The checkpoint's search in matches and in accuracy
         simulations: u32 = 32, Between(0.0, MAX_SIMULATIONS as f64);
-        /// Test positions at first; 0 is off. The network alone is tested on all of a small game's, and
-        /// on all of a shipped set
+        /// Test positions at first; 0 is off. The network alone is tested on all of a small game's,
+        /// and on all of a shipped set
         positions: usize = 1000, Between(0.0, 1e6);
-        /// Test positions have at most this many stones in play; 0 leaves it to the oracle. Any other
-        /// value also makes a game with no dependable oracle try
+        /// Test positions have at most this many stones in play; 0 leaves it to the oracle. Any
+        /// other value also makes a game with no dependable oracle try
         stones: u32 = 0, Between(0.0, 1e6);
         /// The budget for solving one test position, and for one opponent's move
         nodes: u64 = 200_000_000, Between(1.0, 1e15);

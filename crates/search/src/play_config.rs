@@ -152,9 +152,8 @@ impl PlayConfig {
 
 /// PUCT without noise, which can stop at any moment.
 impl From<PlayConfig> for SearchConfig {
-    fn from(
-        PlayConfig { cpuct, mixmax, policy_temperature, margin_weight, temperature, .. }: PlayConfig,
-    ) -> Self {
+    fn from(play: PlayConfig) -> Self {
+        let PlayConfig { cpuct, mixmax, policy_temperature, margin_weight, temperature, .. } = play;
         Self {
             kind: SearchKind::Puct,
             simulations: 0,

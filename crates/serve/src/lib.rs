@@ -1,4 +1,5 @@
-//! A board in the browser: the page, the calls that it makes, and a server that keeps strangers out.
+//! A board in the browser: the page, the calls that it makes, and a server that keeps strangers
+//! out.
 
 mod board;
 mod folders;

@@ -24,7 +24,8 @@ const ABANDONED: Duration = Duration::from_secs(3600);
 pub type GoOn<'a> = &'a (dyn Fn(u64) -> bool + Sync);
 
 pub struct LayerCache {
-    /// Names the folder, and goes into each checksum, so that a table of other rules is not believed.
+    /// Names the folder, and goes into each checksum, so that a table of other rules is not
+    /// believed.
     rules: String,
     folder: Option<PathBuf>,
     progress: Progress,

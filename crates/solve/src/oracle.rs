@@ -194,7 +194,8 @@ pub trait OracleExt<G: Game>: Oracle<G> {
         while position.ending().is_none()
             && let Some(margin) = self.solve(position, Question::Margin, budget).margin()
         {
-            // Any best move will do, and the proof of the margin has usually left one in the tables.
+            // Any best move will do, and the proof of the margin has usually left one in the
+            // tables.
             let is_known_best = |nodes: u64, mv: Move, position: &mut Position<G>| -> bool {
                 self.after(position, mv, Question::AtLeast(margin), &mut budget.share(nodes)).lower
                     >= margin

@@ -4,7 +4,8 @@ use bytemuck::Zeroable;
 
 /// A zeroed table, which costs nothing until it is touched.
 ///
-/// On Linux it asks for huge pages: with small ones, most of a lookup's time goes on the page table.
+/// On Linux it asks for huge pages: with small ones, most of a lookup's time goes on the page
+/// table.
 pub fn zeroed_table<T: Zeroable>(length: usize) -> Vec<T> {
     let mut table: Vec<T> = bytemuck::zeroed_vec(length);
     advise_huge_pages(&mut table);

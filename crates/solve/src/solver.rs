@@ -92,7 +92,8 @@ impl<G: Game> Solver<G> {
         let mut moves = Vec::new();
         let mut extra_nodes = 0;
         for mv in legal {
-            // A margin that eludes the search leaves nothing of the budget, yet moves may have results.
+            // A margin that eludes the search leaves nothing of the budget, yet moves may have
+            // results.
             let mut own = budget.share(share);
             let budget = if bounds.margin().is_some() { &mut budget } else { &mut own };
             let after = self.oracle.after(&mut position, mv, Question::Margin, budget);

@@ -52,7 +52,8 @@ impl Ratings {
         let Derivatives { information, scatter, .. } = derivatives(&point, &meetings, anchor);
         let inverse = information.cholesky().ok_or_else(singular)?.inverse();
         let mut covariance = &inverse * scatter * &inverse;
-        // Pairs that one player wins twice have no scatter between the seats, and yet do not measure them.
+        // Pairs that one player wins twice have no scatter between the seats, and yet do not
+        // measure them.
         covariance[(anchor, anchor)] = covariance[(anchor, anchor)].max(inverse[(anchor, anchor)]);
         let interval = |index: usize| -> Interval {
             Interval::around(point[index], covariance[(index, index)].max(0.0).sqrt()).scaled(ELO)

@@ -38,7 +38,8 @@ impl ReplayBuffer {
         self.chunks.iter().rfind(|chunk| !chunk.is_empty()).map_or(0, |chunk| chunk.len())
     }
 
-    /// Adds an iteration's samples, and drops the oldest iterations that `window` samples can spare.
+    /// Adds an iteration's samples, and drops the oldest iterations that `window` samples can
+    /// spare.
     pub fn push(&mut self, samples: impl Into<Arc<Samples>>, window: usize) {
         let samples = samples.into();
         let mut held = self.len() + samples.len();

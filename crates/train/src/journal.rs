@@ -130,7 +130,8 @@ impl<T: Log> Journal<T> {
                     Some(content) => from_rows(T::parse(&String::from_utf8_lossy(&content))?),
                     None => {
                         notify(format!(
-                            "{shown} and its copy both differ from the checkpoint; keeping the rows that can be read"
+                            "{shown} and its copy both differ from the checkpoint; keeping the \
+                             rows that can be read"
                         ));
                         let rows = T::read(&self.run).unwrap_or_default().into_iter();
                         from_rows(rows.filter(|row| row.iteration() <= iteration).collect())

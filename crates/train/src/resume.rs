@@ -36,7 +36,8 @@ pub fn restore(
             require!(
                 !path.join(NEWEST_MODEL).exists()
                     && MetricsRow::read(path)?.iter().all(|row| row.iteration == 0),
-                FolderTaken: "{} has a model or logs but no checkpoint to resume from, and Cairn will not overwrite it",
+                FolderTaken: "{} has a model or logs but no checkpoint to resume from, and Cairn \
+                    will not overwrite it",
                 path.display()
             );
             Vec::new()

@@ -254,7 +254,8 @@ impl<'a, G: Game> RunState<'a, G> {
         let share = (self.samples as f64 * f64::from(train.buffer_share)) as usize;
         let window = share.max(SHORTEST_WINDOW * samples.len()).min(train.buffer);
         // A copy has no spare room, and is this thread's. An allocator keeps what each thread has
-        // freed for that thread, so a buffer that many had filled would take several times its size.
+        // freed for that thread, so a buffer that many had filled would take several times its
+        // size.
         let kept = Arc::new(samples.clone());
         self.buffer.push(Arc::clone(self.newest.insert(kept)), window);
         metrics.buffer = self.buffer.len() as u64;
@@ -280,7 +281,8 @@ impl<'a, G: Game> RunState<'a, G> {
         let state = self.learner.state();
         require!(
             metrics.loss.is_none_or(f32::is_finite) && state.is_finite(),
-            Diverged: "the loss stopped being finite in iteration {}. The iteration before it is kept; \
+            Diverged: "the loss stopped being finite in iteration {}. The iteration before it is \
+                kept; \
              resume with a lower train.learning_rate",
             metrics.iteration
         );

@@ -146,8 +146,8 @@ impl<G: Game> Training<'_, G> {
     }
 }
 
-/// What one observation may take of a call's `time`. Those before the last share half of it, so that
-/// a game which is slow to evaluate is still trained. The last may run a little over.
+/// What one observation may take of a call's `time`. Those before the last share half of it, so
+/// that a game which is slow to evaluate is still trained. The last may run a little over.
 fn observation_time(
     time: Duration,
     elapsed: Duration,

@@ -28,8 +28,8 @@ const DOUBTFUL_BUDGETS: u64 = 2;
 /// Compares a player's moves with perfect play.
 ///
 /// By default it uses all of a small game's positions, the solved set that comes with Cairn for
-/// `kalah:6x4`, and else 2,000 from seeded games. A stage of the game is measured only if all of its
-/// positions are solved, since those that a budget settles are the easy ones.
+/// `kalah:6x4`, and else 2,000 from seeded games. A stage of the game is measured only if all of
+/// its positions are solved, since those that a budget settles are the easy ones.
 #[must_use]
 pub struct AccuracyTest<G: Game> {
     solver: Solver<G>,
@@ -61,8 +61,8 @@ impl<G: Game> AccuracyTest<G> {
         Self { positions: Some(positions), ..self }
     }
 
-    /// Uses the positions in a file's text: a test set with its margins, a position on each line, or
-    /// CSV with a `position` column.
+    /// Uses the positions in a file's text: a test set with its margins, a position on each line,
+    /// or CSV with a `position` column.
     pub fn file(self, text: &str) -> Result<Self> {
         Ok(match TestSet::from_csv(self.solver.game(), text)? {
             Some(set) => Self { stored: Some(set), ..self },

@@ -17,7 +17,8 @@ pub fn has_shipped_set(id: &str) -> bool {
     test_set_game(KALAH_6X4).is_ok_and(|game| game == Some(id))
 }
 
-/// The id in the title of a test set, or `None` if `text` is no test set. A later format is refused.
+/// The id in the title of a test set, or `None` if `text` is no test set. A later format is
+/// refused.
 fn test_set_game(text: &str) -> Result<Option<&str>> {
     // A spreadsheet may quote the title, pad it, or part its cells with another mark.
     let is_padding = |c: char| c.is_whitespace() || matches!(c, '"' | ',' | ';');

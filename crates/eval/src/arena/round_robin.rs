@@ -174,7 +174,10 @@ impl<G: Game> Arena<G> {
     /// Rates the players who have played.
     fn rate(&self, results: Results, planned_anchor: &str) -> Result<Tournament> {
         let matches: Vec<MatchResult> = results.matches.into_values().collect();
-        require!(!matches.is_empty(), Stopped: "the tournament was stopped before its first result");
+        require!(
+            !matches.is_empty(),
+            Stopped: "the tournament was stopped before its first result"
+        );
         let (mut names, mut move_times) = (Vec::new(), Vec::new());
         for (player, used) in self.players.iter().zip(results.time_used) {
             let name = player.name();

@@ -60,7 +60,8 @@ impl Mancala {
         boards
     }
 
-    /// The board after a move, with any stones that the end of the game would gather still in place.
+    /// The board after a move, with any stones that the end of the game would gather still in
+    /// place.
     pub(crate) fn before_gathering(&self, board: &Board, mv: Move) -> Board {
         let mut board = *board;
         self.rules.sow(self.size, &mut board, mv);

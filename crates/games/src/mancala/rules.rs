@@ -36,7 +36,8 @@ pub trait Rules: Debug + Sync {
     /// Makes a move and passes the turn as the rules say. Returns the stones that it captured.
     fn sow(&self, size: Size, board: &mut Board, mv: Move) -> u8;
 
-    /// Adds the steps of a move's sowing to `boards`, which has the board before it. By default, Oware's.
+    /// Adds the steps of a move's sowing to `boards`, which has the board before it. By default,
+    /// Oware's.
     fn trace(&self, size: Size, boards: &mut Vec<Board>, mv: Move) {
         let origin = size.origin(&boards[0], mv);
         size.trace(boards, origin, |hole| hole == origin || size.is_store(hole));

@@ -193,7 +193,8 @@ impl Game for Octal {
         let most: usize = self.heaps.iter().sum();
         require!(
             stones <= most && sizes.iter().all(|&size| size <= self.largest()),
-            "a position of {} has at most {most} stones, in heaps of at most {}; that one starts {}:{}{}",
+            "a position of {} has at most {most} stones, in heaps of at most {}; that one starts \
+             {}:{}{}",
             self.id(),
             self.largest(),
             self.name,

@@ -20,7 +20,8 @@ impl Rule {
             code.strip_prefix('0').unwrap_or(code).strip_prefix(['.', ',']).unwrap_or_default();
         require!(
             !digits.is_empty() && digits.bytes().all(|digit| (b'0'..=b'7').contains(&digit)),
-            "`{}` is not an octal code: that is `0.` and digits from 0 to 7, as in octal:0.77:20,20",
+            "`{}` is not an octal code: that is `0.` and digits from 0 to 7, as in \
+             octal:0.77:20,20",
             excerpt(code)
         );
         let digits = digits.trim_end_matches('0');

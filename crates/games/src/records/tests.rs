@@ -52,7 +52,8 @@ fn playok_lines_may_break_anywhere_and_tuzdyks_take_any_x() {
     let game = parsed::<Mancala>("togyzkumalak");
     for mark in ["X", "x", "х"] {
         let text = format!(
-            "My games\n\n[Event \"a \"b\" c\"]\n[Result \"0-1\"]\n\n1. 87(10) 87\n(10) 2.\n22 99(22) 3.23 12(24)\n\
+            "My games\n\n[Event \"a \"b\" c\"]\n[Result \"0-1\"]\n\n1. 87(10) 87\n(10) 2.\n22 \
+             99(22) 3.23 12(24)\n\
              4. 68{mark} 0-1\n{{resigned}}\n[Event \"?\"]\n\n1-0\n\n1. 76(10)\n1. 8\n\n8 *[Event \"?\"] 1. 8 8 1-0\n8 8\n"
         );
         assert_eq!(read(&game, &text), ["8 8 2 9 2 1 6", "", "7", "8 8", "8 8", "8 8"]);
@@ -85,7 +86,8 @@ fn every_claim_of_a_playok_record_is_checked() {
 #[test]
 fn ogn_has_comments_variations_captures_and_a_start() {
     let game = parsed::<Mancala>("wari");
-    let good = "[Variant \"Wari\"]\n[FEN \"1-1-5-2-2-2-1-2-3-3-0-4-0-22-S\"]\n[Result \"26-22\"]\n\n\
+    let good = "[Variant \"Wari\"]\n[FEN \"1-1-5-2-2-2-1-2-3-3-0-4-0-22-S\"]\n[Result \
+        \"26-22\"]\n\n\
                 1. C+11! {a (fine\n[%clk 1:00] move} (1. A {slow)} (1. B) a) 1... f $2 ; forced\n2. B 26-22\n";
     assert_eq!(read(&game, good), ["3 6 2"]);
     for (right, wrong, message) in [

@@ -22,7 +22,8 @@ pub enum IfBusy {
 }
 
 impl Lock {
-    /// Locks the file `path`, which stands for `output`. Making it shows that its folder is writable.
+    /// Locks the file `path`, which stands for `output`. Making it shows that its folder is
+    /// writable.
     pub(super) fn take(path: PathBuf, output: &Path, if_busy: IfBusy) -> Result<Self> {
         let failed = |cause| Error::writing(output, cause);
         loop {

@@ -58,7 +58,8 @@ impl<'a, G: Game> AlphaBeta<'a, G> {
         }
     }
 
-    /// Searches to each of `depths` in turn. An unfinished one counts if it has found a better move.
+    /// Searches to each of `depths` in turn. An unfinished one counts if it has found a better
+    /// move.
     pub fn deepen(&mut self, depths: impl Iterator<Item = i32>) -> Found {
         for depth in depths {
             let horizons = self.horizons;

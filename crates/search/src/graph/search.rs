@@ -9,7 +9,8 @@ use crate::formulas;
 use crate::minimax::MAX_PLIES;
 use crate::play_config::PlayConfig;
 
-/// With more stones than this, each counts for less and moves differ less. So `cpuct` falls in step.
+/// With more stones than this, each counts for less and moves differ less. So `cpuct` falls in
+/// step.
 const MANY_STONES: f32 = 96.0;
 
 pub struct Graph<G: Game> {

@@ -146,7 +146,8 @@ impl Gumbel {
         }))
     }
 
-    /// Orders the root's moves at the end: the surviving candidates and the proven moves come first.
+    /// Orders the root's moves at the end: the surviving candidates and the proven moves come
+    /// first.
     pub fn rating(&self, root: View<'_>, sigma: Sigma, index: usize) -> f32 {
         let survives = root.edge(index).proven || self.candidates.contains(&index);
         self.score(root, sigma, index) - if survives { 0.0 } else { 1e4 }

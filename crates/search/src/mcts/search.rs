@@ -87,14 +87,16 @@ impl<G: Game> Mcts<G> {
     }
 
     /// Descends to a leaf that needs evaluating and leaves `position` there, until
-    /// [`expand`](Self::expand). Returns false, with `position` at the root, once the search is over.
+    /// [`expand`](Self::expand). Returns false, with `position` at the root, once the search is
+    /// over.
     pub fn next_leaf(&mut self, position: &mut Position<G>) -> bool {
         if self.tree.is_empty() {
             return true;
         }
         while self.simulations < self.config.simulations && self.tree.proof().is_none() {
             self.simulations += 1;
-            // `dispatch!` enables the processor's instructions only in code that is inlined into it.
+            // `dispatch!` enables the processor's instructions only in code that is inlined into
+            // it.
             if dispatch!(self.level, simd => self.tree.simulate(simd, position, &mut self.gumbel)) {
                 return true;
             }
@@ -105,7 +107,8 @@ impl<G: Game> Mcts<G> {
     /// Takes the evaluation of the last leaf, and returns `position` to the root.
     pub fn expand(&mut self, position: &mut Position<G>, inference: Inference<'_>) {
         let is_root = self.tree.is_empty();
-        dispatch!(self.level, simd => self.tree.expand(simd, position, inference, &mut self.gumbel));
+        let Self { tree, gumbel, .. } = self;
+        dispatch!(self.level, simd => tree.expand(simd, position, inference, gumbel));
         if is_root {
             self.prepare_root();
         }
@@ -136,7 +139,8 @@ impl<G: Game> Mcts<G> {
         BestMove { mv, estimate, proven }
     }
 
-    /// Self-play's best move. It is a proven win if there is one, and a proven loss only if all are.
+    /// Self-play's best move. It is a proven win if there is one, and a proven loss only if all
+    /// are.
     pub fn best_move(&self) -> BestMove {
         let (root, sigma) = (self.tree.root(), self.root_sigma());
         let merit = |(index, edge): (usize, Edge)| -> (i8, f32) {
@@ -151,8 +155,9 @@ impl<G: Game> Mcts<G> {
         self.recommend(root.edge(argmax(root.edges().enumerate().map(merit))))
     }
 
-    /// The move whose value the position should be taught, given the [`best_move`](Self::best_move).
-    /// Gumbel's choice has noise in it, and would teach what a careless player gets.
+    /// The move whose value the position should be taught, given the
+    /// [`best_move`](Self::best_move). Gumbel's choice has noise in it, and would teach what a
+    /// careless player gets.
     pub fn greedy_move(&self, best_move: BestMove) -> BestMove {
         if self.is_proven() || self.config.kind == SearchKind::Puct {
             return best_move;

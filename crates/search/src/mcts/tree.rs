@@ -238,7 +238,8 @@ impl<G: Game> Tree<G> {
         }
     }
 
-    /// Revises the path from `owner`'s estimate at its end, and carries up any proof that it completes.
+    /// Revises the path from `owner`'s estimate at its end, and carries up any proof that it
+    /// completes.
     #[inline(always)]
     fn backward<S: Simd>(
         &mut self,

@@ -1,4 +1,5 @@
-//! Endgame tables: the mover's future margin in every position, one layer for each number of stones.
+//! Endgame tables: the mover's future margin in every position, one layer for each number of
+//! stones.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Acquire, Ordering::Release};
 use std::sync::{Mutex, OnceLock};

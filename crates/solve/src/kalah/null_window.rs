@@ -67,7 +67,10 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
     /// does not.
     pub fn test(&mut self, packed: Packed<R>, target: i32) -> Result<i32, Exhausted> {
         let probe = self.probe(packed, self.tables.rules.index(packed));
-        probe.answer(target).map_or_else(|| self.search(&probe, target), Ok)
+        match probe.answer(target) {
+            Some(bound) => Ok(bound),
+            None => self.search(&probe, target),
+        }
     }
 
     #[inline(always)]

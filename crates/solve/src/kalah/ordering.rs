@@ -1,4 +1,5 @@
-//! Guessing which move passes a test soonest. A guess affects the size of a proof, never its result.
+//! Guessing which move passes a test soonest. A guess affects the size of a proof, never its
+//! result.
 
 use super::packed::{Packed, Row, Step};
 

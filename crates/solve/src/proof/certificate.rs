@@ -118,7 +118,8 @@ impl Certificate {
 
 type Answerer<'a, G> = dyn FnMut(&Position<G>, Key) -> Result<Option<Move>> + 'a;
 
-/// Goes through the winner's positions in the order of the file. `answer` gives the move to go on with.
+/// Goes through the winner's positions in the order of the file. `answer` gives the move to go on
+/// with.
 fn in_order<G: Game>(
     root: &Position<G>,
     goal: Goal,

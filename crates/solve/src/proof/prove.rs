@@ -37,8 +37,8 @@ impl<G: Game> ProofSearch<G> {
         Self { margin, ..self }
     }
 
-    /// Works until it has a verdict or `limits` give out. A proof's certificate is written to `path`.
-    /// Short of a verdict, its work lies beside that, and the same call resumes it.
+    /// Works until it has a verdict or `limits` give out. A proof's certificate is written to
+    /// `path`. Short of a verdict, its work lies beside that, and the same call resumes it.
     pub fn run(
         &self,
         position: &Position<G>,
@@ -103,7 +103,8 @@ impl<G: Game> ProofSearch<G> {
     }
 }
 
-/// The opponent's first moves against the line that is being proved, with the open lines after each.
+/// The opponent's first moves against the line that is being proved, with the open lines after
+/// each.
 fn defences<G: Game>(root: &Position<G>, open: &[Vec<Move>]) -> Vec<Defence> {
     let Some(longest) = open.iter().max_by_key(|line| line.len()) else { return Vec::new() };
     let mut position = root.clone();

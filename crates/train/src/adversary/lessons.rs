@@ -64,7 +64,8 @@ impl<'a, G: Game> Lessons<'a, G> {
             let answer = walk.ask(opening, goal, &mut Teacher { lessons: self, goal })?;
             require!(
                 !matches!(answer, Some(Answer::Fails(_))),
-                Internal: "a strategy that held once has failed, so the rules do not always play alike"
+                Internal: "a strategy that held once has failed, so the rules do not always play \
+                    alike"
             );
         }
         Ok(())

@@ -29,7 +29,8 @@ pub struct Adversary<'a, G: Game> {
 }
 
 impl<G: Game> Adversary<'_, G> {
-    /// One round: its row of the log, and the corrected weights if it made any. `None` if it is stopped.
+    /// One round: its row of the log, and the corrected weights if it made any. `None` if it is
+    /// stopped.
     pub fn round(
         &self,
         model: &Model,
@@ -83,5 +84,6 @@ impl<G: Game> Adversary<'_, G> {
     }
 }
 
-/// A search of this many positions is saved when it ends, in case the rest of the round is cut short.
+/// A search of this many positions is saved when it ends, in case the rest of the round is cut
+/// short.
 const SAVED_POSITIONS: u64 = 20_000_000;

@@ -1,7 +1,8 @@
 //! When the adversary has its turn. Like all else in a run, that follows counts and never a clock.
 //!
-//! A better network has a far smaller strategy. So a walk gets positions in proportion to the samples
-//! so far, and if they do not suffice, self-play goes on for a time in proportion to the walk.
+//! A better network has a far smaller strategy. So a walk gets positions in proportion to the
+//! samples so far, and if they do not suffice, self-play goes on for a time in proportion to the
+//! walk.
 
 use cairn_run::{AdversaryRow, AdversaryVerdict, Config};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,8 @@ const PATIENCE: u32 = 5;
 pub struct Schedule {
     /// The run's samples at which the next walk is due.
     due: u64,
-    /// Of the rounds since self-play: the positions, the fewest corrections, and the rounds since those.
+    /// Of the rounds since self-play: the positions, the fewest corrections, and the rounds since
+    /// those.
     examined: u64,
     fewest: Option<u64>,
     stale_rounds: u32,

@@ -6,9 +6,9 @@ use cairn_search::{Batch, Estimate, Inference};
 use cairn_walk::{Advice, Adviser, Answer, Goal, Walk};
 use rayon::prelude::*;
 
-/// A move other than the network's own is tried only if its prior, times the chance that the network
-/// gives the goal, reaches a floor. That keeps the walk out of the large trees that a refutation
-/// needs. If no result holds, the next floor is tried.
+/// A move other than the network's own is tried only if its prior, times the chance that the
+/// network gives the goal, reaches a floor. That keeps the walk out of the large trees that a
+/// refutation needs. If no result holds, the next floor is tried.
 const FLOORS: [f32; 4] = [1e-2, 1e-3, 1e-5, 0.0];
 /// The chance from which the network counts as sure of its goal.
 const SURE: f32 = 0.9;
