@@ -79,7 +79,8 @@ impl Args {
             };
             say!("Unbeatable at iteration {iteration}.")?;
             say!(
-                "From the start{openings}, {folder}@0 gets the best result that its seat can force."
+                "From the start position{openings}, {folder}@0 gets the result of perfect play \
+                 from either seat."
             )?;
             return say!("Charts: {folder}/report.html");
         }
