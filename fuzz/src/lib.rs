@@ -271,6 +271,7 @@ fn checkpoint_seeds() -> Vec<Vec<u8>> {
         learner: tiny_model().weights.into(),
         net: None,
         schedule: Default::default(),
+        induction: Default::default(),
     };
     [postcard::to_stdvec(&state), postcard::to_stdvec(&tiny_samples())]
         .map(|bytes| bytes.expect("plain data"))

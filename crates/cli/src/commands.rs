@@ -80,6 +80,8 @@ pub enum GameCommand {
     Replay(crate::replay::Args),
     #[cfg(feature = "report")]
     Review(crate::review::Args),
+    #[cfg(feature = "report")]
+    Explain(crate::explain::Args),
     Engine(crate::engine::Args),
     Perft(crate::perft::Args),
     #[cfg(feature = "train")]
@@ -108,6 +110,8 @@ impl GameCommand {
             Self::Replay(args) => &args.game,
             #[cfg(feature = "report")]
             Self::Review(args) => &args.game,
+            #[cfg(feature = "report")]
+            Self::Explain(args) => &args.game,
             Self::Engine(args) => &args.game,
             Self::Perft(args) => &args.game,
         };
@@ -158,6 +162,8 @@ impl GameCommand {
             Self::Replay(args) => args.run(solver.game(), global),
             #[cfg(feature = "report")]
             Self::Review(args) => args.run(solver, global),
+            #[cfg(feature = "report")]
+            Self::Explain(args) => args.run(solver, global),
             Self::Engine(args) => args.run(solver, global),
             Self::Perft(args) => args.run(solver.game(), global),
         }

@@ -120,6 +120,9 @@ fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
     }
     console::table(&rows)?;
 
+    if !heaps.is_empty() && overall.lost_accuracy.is_some() {
+        show_won_and_lost(evaluation)?;
+    }
     if let Some(share) = overall.won_accuracy {
         let won = thousands(overall.won_positions as u64);
         say!("\nThe move wins in {} of the {won} won positions.", percent(share))?;
@@ -131,6 +134,25 @@ fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
         say!("\nWorst mistakes:")?;
     }
     evaluation.worst.iter().try_for_each(show_mistake)
+}
+
+/// Accuracy counts no lost position, since every move there is as good as another.
+fn show_won_and_lost(Evaluation { overall, heaps, .. }: &Evaluation) -> Result<()> {
+    let mut rows = vec![row(["", "won", "move wins", "lost", "rated lost"])];
+    let by_size = heaps.iter().filter(|group| group.name.starts_with("largest heap"));
+    let by_size = by_size.map(|group| (group.name.as_str(), &group.summary));
+    let share = |share: Option<f64>| share.map_or(String::from("-"), percent);
+    for (name, summary) in [("all", overall)].into_iter().chain(by_size) {
+        rows.push(vec![
+            name.to_owned(),
+            thousands(summary.won_positions as u64),
+            share(summary.won_accuracy),
+            thousands((summary.positions - summary.won_positions) as u64),
+            share(summary.lost_accuracy),
+        ]);
+    }
+    say!("")?;
+    console::table(&rows)
 }
 
 /// Says what the figures were measured on.

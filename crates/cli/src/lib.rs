@@ -12,6 +12,8 @@ mod console;
 mod custom;
 mod engine;
 mod eval;
+#[cfg(feature = "report")]
+mod explain;
 mod exploit;
 mod games;
 mod options;

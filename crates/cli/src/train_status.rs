@@ -90,6 +90,9 @@ impl<'a> Status<'a> {
         if let Some(speed) = metrics.simulations_per_second {
             status += &format!(", {} sims/s", thousands(speed as u64));
         }
+        if let Some(size) = metrics.settled_heap {
+            status += &format!(", heaps of up to {size} learned");
+        }
         if let Some(loss) = metrics.loss {
             status += &format!(", loss {loss:.3}");
         }

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use cairn_core::{Error, Game, HeapMoves, Result};
+use cairn_core::{Error, Game, Result};
 use cairn_net::NetKind;
 use cairn_run::{Config, Overrides};
 use cairn_solve::Solver;
@@ -33,11 +33,13 @@ pub fn preset<G: Game>(solver: &Solver<G>) -> Result<Config> {
 
 fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     let layout = solver.game().layout();
-    let Config { net, search, selfplay, train, growth, evaluation, .. } = config;
+    let Config { net, search, selfplay, train, evaluation, .. } = config;
     net.kind = NetKind::Heaps;
-    net.width = 128;
-    net.depth = 1;
+    // With fewer, the random signs of two sums that differ would now and then agree too well.
+    net.width = 256;
+    train.induction = true;
 
+    // The rest is for a network that learns by self-play.
     search.simulations = 32;
     search.mixmax = 0.0;
     search.policy_temperature = 1.0;
@@ -48,11 +50,6 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     selfplay.opening_plies = 0;
     selfplay.random_moves = 0.2;
     selfplay.lambda = 0.0;
-    // A size's value follows from those of smaller ones, so the sizes are learned in order.
-    selfplay.largest_heap = 3;
-    growth.heap_samples = (50 * layout.largest().pow(2) as u64).clamp(4000, 20_000);
-    // The rest of a game is all small heaps, which are known by then.
-    selfplay.searches = 4;
 
     train.batch = 256;
     train.shards = 2;
@@ -72,24 +69,6 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
     if solver.oracle().usual_nodes().is_none() {
         evaluation.opponents.push(String::from("perfect"));
     }
-    if layout.heap_moves.as_ref().and_then(HeapMoves::splitting_stones).is_some() {
-        splitting_heaps(config, layout.largest());
-    }
-}
-
-fn splitting_heaps(config: &mut Config, largest: usize) {
-    let Config { net, search, selfplay, train, growth, .. } = config;
-    // A larger heap has more ways to split, and each needs samples. So those must come cheaply.
-    growth.heap_samples = (600 * largest as u64).max(20_000);
-    net.width = 64;
-    selfplay.searches = 2;
-    selfplay.games = 512;
-    search.simulations = 16;
-
-    // Each new size must be learned as fast as the first, and from fresh targets.
-    train.decay_steps = 1_000_000;
-    train.averaging = 0.0;
-    train.buffer = 50_000;
 }
 
 /// Random play, and minimax at each depth.

@@ -7,8 +7,10 @@ use cairn_search::{Evaluator, Inferences, Inputs};
 
 use crate::page::Table;
 
-/// The largest heap that is listed.
+/// The largest heap that a run's report lists.
 const MAX_SIZE: usize = 255;
+/// The largest heap that every size is tried beside.
+const MAX_BESIDE: usize = 1023;
 /// About the most sums of three heaps that are tried, which takes a fraction of a second.
 const MAX_SUMS: usize = 100_000;
 
@@ -22,7 +24,7 @@ pub struct Theory {
 }
 
 /// The other heaps beside which each size is tried.
-struct Trials {
+pub struct Trials {
     /// The largest size, and the largest that is tried as one of two other heaps.
     largest: usize,
     largest_paired: usize,
@@ -31,10 +33,9 @@ struct Trials {
 
 impl Trials {
     /// No sum has more heaps than the network's board.
-    fn of(model: &Model) -> Self {
-        let largest = model.architecture.largest_heap().min(MAX_SIZE);
+    pub fn of(model: &Model, largest: usize) -> Self {
         let heaps = model.architecture.cells.len();
-        let largest_single = if heaps > 1 { largest } else { 0 };
+        let largest_single = if heaps > 1 { largest.min(MAX_BESIDE) } else { 0 };
         let fitting = (2 * MAX_SUMS / (largest + 1)).isqrt();
         let largest_paired = if heaps > 2 { largest.min(fitting) } else { 0 };
         let mut others: Vec<[usize; 2]> = (0..=largest_single).map(|size| [size, 0]).collect();
@@ -44,7 +45,7 @@ impl Trials {
         Self { largest, largest_paired, others }
     }
 
-    fn description(&self) -> String {
+    pub fn description(&self) -> String {
         match (self.others.len(), self.largest_paired) {
             (1, _) => String::from("alone"),
             (_, 0) => String::from("alone and beside any one heap"),
@@ -53,38 +54,53 @@ impl Trials {
     }
 }
 
-/// The sizes in each class, from 0 up. Two sizes share one if the network names the same winner
-/// for both in every sum that is tried.
-fn classes(model: &Model, theory: &Theory, trials: &Trials) -> Result<Vec<Vec<usize>>> {
-    // A value depends on the sizes alone, so Nim's board can hold the heaps of any game.
-    let board: Nim = format!("nim:{0},{0},{0}", trials.largest).parse()?;
-    let mut model = model.clone();
-    model.architecture.heap_rule = board.layout().heap_rule;
-    let kernel = Kernel::new(&model, &board)?;
-    let (mut evaluator, mut inferences) = (kernel.evaluator(), Inferences::default());
-    let ending = |size: usize| theory.endings.get(size).copied().flatten();
+/// Names the winner of a sum of three heaps, as the network sees it.
+pub struct Judge<'a> {
+    kernel: Kernel,
+    theory: &'a Theory,
+}
 
-    let mut classes: Vec<(Vec<bool>, Vec<usize>)> = Vec::new();
-    for size in 0..=trials.largest {
-        let mut sums = Inputs::new(3);
-        for &[a, b] in &trials.others {
-            sums.push_cells(&[size, a, b].map(|stones| stones as i16));
+impl<'a> Judge<'a> {
+    pub fn new(model: &Model, theory: &'a Theory, trials: &Trials) -> Result<Self> {
+        // A value depends on the sizes alone, so Nim's board can hold the heaps of any game.
+        let board: Nim = format!("nim:{0},{0},{0}", trials.largest).parse()?;
+        let mut model = model.clone();
+        model.architecture.heap_rule = board.layout().heap_rule;
+        Ok(Self { kernel: Kernel::new(&model, &board)?, theory })
+    }
+
+    /// Whether the mover wins each of `sums`.
+    pub fn wins(&self, sums: impl Iterator<Item = [usize; 3]> + Clone) -> Vec<bool> {
+        let (mut inputs, mut inferences) = (Inputs::new(3), Inferences::default());
+        for sum in sums.clone() {
+            inputs.push_cells(&sum.map(|stones| stones as i16));
         }
-        evaluator.evaluate(&sums, &mut inferences);
+        self.kernel.evaluator().evaluate(&inputs, &mut inferences);
+        let ending = |size: usize| self.theory.endings.get(size).copied().flatten();
         let mut wins = Vec::new();
-        for (&[a, b], estimate) in trials.others.iter().zip(&inferences.estimates) {
+        for (sum, estimate) in sums.zip(&inferences.estimates) {
             // The network is never asked about a game that is over.
-            wins.push(match [size, a, b].map(ending) {
+            wins.push(match sum.map(ending) {
                 [Some(result), Some(_), Some(_)] => result == Outcome::Win,
                 _ => estimate.value > 0.0,
             });
         }
-        match classes.iter_mut().find(|(known, _)| *known == wins) {
-            Some((_, sizes)) => sizes.push(size),
-            None => classes.push((wins, vec![size])),
-        }
+        wins
     }
-    Ok(classes.into_iter().map(|(_, sizes)| sizes).collect())
+
+    /// The sizes in each class, from 0 up. Two sizes share one if the network names the same
+    /// winner for both in every sum that is tried.
+    pub fn classes(&self, trials: &Trials) -> Vec<Vec<usize>> {
+        let mut classes: Vec<(Vec<bool>, Vec<usize>)> = Vec::new();
+        for size in 0..=trials.largest {
+            let wins = self.wins(trials.others.iter().map(|&[a, b]| [size, a, b]));
+            match classes.iter_mut().find(|(known, _)| *known == wins) {
+                Some((_, sizes)) => sizes.push(size),
+                None => classes.push((wins, vec![size])),
+            }
+        }
+        classes.into_iter().map(|(_, sizes)| sizes).collect()
+    }
 }
 
 /// `None` unless the model is a `heaps` net.
@@ -92,8 +108,8 @@ pub fn table(model: &Model, theory: &Theory) -> Result<Option<Table>> {
     if model.heap_factors().is_none() {
         return Ok(None);
     }
-    let trials = Trials::of(model);
-    let classes = classes(model, theory, &trials)?;
+    let trials = Trials::of(model, model.architecture.largest_heap().min(MAX_SIZE));
+    let classes = Judge::new(model, theory, &trials)?.classes(&trials);
     let title = format!("Heap sizes that the network treats alike, {}", trials.description());
     if let Some(grundy) = &theory.grundy {
         return Ok(Some(beside_grundy(&title, &classes, grundy)));
@@ -130,6 +146,6 @@ fn beside_grundy(title: &str, classes: &[Vec<usize>], grundy: &[u32]) -> Table {
     Table::new(&title, &["sizes", "Grundy number", "disagreement"], rows)
 }
 
-fn list(sizes: &[usize]) -> String {
+pub fn list(sizes: &[usize]) -> String {
     sizes.iter().map(usize::to_string).collect::<Vec<String>>().join(" ")
 }

@@ -30,17 +30,9 @@ pub fn pictures(model: &Model) -> Result<Pictures> {
     let game: AnyGame = model.game.parse()?;
     let solver = Solver::new(&game);
     let layout = game.layout();
-    let mut heaps: Vec<(usize, usize)> =
-        layout.cells.iter().map(|cell| *cell.end() as usize).enumerate().collect();
-    heaps.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+    let heaps = places(&game);
     let (heap, largest) = heaps[0];
-    let number = |size: usize| solver.oracle().grundy(&state(&game, &[(heap, size)]).ok()?);
-    let grundy: Option<Vec<u32>> = (0..=largest).map(number).collect();
-    let ending = |size: usize| {
-        let state = state(&game, &[(heap, size)]).ok()?;
-        Some(game.ending(&state)?.outcome(game.mover(&state)))
-    };
-    let theory = Theory { grundy, endings: (0..=largest).map(ending).collect() };
+    let theory = theory(&solver);
     let splitting = layout.heap_moves.and_then(|moves| moves.splitting_stones());
 
     let mut figures = Vec::new();
@@ -53,6 +45,30 @@ pub fn pictures(model: &Model) -> Result<Pictures> {
         figures.push(value_map(&solver, model, drawn)?);
     }
     Ok((figures, classes::table(model, &theory)?))
+}
+
+/// Each cell's place and the most stones that it holds, the largest first.
+fn places<G: Game>(game: &G) -> Vec<(usize, usize)> {
+    let mut heaps: Vec<(usize, usize)> =
+        game.layout().cells.iter().map(|cell| *cell.end() as usize).enumerate().collect();
+    heaps.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+    heaps
+}
+
+/// It is empty for a user's own game, whose notation is not known here.
+pub fn theory<G: Game>(solver: &Solver<G>) -> Theory {
+    let game = solver.game();
+    if !is_known(&game.id()) {
+        return Theory::default();
+    }
+    let (heap, largest) = places(game)[0];
+    let number = |size: usize| solver.oracle().grundy(&state(game, &[(heap, size)]).ok()?);
+    let ending = |size: usize| {
+        let state = state(game, &[(heap, size)]).ok()?;
+        Some(game.ending(&state)?.outcome(game.mover(&state)))
+    };
+    let grundy = (0..=largest).map(number).collect();
+    Theory { grundy, endings: (0..=largest).map(ending).collect() }
 }
 
 /// The position in which these heaps have these sizes, and the others are empty.

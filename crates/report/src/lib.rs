@@ -7,6 +7,7 @@ mod classes;
 mod comparison;
 mod curves;
 mod elo;
+mod explanation;
 mod figure;
 mod folders;
 mod heatmap;
@@ -27,6 +28,7 @@ mod tournament;
 mod work;
 
 pub use self::board::{BOARD_CSS, board_html, sowing_html};
+pub use self::explanation::Explanation;
 pub use self::folders::check_free;
 pub use self::panel::Panel;
 pub use self::publish::open_review;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use cairn_core::{Allowed, Error, Result, Setting, require};
-use cairn_net::NetConfig;
+use cairn_net::{NetConfig, NetKind};
 use cairn_search::SearchConfig;
 use serde::{Deserialize, Serialize};
 use toml::Value;
@@ -83,6 +83,10 @@ impl Config {
             adversary: AdversaryConfig::default(),
             evaluation: EvaluationConfig::default(),
         }
+    }
+
+    pub fn learns_by_induction(&self) -> bool {
+        self.train.induction && self.net.kind == NetKind::Heaps && self.net.depth == 0
     }
 
     pub fn to_toml(&self) -> String {

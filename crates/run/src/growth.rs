@@ -50,14 +50,8 @@ impl Config {
         while steps > 0 && self.after(steps).check_size(game).is_err() {
             steps -= 1;
         }
-        let mut grown = if steps > 0 { self.after(steps) } else { self.clone() };
+        let grown = if steps > 0 { self.after(steps) } else { self.clone() };
         grown.check_size(game)?;
-        if grown.selfplay.largest_heap > 0 {
-            let sizes =
-                samples.checked_div(self.growth.heap_samples).unwrap_or(0).min(30_000) as usize;
-            grown.selfplay.largest_heap =
-                (grown.selfplay.largest_heap + sizes).min(game.layout().largest());
-        }
         Ok(grown)
     }
 

@@ -20,7 +20,16 @@ impl HeldOut {
     }
 
     pub fn contains<G: Game>(&self, game: &G, state: &G::State) -> bool {
-        Stream::new(self.seed, Purpose::HeldOut, &self.boards.key(game, state)).unit() < self.share
+        self.contains_key(&self.boards.key(game, state))
+    }
+
+    /// For the sizes of the heaps that are not empty, in rising order.
+    pub fn contains_heaps(&self, heaps: &[u16]) -> bool {
+        self.contains_key(&heaps.iter().map(|&size| size.into()).collect::<Vec<u64>>())
+    }
+
+    fn contains_key(&self, key: &[u64]) -> bool {
+        Stream::new(self.seed, Purpose::HeldOut, key).unit() < self.share
     }
 }
 

@@ -13,7 +13,14 @@ impl Config {
         let is_gumbel = search.kind == SearchKind::Gumbel;
         let is_heaps = net.kind == NetKind::Heaps;
         let stands_still = growth.start == 0 || growth.steps == 0;
+        let is_self_plays = match key.split_once('.') {
+            Some(("selfplay", name)) => name != "held_out",
+            Some(("train", name)) => name != "induction" && !adversary.enabled,
+            Some(("growth", _) | ("search", "simulations")) => true,
+            _ => false,
+        };
         Some(match key {
+            _ if is_self_plays && self.learns_by_induction() => "train.induction is true",
             "search.cpuct" | "search.noise" | "search.temperature" | "selfplay.sampled_plies"
                 if is_gumbel =>
             {
@@ -43,11 +50,7 @@ impl Config {
             {
                 "the game has no score"
             }
-            "selfplay.largest_heap" | "growth.heap_samples"
-                if game.layout().heap_rule.is_none() =>
-            {
-                "the game is not one of heaps"
-            }
+            "train.induction" if !is_heaps => "net.kind is not heaps",
             "selfplay.varied_starts" if !varies_starts(game) => "the game has one start",
             "growth.width" | "growth.neck" | "growth.layers" | "growth.simulations"
             | "growth.batch"

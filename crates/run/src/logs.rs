@@ -107,6 +107,8 @@ pub struct MetricsRow {
     pub parameters: Option<u64>,
     pub simulations_per_move: Option<u32>,
     pub batch: Option<u64>,
+    pub settled_heap: Option<u64>,
+    pub disagreements: Option<u64>,
 }
 
 /// A row of `arena.csv`: one match of a checkpoint, counted for the checkpoint.

@@ -3,8 +3,15 @@
 use toml::Value;
 
 /// The settings that a run may have stored, and that no longer exist.
-const REMOVED: &[&str] =
-    &["search.cache", "train.sparsity", "selfplay.restarts", "selfplay.surprise_weight"];
+const REMOVED: &[&str] = &[
+    "search.cache",
+    "train.sparsity",
+    "selfplay.restarts",
+    "selfplay.surprise_weight",
+    "selfplay.searches",
+    "selfplay.largest_heap",
+    "growth.heap_samples",
+];
 /// Each earlier name of a setting, with today's.
 const RENAMED: [(&str, &str); 4] = [
     ("search.exploration", "search.cpuct"),

@@ -23,14 +23,9 @@ config! {
         /// PUCT: a game's moves are drawn by `search.temperature` for this many plies, and are then
         /// the best
         sampled_plies: usize = 10_000, Between(0.0, 1e6);
-        /// A game is left unfinished after this many searches, so that more of them are near its
-        /// start
-        searches: usize = 1_000_000, Between(1.0, 1e6);
         /// The share of all boards, drawn by the seed, that never become samples, whatever their
         /// stores. Accuracy on them is logged apart
         held_out: f32 = 0.0, Between(0.0, 0.9);
-        /// In a game of heaps, a varied start has none larger than this; 0 is no limit
-        largest_heap: usize = 0, Between(0.0, 30_000.0);
         /// Value targets: 0 is the search's estimate, and 1 the game's result
         lambda: f32 = 0.5, Between(0.0, 1.0);
     }
@@ -40,6 +35,9 @@ config! {
     /// The learner and its buffer.
     #[derive(Copy)]
     pub struct TrainConfig {
+        /// Whether a `heaps` network of depth 0 learns one size of heap after another, from a
+        /// search of every move, in place of self-play
+        induction: bool = false, Anything;
         /// Samples in a step
         batch: usize = 1024, Between(1.0, MAX_BATCH as f64);
         /// Parts of a batch. Each can use a core, so raise it on a large machine
@@ -90,8 +88,6 @@ config! {
         simulations: f32 = 1.0, Between(1.0, 4.0);
         /// What a step multiplies `train.batch` and `train.shards` by
         batch: f32 = 1.0, Between(1.0, 4.0);
-        /// `selfplay.largest_heap` grows by one for each this many samples; 0 is off
-        heap_samples: u64 = 0, Between(0.0, 1e15);
         /// Samples that count as made already. A run that begins from a model takes that model's
         head_start: u64 = 0, Between(0.0, 1e15);
     }

@@ -12,6 +12,7 @@ use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use serde::{Deserialize, Serialize};
 
 use crate::adversary::Schedule;
+use crate::induction::Induction;
 use crate::journal::Extents;
 use crate::learner::LearnerState;
 use crate::migration;
@@ -39,6 +40,7 @@ pub struct Checkpoint {
     /// The network's size, once it may have grown from the settings'.
     pub net: Option<NetConfig>,
     pub schedule: Schedule,
+    pub induction: Induction,
 }
 
 impl Checkpoint {

@@ -9,8 +9,6 @@ use cairn_search::{Estimate, Inference, Mcts};
 use crate::games::{Games, SelfPlayStats};
 use crate::samples::MoveTarget;
 
-const DRAWS: usize = 1000;
-
 /// What the search made of one position of a game.
 struct Step {
     ply: usize,
@@ -36,10 +34,10 @@ pub struct Episode<G: Game> {
 }
 
 impl<G: Game> Episode<G> {
-    /// Game `number` of an iteration. Positions have `width` cells.
-    pub fn new(game: &G, config: &Config, iteration: u64, number: usize, width: usize) -> Self {
+    /// Game `number` of an iteration.
+    pub fn new(game: &G, config: &Config, iteration: u64, number: usize) -> Self {
         let mut random = Stream::new(config.seed, Purpose::SelfPlay, &[iteration, number as u64]);
-        let position = opening(game, &config.selfplay, width, &mut random);
+        let position = opening(game, &config.selfplay, &mut random);
         Self {
             number,
             config: config.selfplay,
@@ -58,7 +56,7 @@ impl<G: Game> Episode<G> {
     pub fn advance(&mut self, stats: &mut SelfPlayStats) -> bool {
         loop {
             if !self.searching {
-                if self.position.ending().is_some() || self.steps.len() >= self.config.searches {
+                if self.position.ending().is_some() {
                     return false;
                 }
                 let noise = Some(self.random.fork());
@@ -140,18 +138,9 @@ impl<G: Game> Episode<G> {
 }
 
 /// An unfinished position from which a new game is searched.
-fn opening<G: Game>(
-    game: &G,
-    config: &SelfPlayConfig,
-    width: usize,
-    random: &mut Stream,
-) -> Position<G> {
+fn opening<G: Game>(game: &G, config: &SelfPlayConfig, random: &mut Stream) -> Position<G> {
     let is_varied = random.unit() < config.varied_starts;
-    let start = if is_varied {
-        varied_start(game, config.largest_heap, width, random)
-    } else {
-        game.start()
-    };
+    let start = if is_varied { game.varied_start(random) } else { game.start() };
     let mut position = Position::new(game, start);
     for _ in 0..random.below(config.opening_plies + 1) {
         if position.ending().is_none() {
@@ -162,21 +151,4 @@ fn opening<G: Game>(
         position.restart(game.start());
     }
     position
-}
-
-/// One with no heap above `largest`, unless that is 0 or such starts are too rare.
-fn varied_start<G: Game>(game: &G, largest: usize, width: usize, random: &mut Stream) -> G::State {
-    let mut state = game.varied_start(random);
-    if largest == 0 {
-        return state;
-    }
-    let mut cells = vec![0; width];
-    for _ in 0..DRAWS {
-        game.encode(&state, &mut cells);
-        if cells.iter().all(|&size| size as usize <= largest) && game.ending(&state).is_none() {
-            break;
-        }
-        state = game.varied_start(random);
-    }
-    state
 }

@@ -6,6 +6,7 @@ use cairn_net::NetConfig;
 
 use crate::adversary::Schedule;
 use crate::checkpoint::{Checkpoint, SAMPLES_FORMAT};
+use crate::induction::Induction;
 use crate::journal::Extent;
 use crate::learner::LearnerState;
 use crate::samples::Samples;
@@ -37,6 +38,7 @@ pub fn checkpoint(bytes: &[u8]) -> Option<Result<Checkpoint>> {
             learner,
             net,
             schedule,
+            induction: Induction::default(),
         }
     }))
 }

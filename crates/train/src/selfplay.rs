@@ -109,6 +109,6 @@ impl<G: Game> SelfPlay<G> {
     }
 
     fn episode(&self, number: usize) -> Episode<G> {
-        Episode::new(&self.game, &self.config, self.iteration, number, self.width)
+        Episode::new(&self.game, &self.config, self.iteration, number)
     }
 }

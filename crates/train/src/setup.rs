@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use cairn_core::{Game, Result};
 use cairn_io::files;
-use cairn_net::{Model, NEWEST_MODEL};
+use cairn_net::{Model, NEWEST_MODEL, NetKind};
 use cairn_run::{Config, Overrides};
 
 use crate::checkpoint::Checkpoints;
 use crate::folder::RunFolder;
+use crate::induction::Product;
 
 /// Finds the model that `initial_model` names.
 type Loader<'a> = &'a dyn Fn(&str) -> Result<Model>;
@@ -55,6 +56,12 @@ impl Setup {
                 notices.push(format!("Warning: {key} has no effect, since {reason}."));
             }
         }
+        if config.train.induction && config.net.kind == NetKind::Heaps && config.net.depth > 0 {
+            notices.push(String::from(
+                "Warning: induction needs net.depth = 0, so this run learns by self-play, which \
+                 is far slower on large heaps.",
+            ));
+        }
         Ok(Self { folder, config, parent, notices })
     }
 
@@ -63,6 +70,10 @@ impl Setup {
         let config = &self.config;
         config.check_size(game)?;
         let mut model = Model::untrained(game, &config.net, config.seed)?;
+        if config.learns_by_induction() {
+            let signs = Product::new(&model.architecture, &model.weights).into_signs();
+            model.set_weights(signs.matrices(&model.architecture));
+        }
         if let Some(parent) = &self.parent {
             model.inherit(parent, game).map_err(|error| error.within(&config.initial_model))?;
         }
@@ -81,14 +92,7 @@ fn parent(config: &Config, load: Loader<'_>) -> Result<Option<Model>> {
 fn going_on_from(model: &Model, defaults: &Config) -> Config {
     let mut config = defaults.clone();
     config.net = model.architecture.net.clone();
-    if let Some(known) = model.heap_factors()
-        && config.selfplay.largest_heap > 0
-    {
-        // It goes on from the sizes that the model knows.
-        config.selfplay.largest_heap = known.shape[0];
-    } else {
-        config.growth.head_start = model.samples;
-    }
+    config.growth.head_start = model.samples;
     config
 }
 

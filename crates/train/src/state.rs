@@ -18,6 +18,7 @@ use crate::event::Iteration;
 use crate::executor::Executor;
 use crate::folder::RunFolder;
 use crate::games::Games;
+use crate::induction::{HeapRules, Induction};
 use crate::learner::{Device, Learner, LearnerState};
 use crate::resume::{Restored, restore};
 use crate::samples::Samples;
@@ -37,6 +38,8 @@ pub struct Parts<'a, G: Game> {
     pub memory_bytes: u64,
     pub progress: &'a Progress,
     pub limits: Limits,
+    /// Set if the run learns by induction.
+    pub heap_rules: Option<HeapRules<G>>,
 }
 
 pub struct RunState<'a, G: Game> {
@@ -49,6 +52,7 @@ pub struct RunState<'a, G: Game> {
     /// The averaged weights, which play and are exported.
     model: Model,
     schedule: Schedule,
+    induction: Induction,
     /// The samples of the iteration under way, and the number made by the whole run.
     newest: Option<Arc<Samples>>,
     samples: u64,
@@ -73,9 +77,9 @@ impl<'a, G: Game> RunState<'a, G> {
         if let Some(net) = checkpoint.as_ref().and_then(|last| last.net.as_ref()) {
             model.architecture = Architecture::new(game, net)?;
         }
-        let (state, schedule) = match checkpoint {
-            Some(last) => (last.learner, last.schedule),
-            None => (model.weights.clone().into(), Schedule::default()),
+        let (state, schedule, induction) = match checkpoint {
+            Some(last) => (last.learner, last.schedule, last.induction),
+            None => (model.weights.clone().into(), Schedule::default(), Induction::default()),
         };
         let grown = Config { net: model.architecture.net.clone(), ..config.grown(game, samples)? };
         let learner = Learner::new(&model.architecture, &layout, &grown, state, device)?;
@@ -94,6 +98,7 @@ impl<'a, G: Game> RunState<'a, G> {
             buffer,
             model,
             schedule,
+            induction,
             newest: None,
             samples,
             seconds_before,
@@ -109,7 +114,11 @@ impl<'a, G: Game> RunState<'a, G> {
 
     /// Plays and learns, or gives the adversary a round, unless it is stopped. Iteration 0 is the
     /// model as it begins.
-    pub fn advance(&mut self, iteration: u64) -> Result<Option<Iteration>> {
+    pub fn advance(
+        &mut self,
+        iteration: u64,
+        notify: &mut dyn FnMut(String),
+    ) -> Result<Option<Iteration>> {
         let mut metrics = MetricsRow::default();
         metrics.iteration = iteration;
         let mut adversary = None;
@@ -122,14 +131,22 @@ impl<'a, G: Game> RunState<'a, G> {
             adversary.is_some()
         } else {
             self.schedule.after_self_play();
-            self.play_and_learn(&mut metrics)?
+            if self.parts.heap_rules.is_some() {
+                self.learn_by_induction(&mut metrics, notify)?
+            } else {
+                self.play_and_learn(&mut metrics)?
+            }
         };
         if !is_done {
             return Ok(None);
         }
         metrics.parameters = Some(self.model.architecture.parameter_count() as u64);
-        metrics.simulations_per_move = Some(self.grown.search.simulations);
-        metrics.batch = Some(self.grown.train.batch as u64);
+        if self.parts.heap_rules.is_some() {
+            metrics.settled_heap = Some(self.induction.settled() as u64);
+        } else {
+            metrics.simulations_per_move = Some(self.grown.search.simulations);
+            metrics.batch = Some(self.grown.train.batch as u64);
+        }
         Ok(Some(Iteration { metrics, arena: Vec::new(), accuracy: Vec::new(), adversary }))
     }
 
@@ -200,13 +217,45 @@ impl<'a, G: Game> RunState<'a, G> {
             self.model.set_weights(self.learner.averaged_weights());
         }
         self.schedule.after_round(config, self.samples, &row);
-        // Every iteration has its samples, though this one's are none.
+        self.end_without_games(metrics);
+        (row.iteration, row.seconds) = (metrics.iteration, rounded(row.seconds));
+        Ok(Some(row))
+    }
+
+    /// Returns false if it is stopped.
+    fn learn_by_induction(
+        &mut self,
+        metrics: &mut MetricsRow,
+        notify: &mut dyn FnMut(String),
+    ) -> Result<bool> {
+        let (began, limits) = (Stopwatch::start(), self.limits_left());
+        let Parts { game, config, device, .. } = self.parts;
+        let rules = self.parts.heap_rules.as_mut().expect("the run learns by induction");
+        let (architecture, weights) =
+            (&self.model.architecture, self.learner.state().into_weights());
+        let net = (architecture, &weights[..]);
+        let Some(weights) = self.induction.iterate(rules, net, config, &limits, metrics, notify)
+        else {
+            return Ok(false);
+        };
+        let state = weights.clone().into();
+        self.learner = Learner::new(architecture, &game.layout(), &self.grown, state, device)?;
+        self.samples += metrics.samples;
+        self.model.samples = config.growth.head_start + self.samples;
+        self.model.set_weights(weights);
+        self.end_without_games(metrics);
+        let seconds = began.elapsed().as_secs_f64();
+        metrics.samples_per_second = Some((metrics.samples as f64 / seconds.max(1e-6)).round());
+        metrics.training_seconds = rounded(seconds);
+        Ok(true)
+    }
+
+    fn end_without_games(&mut self, metrics: &mut MetricsRow) {
+        // Every iteration has its samples in the buffer, though this one's are none.
         let none = Arc::new(Samples::new(self.model.architecture.cells.len()));
         self.buffer.push(Arc::clone(self.newest.insert(none)), usize::MAX);
         self.model.iteration = metrics.iteration;
-        (row.iteration, row.seconds) = (metrics.iteration, rounded(row.seconds));
         (metrics.buffer, metrics.steps) = (self.buffer.len() as u64, self.learner.steps());
-        Ok(Some(row))
     }
 
     /// Returns false if it is stopped. With a lag, it learns from the last games during the next.
@@ -312,6 +361,7 @@ impl<'a, G: Game> RunState<'a, G> {
             learner,
             net: Some(self.grown.net.clone()),
             schedule: self.schedule,
+            induction: self.induction.clone(),
         };
         self.archive.offer(checkpoint, self.model.clone(), self.newest.take())
     }

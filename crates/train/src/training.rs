@@ -11,6 +11,7 @@ use crate::cpu::CpuClock;
 use crate::event::Event;
 use crate::executor::Executor;
 use crate::folder::RunFolder;
+use crate::induction::HeapRules;
 use crate::learner::Device;
 use crate::setup::Setup;
 use crate::state::{Parts, RunState};
@@ -49,10 +50,14 @@ impl<G: Game> Training<'_, G> {
         // Everything that can be refused is refused before the folder is touched.
         let model = self.setup.first_model(self.game)?;
         every_opening(self.game, self.setup.config.adversary.openings)?;
+        let is_induction = self.setup.config.learns_by_induction();
+        let heap_rules = is_induction.then(|| HeapRules::read(self.game)).transpose()?;
         let folder = RunFolder::lock(&self.setup.folder)?;
 
         self.setup.notices.iter().for_each(|notice| tell(Event::Notice(notice)));
-        if self.executor.is_remote() && self.setup.config.train.lag == 0 {
+        if self.executor.is_remote() && is_induction {
+            tell(Event::Notice("Induction runs on one core here, so workers get no jobs."));
+        } else if self.executor.is_remote() && self.setup.config.train.lag == 0 {
             tell(Event::Notice(
                 "Workers wait while the learner trains; train.lag=1 keeps them busy.",
             ));
@@ -67,6 +72,7 @@ impl<G: Game> Training<'_, G> {
             memory_bytes: self.memory_bytes,
             progress: &self.progress,
             limits: self.limits.clone(),
+            heap_rules,
         };
         let mut run = RunState::open(parts, model, &mut |text| tell(Event::Notice(&text)))?;
         if let Some(iteration) = run.archive.committed() {
@@ -100,7 +106,8 @@ impl<G: Game> Training<'_, G> {
                 break;
             }
             let began = Stopwatch::start();
-            let Some(mut iteration) = run.advance(number)? else { break };
+            let notify = &mut |text: String| tell(Event::Notice(&text));
+            let Some(mut iteration) = run.advance(number, notify)? else { break };
 
             let state = run.sound_state(&iteration.metrics)?;
             // The call ends at the iteration that comes nearest to its time. A round of the

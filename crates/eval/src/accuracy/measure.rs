@@ -145,6 +145,7 @@ fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summa
         value_errors.extend(mean(values.map(|value| (value - f64::from(result.sign())).abs())));
     }
     let stones_lost = mean(answers.iter().map(|answer| answer.stones_lost.into()));
+    let lost_values = with(Outcome::Loss).filter_map(|answer| answer.value);
     let bins = calibration(answers);
     let gaps = bins.iter().map(|bin| bin.weight * (bin.predicted - bin.exact).abs());
     Summary {
@@ -156,6 +157,7 @@ fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summa
         chance: mean(decisive().map(|answer| answer.chance)),
         won_positions: with(Outcome::Win).count(),
         won_accuracy: mean(with(Outcome::Win).map(is_right)),
+        lost_accuracy: mean(lost_values.map(|value| f64::from(value < 0.0))),
         stones_lost: if keeps_score { stones_lost } else { None },
         value_error: mean(value_errors.into_iter()),
         calibration_error: (!bins.is_empty()).then(|| gaps.sum()),

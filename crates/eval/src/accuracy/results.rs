@@ -65,6 +65,9 @@ pub struct Summary {
     pub won_positions: usize,
     /// The share of them in which the move wins.
     pub won_accuracy: Option<f64>,
+    /// The share of lost positions in which the value is below 0, if it is a probability.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lost_accuracy: Option<f64>,
     /// The mean margin given away by a move.
     pub stones_lost: Option<f64>,
     /// The mean distance from the value to the exact -1, 0 or 1, with each result weighted equally.

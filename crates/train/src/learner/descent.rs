@@ -58,6 +58,11 @@ impl LearnerState {
         Ok(grown)
     }
 
+    /// The weights under training, which the adversary's corrections do not reach.
+    pub fn into_weights(self) -> Vec<Matrix> {
+        self.matrices.into_iter().map(|[weight, ..]| weight).collect()
+    }
+
     /// With these weights as the running average, which is what plays.
     pub fn with_average(mut self, weights: Vec<Matrix>) -> Self {
         for (set, weight) in self.matrices.iter_mut().zip(weights) {
