@@ -74,8 +74,13 @@ fn slow_run<'a>(sandbox: &'a Sandbox, name: &str, nats: &Nats) -> Background<'a>
 #[ignore = "needs nats-server"]
 fn runs_that_share_a_server_each_end_as_they_would_alone() {
     let (sandbox, nats) = (Sandbox::new(), Nats::start(&["-js"]));
-    let commands = ["kalah:4x3", "kalah:4x3 --seed 2", "kalah:4x3 --set train.lag=0", "nim:1,3,5"]
-        .map(|game| format!("train {game} --iterations 4 {TINY}"));
+    let commands = [
+        "kalah:4x3",
+        "kalah:4x3 --seed 2",
+        "kalah:4x3 --set train.lag=0",
+        "nim:1,3,5 --set train.induction=false",
+    ]
+    .map(|game| format!("train {game} --iterations 4 {TINY}"));
     let start = |(number, command): (usize, &String)| {
         let name = format!("run{number}");
         Background::start(
@@ -101,7 +106,8 @@ fn no_result_is_missed_when_they_come_all_at_once() {
     let (sandbox, nats) = (Sandbox::new(), Nats::start(&["-js"]));
     let worker = format!("worker --threads 4 --cluster {}", nats.url());
     let _worker = Background::start(&sandbox, "worker", &worker);
-    let command = format!("train nim:1,2 --iterations 4 {TINY} --set selfplay.games=3200");
+    let many = "--set train.induction=false --set selfplay.games=3200";
+    let command = format!("train nim:1,2 --iterations 4 {TINY} {many}");
     let (_, log) = sandbox.run(&format!("{command} --out run --cluster {}", nats.url()), "");
     assert!(!log.contains("Lost the server") && !log.contains("Repeating"), "{log}");
     matches_local(&sandbox, &command, "run");

@@ -21,7 +21,8 @@ fn wgpu_learns_what_the_processor_does_and_runs_move_between_them() {
     // Kalah has its default network and batch, and grows during the run.
     let kalah = "kalah:6x4 --set selfplay.games=130 --set growth.start=5000 \
         --set evaluation.pairs=4 --set evaluation.positions=40";
-    for (settings, name) in [(kalah, "kalah"), (&format!("nim:1,3,5 {TINY}"), "nim")] {
+    let nim = format!("nim:1,3,5 {TINY} --set train.induction=false");
+    for (settings, name) in [(kalah, "kalah"), (&nim, "nim")] {
         let train = |folder: &str, iterations: u32, device: &str| {
             let options =
                 format!("--out {name}-{folder} --iterations {iterations} --device {device}");

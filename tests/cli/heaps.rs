@@ -6,7 +6,7 @@ use crate::Sandbox;
 fn every_command_works_for_an_octal_game() {
     for game in ["kayles:4,5", "octal:0.156:5,6:misere", "grundy:7,8"] {
         let cairn = Sandbox::new();
-        cairn.run(&format!("train {game} --iterations 2 --set selfplay.games=64 --out run"), "");
+        cairn.run(&format!("train {game} --iterations 2 --out run"), "");
         assert_eq!(cairn.json(&format!("eval {game} perfect"))["accuracy"], 1.0);
         cairn.run(&format!("arena {game} run@8 random --pairs 2 --out t"), "");
         assert_eq!(cairn.lines(&format!("replay {game} t/games.txt"), "").len(), 4);
@@ -27,14 +27,14 @@ fn every_command_works_for_an_octal_game() {
 #[test]
 fn a_run_learns_positions_that_it_never_saw_and_grows_to_larger_heaps() {
     let cairn = Sandbox::new();
-    cairn.run("train kayles:6,6,6 --iterations 150 --set selfplay.held_out=0.1 --out run", "");
+    cairn.run("train kayles:6,6,6 --iterations 5 --set selfplay.held_out=0.1 --out run", "");
     let rows = cairn.rows("run/accuracy.csv");
     let is_held_out = |row: &&std::collections::BTreeMap<String, String>| {
         row["group"] == "held out" && row["simulations"] == "0"
     };
     let accuracies: Vec<f64> =
         rows.iter().filter(is_held_out).map(|row| row["accuracy"].parse().unwrap()).collect();
-    assert!(accuracies[0] < 0.7 && accuracies[accuracies.len() - 1] > 0.95, "{accuracies:?}");
+    assert!(accuracies[0] < 0.9 && accuracies[accuracies.len() - 1] > 0.95, "{accuracies:?}");
     assert!(cairn.read("run/report.html").contains("7 of 7 agree with their Grundy numbers"));
 
     let evaluation = cairn.json("eval kayles:6,6,6 run@0");
@@ -48,10 +48,46 @@ fn a_run_learns_positions_that_it_never_saw_and_grows_to_larger_heaps() {
 }
 
 #[test]
+fn large_heaps_are_learned_and_explained() {
+    let cairn = Sandbox::new();
+    let quiet = "--set evaluation.pairs=0 --set evaluation.positions=0";
+    cairn.run(&format!("train dawson:40,40 --iterations 10 {quiet} --out run"), "");
+    assert_eq!(cairn.rows("run/metrics.csv")[10]["settled_heap"], "40");
+    let evaluation = cairn.json("eval dawson:40,40,40,40,40,40 run@0 --count 200");
+    assert!(evaluation["won_accuracy"] == 1.0 && evaluation["lost_accuracy"] == 1.0);
+    let found = cairn.json("explain dawson:40,40 run --out page");
+    assert_eq!(found["classes"].as_array().unwrap()[..8], [0, 1, 1, 2, 0, 3, 1, 1]);
+    assert!(found["first_disagreement"].is_null() && found["period"].is_null(), "{found}");
+    assert!(cairn.read("page/report.html").contains("agree with the Grundy numbers"));
+
+    // One iteration reaches only the smallest heaps.
+    let game = "nim:20,20:take=1,3,4";
+    cairn.run(&format!("train {game} --iterations 1 {quiet} --out short"), "");
+    assert_eq!(cairn.json(&format!("explain {game} short"))["first_disagreement"], 6);
+    cairn.run("train short --iterations 6", "");
+    let found = cairn.json(&format!("explain {game} short"));
+    assert!(found["period"] == 7 && found["period_start"] == 0, "{found}");
+
+    cairn.refuses("explain kayles:9 run", "trained on dawson");
+    cairn.refuses("explain kalah:6x4 builtin", "only a `heaps` network");
+}
+
+#[test]
+fn the_alphazero_preset_gets_no_help() {
+    let cairn = Sandbox::new();
+    cairn.run(
+        "train nim:1,2 --preset alphazero --iterations 1 --set selfplay.games=4 --out run",
+        "",
+    );
+    let row = &cairn.rows("run/metrics.csv")[1];
+    assert_eq!((&row["games"][..], &row["settled_heap"][..]), ("4", ""));
+}
+
+#[test]
 fn a_run_with_many_positions_to_test_is_evaluated_less_often() {
     let evaluated = |game: &str| {
         let cairn = Sandbox::new();
-        let quick = "--set selfplay.games=16 --set evaluation.pairs=0";
+        let quick = "--set evaluation.pairs=0";
         cairn.run(&format!("train {game} --iterations 4 {quick} --out run"), "");
         let mut iterations: Vec<String> =
             cairn.rows("run/accuracy.csv").iter().map(|row| row["iteration"].clone()).collect();
@@ -67,10 +103,7 @@ fn sizes_share_a_class_only_if_the_network_gives_their_sums_one_winner() {
     let cairn = Sandbox::new();
     let game = "dawson:9,9,9:misere";
     let quiet = "--set evaluation.pairs=0 --set evaluation.positions=0";
-    cairn.run(
-        &format!("train {game} --iterations 60 {quiet} --set selfplay.largest_heap=9 --out run"),
-        "",
-    );
+    cairn.run(&format!("train {game} --iterations 5 {quiet} --out run"), "");
     let page = cairn.read("run/report.html");
     let table = page.split_once("treats alike").unwrap().1.split_once("</table>").unwrap().0;
     let mut compared = 0;

@@ -49,7 +49,7 @@ fn nim_is_learned_and_then_certified() {
         "second"
     );
 
-    cairn.run(&format!("train {game} --iterations 40"), "");
+    cairn.run(&format!("train {game} --iterations 4"), "");
     assert_eq!(cairn.json(&format!("exploit {game} {run}@0 --seat first"))["verdict"], "optimal");
     let evaluation = cairn.json(&format!("eval {game} {run}@0"));
     assert!(

@@ -65,6 +65,10 @@ fn heaps<G: Game>(config: &mut Config, solver: &Solver<G>) {
         65..=300 => (1024, baselines(&[1, 2])),
         _ => (256, baselines(&[1])),
     };
+    // With large heaps, searching would make an evaluation take longer than all the training.
+    if layout.largest() > 30 {
+        (evaluation.simulations, evaluation.pairs) = (0, 10);
+    }
     // `perfect` cannot play where the oracle cannot answer.
     if solver.oracle().usual_nodes().is_none() {
         evaluation.opponents.push(String::from("perfect"));

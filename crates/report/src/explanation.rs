@@ -192,7 +192,7 @@ impl Explanation {
             plot: Plot::Heatmaps(Heatmaps {
                 grids: [by_size("network", "class", classes, &order), beside],
                 split: 0.5,
-                ends: ["no", "yes"],
+                ends: None,
             }),
         }
     }

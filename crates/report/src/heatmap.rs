@@ -25,8 +25,8 @@ pub struct Heatmaps {
     pub grids: [Grid; 2],
     /// The share of the width that the first grid takes.
     pub split: f32,
-    /// What -1 and 1 mean.
-    pub ends: [&'static str; 2],
+    /// What -1 and 1 mean, unless the grids hold only marks and need no scale.
+    pub ends: Option<[&'static str; 2]>,
 }
 
 fn colour(value: f32) -> RGBColor {
@@ -66,6 +66,7 @@ impl Heatmaps {
         self.grids[0].draw(canvas, MARGIN + GUTTER, first)?;
         self.grids[1].draw(canvas, 2 * (MARGIN + GUTTER) + first, room - first)?;
 
+        let Some(ends) = self.ends else { return Ok(()) };
         const STEPS: i32 = 21;
         let (left, top) = (WIDTH / 2 - 4 * STEPS, Self::HEIGHT - 28);
         for step in 0..STEPS {
@@ -75,10 +76,9 @@ impl Heatmaps {
                 .area
                 .draw(&Rectangle::new(corners, colour(step as f32 / 10.0 - 1.0).filled()))?;
         }
-        for (text, side, x) in [
-            (self.ends[0], HPos::Right, left - 8),
-            (self.ends[1], HPos::Left, left + 8 * STEPS + 8),
-        ] {
+        for (text, side, x) in
+            [(ends[0], HPos::Right, left - 8), (ends[1], HPos::Left, left + 8 * STEPS + 8)]
+        {
             canvas.area.draw_text(
                 text,
                 &canvas.font(TEXT_SIZE, INK).pos(Pos::new(side, VPos::Center)),

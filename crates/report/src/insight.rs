@@ -147,7 +147,7 @@ fn heap_vectors<G: Game>(
                 },
             ],
             split: 0.78,
-            ends: ["-1, or digit 1", "+1, or digit 0"],
+            ends: Some(["-1, or digit 1", "+1, or digit 0"]),
         }),
     }))
 }
@@ -204,7 +204,7 @@ fn value_map<G: Game>(
         plot: Plot::Heatmaps(Heatmaps {
             grids: [grid("network", learned), grid("exact", exact)],
             split: 0.5,
-            ends: ["loss", "win"],
+            ends: Some(["loss", "win"]),
         }),
     })
 }

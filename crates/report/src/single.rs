@@ -299,14 +299,16 @@ fn training_figures(run: &Run) -> [Option<Figure>; 2] {
             run.metric(|row| Some(row.samples_per_second? / 1000.0)),
         ),
     ];
+    let units = if run.config.learns_by_induction() {
+        "How far a position's score falls short of its target."
+    } else {
+        "Cross-entropy in nats for the policy and the result; squared error for any margin."
+    };
     [
         chart(
             "losses",
             "Training losses",
-            String::from(
-                "Cross-entropy in nats for the policy and the result; squared error for any \
-                 margin.",
-            ),
+            String::from(units),
             Lines::new("loss per sample", &[0.0], losses),
         ),
         chart(
