@@ -27,24 +27,25 @@ fn every_command_works_for_an_octal_game() {
 #[test]
 fn a_run_learns_positions_that_it_never_saw_and_grows_to_larger_heaps() {
     let cairn = Sandbox::new();
-    cairn.run("train kayles:6,6,6 --iterations 5 --set selfplay.held_out=0.1 --out run", "");
+    let held_out = "--set selfplay.held_out=0.1 --set evaluation.pairs=0";
+    cairn.run(&format!("train kayles:12,12,12 --iterations 4 {held_out} --out run"), "");
     let rows = cairn.rows("run/accuracy.csv");
     let is_held_out = |row: &&std::collections::BTreeMap<String, String>| {
         row["group"] == "held out" && row["simulations"] == "0"
     };
     let accuracies: Vec<f64> =
         rows.iter().filter(is_held_out).map(|row| row["accuracy"].parse().unwrap()).collect();
-    assert!(accuracies[0] < 0.9 && accuracies[accuracies.len() - 1] > 0.95, "{accuracies:?}");
-    assert!(cairn.read("run/report.html").contains("7 of 7 agree with their Grundy numbers"));
+    assert!(accuracies[0] < 0.7 && accuracies[accuracies.len() - 1] > 0.95, "{accuracies:?}");
+    assert!(cairn.read("run/report.html").contains("13 of 13 agree with their Grundy numbers"));
 
-    let evaluation = cairn.json("eval kayles:6,6,6 run@0");
+    let evaluation = cairn.json("eval kayles:12,12,12 run@0");
     let groups = evaluation["heaps"].to_string();
     assert!(["heaps", "largest", "Grundy"].iter().all(|name| groups.contains(name)), "{groups}");
 
-    cairn.run("train kayles:9,9 --from run --iterations 0 --out larger", "");
+    cairn.run("train kayles:15,15 --from run --iterations 0 --out larger", "");
     let value =
         |game: &str, run: &str| cairn.json(&format!("analyse {game} {run}@0 5,6"))["value"].clone();
-    assert_eq!(value("kayles:9,9", "larger"), value("kayles:6,6,6", "run"));
+    assert_eq!(value("kayles:15,15", "larger"), value("kayles:12,12,12", "run"));
 }
 
 #[test]
