@@ -69,6 +69,10 @@ impl Induction {
             if limits.is_stopped() {
                 return None;
             }
+            // In misère play the factors of a heap with no move would wander, and wreck the rest.
+            if teacher.rules.is_misere && !teacher.rules.has_move(self.newest) {
+                teacher.net.ignore(self.newest);
+            }
             let heaps = self.draw(teacher.rules, &mut random);
             let (shortfall, disagreement) = teacher.teach(heaps, self.free(teacher.rules));
             loss += shortfall;
@@ -90,7 +94,8 @@ impl Induction {
     /// Settled sizes stay as they are for as long as the newest can be fitted to them. In misère
     /// play the output itself begins wrong, since it rates the empty board lost.
     fn free<G: Game>(&self, rules: &HeapRules<G>) -> Free {
-        if (rules.is_misere && self.newest == 1) || self.disagreements >= PATIENCE {
+        let is_first = !(1..self.newest).any(|size| rules.has_move(size));
+        if (rules.is_misere && is_first) || self.disagreements >= PATIENCE {
             Free::All
         } else {
             Free::Size(self.newest)
@@ -196,6 +201,9 @@ impl<G: Game> Teacher<'_, G> {
                 disagreement = Some(heaps.clone());
             }
             if !target.reply.as_ref().is_some_and(|reply| self.disagrees(reply)) {
+                if self.rules.is_misere {
+                    heaps.retain(|&size| self.rules.has_move(size));
+                }
                 loss += self.net.step(&heaps, target.is_lost, won_margin, free);
             }
             let Some(reply) = target.reply else { break };

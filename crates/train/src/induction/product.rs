@@ -80,6 +80,11 @@ impl Product {
         matrices
     }
 
+    /// Makes a heap of `size` count as an empty one.
+    pub fn ignore(&mut self, size: u16) {
+        self.factors[usize::from(size)].fill(1.0);
+    }
+
     fn of(&self, size: u16) -> &[f32] {
         &self.factors[usize::from(size)]
     }

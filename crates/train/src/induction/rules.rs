@@ -82,6 +82,10 @@ impl<G: Game> HeapRules<G> {
         &self.options[usize::from(size)]
     }
 
+    pub fn has_move(&self, size: u16) -> bool {
+        !self.options(size).is_empty()
+    }
+
     fn sizes(&self, state: &G::State) -> Vec<i16> {
         let mut cells = vec![0; self.cells];
         self.game.encode(state, &mut cells);

@@ -47,6 +47,7 @@ fn the_kernel_plays_what_induction_learned_perfectly() {
         "grundy:7,9",
         "octal:0.156:7,8",
         "kayles:5,7:misere",
+        "grundy:7,8:misere",
     ] {
         let game: AnyGame = id.parse().unwrap();
         let (model, induction, notices) = train(&game, 256, 5);
