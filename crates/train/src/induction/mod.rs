@@ -26,6 +26,10 @@ const STREAK: u64 = 2000;
 const STALL: u64 = 100_000;
 /// The disagreements that the newest size's factors must try to mend alone.
 const PATIENCE: u64 = 50;
+/// A misère run now and then falls into weights that fit nothing. It begins again after this many
+/// disagreements on a size that has not settled, at most that many times.
+const HOPELESS: u64 = 5000;
+const RESTARTS: u32 = 3;
 /// The disagreements that are kept to be drawn again.
 const KEPT: usize = 256;
 /// The most random moves that are made in a drawn position.
@@ -42,6 +46,7 @@ pub struct Induction {
     disagreements: u64,
     streak: u64,
     kept: Vec<Heaps>,
+    restarts: u32,
 }
 
 impl Induction {
@@ -82,6 +87,14 @@ impl Induction {
                 disagreements += 1;
                 self.keep(heaps, &mut random);
             }
+            if teacher.rules.is_misere && self.is_hopeless() {
+                notify(format!(
+                    "Heaps of {} do not settle, so learning begins again.",
+                    self.newest
+                ));
+                teacher.net = teacher.net.redrawn(&mut random);
+                *self = Self { newest: 1, restarts: self.restarts + 1, ..Self::default() };
+            }
             self.admit_if_due(teacher.rules, notify);
         }
         metrics.samples = POSITIONS_PER_ITERATION;
@@ -89,6 +102,15 @@ impl Induction {
         metrics.value_loss = metrics.loss;
         metrics.disagreements = Some(disagreements);
         Some(teacher.net.matrices(architecture))
+    }
+
+    /// Disagreements that come more slowly are those of a hard size, where a new start is no help.
+    fn is_hopeless(&self) -> bool {
+        let is_quick = self.positions < 10 * HOPELESS;
+        self.disagreements == HOPELESS
+            && is_quick
+            && self.settled < self.newest
+            && self.restarts < RESTARTS
     }
 
     /// Settled sizes stay as they are for as long as the newest can be fitted to them. In misère

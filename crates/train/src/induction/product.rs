@@ -1,5 +1,6 @@
 //! A `heaps` net with no hidden layer, in a form that can learn from one position at a time.
 
+use cairn_core::Stream;
 use cairn_net::kinds::heaps::{GAIN, POLICY, VECTORS};
 use cairn_net::{Architecture, LayerNames, Matrix, VALUE_OUTPUTS};
 
@@ -59,6 +60,14 @@ impl Product {
         }
         let width = self.weights.len();
         Self { weights: vec![2.0 / width as f32; width], bias: -1.0, ..self }
+    }
+
+    /// Begins again, from other signs.
+    pub fn redrawn(mut self, random: &mut Stream) -> Self {
+        for factor in self.factors[1..].iter_mut().flatten() {
+            *factor = random.pick(&[-1.0, 1.0]);
+        }
+        self.into_signs()
     }
 
     /// The policy prefers the move whose result has the highest score.
