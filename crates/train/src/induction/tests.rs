@@ -79,3 +79,10 @@ fn a_network_that_is_too_narrow_says_that_it_has_stalled() {
     assert!(induction.settled() < 3);
     assert!(notices.len() == 1 && notices[0].contains("stalled at heaps of"), "{notices:?}");
 }
+
+#[test]
+fn a_misere_run_that_fits_nothing_begins_again_but_not_for_ever() {
+    let (_, induction, notices) = train(&"nim:3,3,3:misere".parse().unwrap(), 1, 30);
+    assert_eq!(induction.restarts, 3, "{notices:?}");
+    assert!(notices.len() == 4 && notices[3].contains("stalled"), "{notices:?}");
+}
