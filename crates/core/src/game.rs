@@ -24,8 +24,8 @@ pub const DEFAULT_PLY_CAP: usize = 10_000;
 /// - Positions with equal [encodings](Self::encode) have equal legal moves, and each of those moves
 ///   leads to the same result or again to equal encodings.
 /// - In a game with a [`score`](Self::score), banked stones stay banked, and with the stones in
-/// play
-///   they add up to a constant. Its endings are [scored](Ending::scored), and no other game's are.
+///   play they add up to a constant. Its endings are [scored](Ending::scored), and no other game's
+///   are.
 pub trait Game: Clone + Send + Sync + 'static {
     /// A position, the mover included. Keep it small: search copies one for each node.
     type State: Copy + Eq + Hash + Debug + Send + Sync;
