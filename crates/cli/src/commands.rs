@@ -90,6 +90,7 @@ pub enum GameCommand {
 
 impl GameCommand {
     /// The game's id, and the training settings that the user gave.
+    #[cfg_attr(not(feature = "train"), expect(unused, reason = "only training has settings"))]
     fn subject(&self, global: &Global) -> Result<(String, Overrides)> {
         let id = match self {
             #[cfg(feature = "train")]
