@@ -187,7 +187,7 @@ impl<G: Game> Line<G> {
         let names: Vec<String> =
             moves.iter().map(|&mv| game.format_move(shown.state(), mv)).collect();
         json!({
-            "line": shown.history(),
+            "line": whole.history(),
             "steps": steps,
             "result": self.result,
             "others": self.others,
