@@ -7,7 +7,7 @@ use cairn_core::{Game, Result, percent};
 use cairn_experiment::Trainer;
 use cairn_experiment::{Entry, RunStanding, Sweep, Variant, mean};
 use cairn_io::{duration, files};
-use cairn_report::{Report, check_free};
+use cairn_report::{Report, XAxis, check_free};
 
 use crate::console::{self, note, row, say};
 use crate::options::Global;
@@ -19,7 +19,7 @@ use crate::train_status::train_shown;
 #[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)))]
 #[command(after_help = "Examples:
   cairn sweep kalah:6x4 --vary net.width=256,512,1024 --seeds 3 --for 3m --jobs 3
-  cairn sweep kalah:6x4 --methods default,alphazero,mine.toml --for 10m
+  cairn sweep kalah:6x4 --methods default,alphazero,mine.toml --cpu 10m
   cairn sweep oware --vary search.kind=puct --vary train.reuse=1,4 --one-at-a-time --for 10m")]
 pub struct Args {
     #[command(flatten)]
@@ -45,6 +45,9 @@ pub struct Args {
     /// Training time for each run, over all calls
     #[arg(long = "for", value_name = "TIME", group = "limit", value_parser = duration::parse)]
     time: Option<Duration>,
+    /// CPU time for each run, over all calls; it gives runs equal work on a busy machine
+    #[arg(long, value_name = "TIME", group = "limit", value_parser = duration::parse)]
+    cpu: Option<Duration>,
     /// Iterations for each run
     #[arg(long, value_name = "N", group = "limit")]
     iterations: Option<u64>,
@@ -70,7 +73,7 @@ impl Args {
         )?;
         trainer = self.start.apply(trainer)?;
         trainer = self.machines.equip(trainer, global)?;
-        let limits = stoppable(self.time, self.iterations);
+        let limits = stoppable(self.time, self.cpu, self.iterations);
         let sweep = Sweep {
             trainer: &trainer,
             variants: &variants,
@@ -104,6 +107,7 @@ impl Args {
         if !standings.is_empty() {
             let page = Report::new(standings.iter().map(|run| &run.folder))
                 .labels(standings.iter().map(|run| &run.settings))
+                .x(if self.cpu.is_some() { XAxis::Cpu } else { XAxis::Seconds })
                 .write(folder)?;
             note!("Report: {}", page.display());
         }

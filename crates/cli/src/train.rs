@@ -30,6 +30,9 @@ pub struct Args {
     /// Time for this call, such as 10m or 8h [default: until Ctrl-C]
     #[arg(long = "for", value_name = "TIME", value_parser = duration::parse)]
     time: Option<Duration>,
+    /// CPU time for this call, summed over the threads
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    cpu: Option<Duration>,
     /// Iterations for the whole run; 0 writes the untrained model
     #[arg(long, value_name = "N")]
     iterations: Option<u64>,
@@ -64,7 +67,8 @@ impl Args {
         }
         let setup = trainer.setup()?;
         trainer = self.machines.equip(trainer, global)?;
-        let run = train_shown(&trainer, &setup, &stoppable(self.time, self.iterations), "")?;
+        let limits = stoppable(self.time, self.cpu, self.iterations);
+        let run = train_shown(&trainer, &setup, &limits, "")?;
         if global.json {
             return console::json(&json!(run));
         }

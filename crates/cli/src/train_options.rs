@@ -129,9 +129,10 @@ impl MachineArgs {
 }
 
 /// Limits that Ctrl-C ends too.
-pub fn stoppable(time: Option<Duration>, iterations: Option<u64>) -> Limits {
+pub fn stoppable(time: Option<Duration>, cpu: Option<Duration>, iterations: Option<u64>) -> Limits {
     let mut limits = Limits::NONE.until(&signals::stop_flag());
     limits.time = time;
+    limits.cpu = cpu;
     limits.iterations = iterations;
     limits
 }

@@ -35,12 +35,14 @@ struct Status<'a> {
     label: &'a str,
     started: Instant,
     first_iteration: u64,
+    /// Of the iterations in this call.
+    cpu_seconds: f64,
     last_line: Instant,
 }
 
 impl<'a> Status<'a> {
     fn new(limits: &'a Limits, label: &'a str) -> Self {
-        let has_end = limits.time.is_some() || limits.iterations.is_some();
+        let has_end = limits.time.is_some() || limits.cpu.is_some() || limits.iterations.is_some();
         let bar = progress::bar(if has_end {
             "{wide_msg}\n[{bar:30}] {prefix}"
         } else {
@@ -48,7 +50,15 @@ impl<'a> Status<'a> {
         });
         bar.set_length(1000);
         let started = Instant::now();
-        Self { bar, limits, label, started, first_iteration: 0, last_line: started }
+        Self {
+            bar,
+            limits,
+            label,
+            started,
+            first_iteration: 0,
+            cpu_seconds: 0.0,
+            last_line: started,
+        }
     }
 
     fn show(&mut self, event: Event<'_>) {
@@ -69,13 +79,16 @@ impl<'a> Status<'a> {
         let by_time = self.limits.time.map(|time| (time.as_secs_f64() - elapsed).max(0.0));
         let total = self.limits.iterations.filter(|_| done > 0);
         let by_count = total.map(|total| elapsed * (total - iteration) as f64 / done as f64);
-        by_time.into_iter().chain(by_count).reduce(f64::min)
+        let cpu = self.limits.cpu.filter(|_| self.cpu_seconds > 0.0);
+        let by_cpu = cpu.map(|cpu| elapsed * (cpu.as_secs_f64() / self.cpu_seconds - 1.0).max(0.0));
+        [by_time, by_count, by_cpu].into_iter().flatten().reduce(f64::min)
     }
 
     fn show_iteration(
         &mut self,
         Iteration { metrics, arena, accuracy, adversary, .. }: &Iteration,
     ) {
+        self.cpu_seconds += metrics.cpu_seconds.unwrap_or(0.0);
         let mut status = format!(
             "{}iteration {} at {}",
             self.label,

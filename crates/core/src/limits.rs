@@ -52,7 +52,7 @@ fn has_passed(deadline: Option<(Stopwatch, Duration)>) -> bool {
 
 /// When a search, a solver or a run ends: at the first limit that it reaches.
 ///
-/// Each kind of work heeds the limits that apply to it. All but time give the same answer on
+/// Each kind of work heeds the limits that apply to it. All but the two times give the same answer on
 /// every machine.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[must_use]
@@ -67,6 +67,9 @@ pub struct Limits {
     pub simulations: Option<u32>,
     /// Iterations of a whole run, earlier calls included.
     pub iterations: Option<u64>,
+    /// CPU time of training, summed over the threads.
+    #[serde(skip)]
+    pub cpu: Option<Duration>,
     #[serde(skip)]
     stops: Vec<Stop>,
 }
@@ -79,6 +82,7 @@ impl Limits {
         depth: None,
         simulations: None,
         iterations: None,
+        cpu: None,
         stops: Vec::new(),
     };
 
@@ -107,6 +111,11 @@ impl Limits {
         Self { iterations: Some(iterations), ..Self::NONE }
     }
 
+    /// A limit on the CPU time of training alone.
+    pub fn cpu(cpu: Duration) -> Self {
+        Self { cpu: Some(cpu), ..Self::NONE }
+    }
+
     /// Both sets of limits at once.
     pub fn and(&self, other: &Self) -> Self {
         fn least<T: Ord>(a: Option<T>, b: Option<T>) -> Option<T> {
@@ -121,6 +130,7 @@ impl Limits {
             depth: least(self.depth, other.depth),
             simulations: least(self.simulations, other.simulations),
             iterations: least(self.iterations, other.iterations),
+            cpu: least(self.cpu, other.cpu),
             stops: [self.stops.as_slice(), &other.stops].concat(),
         }
     }

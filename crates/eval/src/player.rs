@@ -100,13 +100,17 @@ impl<G: Game> Player<G> {
                 name += &format!("{time:?}");
             }
         }
-        Self { name, game: game.clone(), kind, limits }
+        Self { name: String::new(), game: game.clone(), kind, limits }.named(name)
     }
 
-    /// The same player under another name.
+    /// The same player under another name. A model that saw exact labels says so after any name.
     #[must_use]
     pub fn named(self, name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..self }
+        let mut name = name.into();
+        if self.saw_exact_labels() && !name.contains(Model::MARK) {
+            name += Model::MARK;
+        }
+        Self { name, ..self }
     }
 
     /// What results call it. By default it is like a spec: `minimax:6`.
@@ -243,6 +247,15 @@ impl<G: Game> Player<G> {
             Kind::Model(Arc::clone(model), config),
             Limits::simulations(simulations),
         ))
+    }
+
+    /// Its simulations, if it is a model that searches by their number and at full strength.
+    pub fn simulations(&self) -> Option<u32> {
+        self.limits.simulations.filter(|_| matches!(self.kind, Kind::Model(..)) && !self.is_level())
+    }
+
+    pub fn saw_exact_labels(&self) -> bool {
+        matches!(&self.kind, Kind::Model(model, _) if model.0.saw_exact_labels())
     }
 
     /// What decides its moves, beyond its name.

@@ -124,7 +124,7 @@ impl<G: Game> Trainer<G> {
 
     /// Trains until `limits` give out or `on_event` breaks.
     ///
-    /// The time counts for this call, and the iterations for the whole run.
+    /// The time and the CPU time count for this call, and the iterations for the whole run.
     pub fn run(
         &self,
         limits: &Limits,

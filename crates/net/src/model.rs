@@ -34,6 +34,8 @@ pub struct Model {
     #[doc(hidden)]
     pub samples: u64,
     #[doc(hidden)]
+    pub exact_labels: bool,
+    #[doc(hidden)]
     pub architecture: Architecture,
     #[doc(hidden)]
     pub weights: Vec<Matrix>,
@@ -62,6 +64,8 @@ struct Description {
     iteration: u64,
     #[serde(default, skip_serializing_if = "is_zero")]
     samples: u64,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    exact_labels: bool,
     architecture: Architecture,
     /// CRC-32 of the description, with zeros here, and then of each matrix in order.
     checksum: String,
@@ -107,10 +111,19 @@ impl Model {
     pub fn iteration(&self) -> u64 {
         self.iteration
     }
+
+    /// Whether it was fitted to solved positions, or began from a model that was. Such a model has
+    /// not learned by self-play alone.
+    pub fn saw_exact_labels(&self) -> bool {
+        self.exact_labels
+    }
 }
 
 #[doc(hidden)]
 impl Model {
+    /// What follows the name of a model or a run that saw exact labels.
+    pub const MARK: &str = " (exact labels)";
+
     pub fn untrained<G: Game>(game: &G, net: &NetConfig, seed: u64) -> Result<Self> {
         let architecture = Architecture::new(game, net)?;
         let weights = architecture.initial_weights(seed);
@@ -118,6 +131,7 @@ impl Model {
             game: game.id(),
             iteration: 0,
             samples: 0,
+            exact_labels: false,
             architecture,
             weights: Vec::new(),
             migrated: None,
@@ -154,6 +168,7 @@ impl Model {
         let weights = Embedding::new(theirs, own)?.apply(&parent.weights, &self.weights);
         self.set_weights(weights);
         self.samples = parent.samples;
+        self.exact_labels |= parent.exact_labels;
         Ok(())
     }
 
@@ -203,6 +218,7 @@ impl Model {
             game: self.game.clone(),
             iteration: self.iteration,
             samples: self.samples,
+            exact_labels: self.exact_labels,
             architecture: self.architecture.clone(),
             checksum: BLANK_CHECKSUM.to_owned(),
         };
@@ -246,8 +262,15 @@ impl Model {
         );
         let description: Description =
             serde_json::from_str(text).map_err(|cause| malformed(&cause))?;
-        let Description { game, iteration, samples, architecture, checksum: recorded, .. } =
-            description;
+        let Description {
+            game,
+            iteration,
+            samples,
+            exact_labels,
+            architecture,
+            checksum: recorded,
+            ..
+        } = description;
         architecture.validate()?;
 
         let file = SafeTensors::deserialize(bytes).map_err(|cause| malformed(&cause))?;
@@ -275,7 +298,8 @@ impl Model {
             Matrix { shape, values }
         };
         let weights = views.into_iter().map(matrix).collect();
-        let mut model = Self { game, iteration, samples, architecture, weights, migrated: None };
+        let mut model =
+            Self { game, iteration, samples, exact_labels, architecture, weights, migrated: None };
         if fields["format_version"] != FORMAT_VERSION {
             model.migrated = Some([model.checksum(), recorded]);
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use cairn_core::Result;
+use cairn_net::Model;
 use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow, CONFIG, Config, Log, MetricsRow, Overrides};
 
 use crate::work::Work;
@@ -21,8 +22,11 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn read(folder: &Path, name: String) -> Result<Self> {
+    pub fn read(folder: &Path, mut name: String) -> Result<Self> {
         let config = Config::from_stored(&Overrides::from_file(&folder.join(CONFIG))?)?;
+        if config.exact_labels {
+            name += Model::MARK;
+        }
         let metrics = MetricsRow::read(folder)?;
         let mut total = Work::default();
         let mut work = BTreeMap::new();

@@ -22,6 +22,7 @@ pub struct Config {
     pub seed: u64,
     /// Empty for random weights.
     pub initial_model: String,
+    pub exact_labels: bool,
     pub net: NetConfig,
     pub search: SearchConfig,
     pub selfplay: SelfPlayConfig,
@@ -43,6 +44,11 @@ const TOP_LEVEL: &[Setting] = &[
         key: "initial_model",
         allowed: Allowed::Anything,
         meaning: "The model that the run began from",
+    },
+    Setting {
+        key: "exact_labels",
+        allowed: Allowed::Anything,
+        meaning: "Whether that model saw exact labels. Cairn sets it, and it cannot be unset",
     },
 ];
 
@@ -75,6 +81,7 @@ impl Config {
             game,
             seed: 1,
             initial_model: String::new(),
+            exact_labels: false,
             net: NetConfig::default(),
             search: SearchConfig::default(),
             selfplay: SelfPlayConfig::default(),
@@ -143,6 +150,10 @@ impl Config {
         }
         let fixed = fixed.join("; ");
         require!(fixed.is_empty(), FolderTaken: "this run has {fixed}, and that cannot change");
+        require!(
+            wanted.exact_labels || !self.exact_labels,
+            FolderTaken: "exact_labels cannot be unset: the run began from a model that saw them"
+        );
         let share = self.selfplay.held_out;
         require!(
             wanted.selfplay.held_out <= share,

@@ -136,7 +136,7 @@ impl ArenaRow {
 
     /// The iteration of the opponent, if that is an earlier model of the same run.
     pub fn earlier_iteration(&self) -> Option<u64> {
-        self.opponent.strip_prefix(Self::EARLIER)?.parse().ok()
+        self.opponent.strip_prefix(Self::EARLIER)?.split(' ').next()?.parse().ok()
     }
 
     /// The share of the points.

@@ -4,6 +4,7 @@
 //! `.ci/run` checks that.
 
 mod adversary;
+mod allowance;
 mod archive;
 mod buffer;
 mod checkpoint;
@@ -29,6 +30,7 @@ mod tests;
 mod training;
 
 pub use self::adversary::Schedule;
+pub use self::allowance::Allowance;
 pub use self::buffer::ReplayBuffer;
 pub use self::checkpoint::{Checkpoint, Checkpoints};
 pub use self::cpu::CpuClock;

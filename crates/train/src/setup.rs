@@ -36,7 +36,7 @@ impl Setup {
         let fresh = overrides.apply(defaults)?;
         let folder = out.unwrap_or_else(|| usual_folder(&fresh, defaults.seed));
         let stored = RunFolder::config_in(&folder)?;
-        let (config, parent) = match resumed(&folder, stored.as_ref(), &fresh, overrides)? {
+        let (mut config, parent) = match resumed(&folder, stored.as_ref(), &fresh, overrides)? {
             Some(config) if Checkpoints::open(&folder).last().is_some() => (config, None),
             Some(config) => {
                 let parent = parent(&config, load)?;
@@ -47,7 +47,13 @@ impl Setup {
                 None => (fresh, None),
             },
         };
+        config.exact_labels |= parent.as_ref().is_some_and(Model::saw_exact_labels);
         let mut notices = Vec::new();
+        if config.exact_labels {
+            notices.push(String::from(
+                "This run begins from a model that saw exact labels, and its models say so too.",
+            ));
+        }
         // A file with every setting in it means only those that it changes.
         for (key, ..) in config.differences(stored.as_ref().unwrap_or(defaults)) {
             if let Some(reason) = config.why_inert(game, &key)
@@ -70,6 +76,7 @@ impl Setup {
         let config = &self.config;
         config.check_size(game)?;
         let mut model = Model::untrained(game, &config.net, config.seed)?;
+        model.exact_labels = config.exact_labels;
         if config.learns_by_induction() {
             let signs = Product::new(&model.architecture, &model.weights).into_signs();
             model.set_weights(signs.matrices(&model.architecture));
@@ -104,7 +111,8 @@ fn resumed(
     overrides: &Overrides,
 ) -> Result<Option<Config>> {
     let Some(stored) = stored else { return Ok(None) };
-    let config = Config { game: fresh.game.clone(), ..overrides.apply(stored)? };
+    let mut config = Config { game: fresh.game.clone(), ..overrides.apply(stored)? };
+    config.exact_labels |= stored.exact_labels;
     let has_begun =
         Checkpoints::open(folder).last().is_some() || folder.join(NEWEST_MODEL).exists();
     match stored.check_can_become(&config) {

@@ -9,6 +9,7 @@ use cairn_net::{Architecture, Model, NEWEST_MODEL, NetConfig};
 use cairn_run::{AdversaryRow, Config, MetricsRow, Observation, Observer};
 
 use crate::adversary::{Adversary, Schedule};
+use crate::allowance::Allowance;
 use crate::archive::Archive;
 use crate::buffer::ReplayBuffer;
 use crate::checkpoint::Checkpoint;
@@ -38,6 +39,7 @@ pub struct Parts<'a, G: Game> {
     pub memory_bytes: u64,
     pub progress: &'a Progress,
     pub limits: Limits,
+    pub allowance: &'a Allowance,
     /// Set if the run learns by induction.
     pub heap_rules: Option<HeapRules<G>>,
 }
@@ -197,7 +199,7 @@ impl<'a, G: Game> RunState<'a, G> {
 
     fn limits_left(&self) -> Limits {
         let mut limits = self.parts.limits.clone();
-        limits.time = limits.time.map(|time| time.saturating_sub(self.started.elapsed()));
+        limits.time = self.parts.allowance.left();
         limits
     }
 

@@ -17,6 +17,8 @@ pub struct Status {
     pub folder: String,
     /// The game's id.
     pub game: String,
+    /// Whether it began from a model that saw exact labels.
+    pub exact_labels: bool,
     /// The last iteration in its logs.
     pub iteration: u64,
     /// Its training time, over all calls.
@@ -48,6 +50,7 @@ impl Status {
         let mut status = Self {
             folder: folder.display().to_string(),
             game: config.game,
+            exact_labels: config.exact_labels,
             iteration: 0,
             seconds: 0.0,
             cpu_seconds: 0.0,

@@ -7,6 +7,7 @@ use cairn_core::{Error, Game, Limits, Progress, Result, Stopwatch};
 use cairn_run::Observer;
 use cairn_walk::every_opening;
 
+use crate::allowance::Allowance;
 use crate::cpu::CpuClock;
 use crate::event::Event;
 use crate::executor::Executor;
@@ -46,7 +47,7 @@ impl<G: Game> Training<'_, G> {
         observer: &mut dyn Observer,
         tell: &mut dyn FnMut(Event<'_>),
     ) -> Result<Reached> {
-        let started = Stopwatch::start();
+        let allowance = Allowance::start(&self.limits, self.cpu_clock);
         // Everything that can be refused is refused before the folder is touched.
         let model = self.setup.first_model(self.game)?;
         every_opening(self.game, self.setup.config.adversary.openings)?;
@@ -72,6 +73,7 @@ impl<G: Game> Training<'_, G> {
             memory_bytes: self.memory_bytes,
             progress: &self.progress,
             limits: self.limits.clone(),
+            allowance: &allowance,
             heap_rules,
         };
         let mut run = RunState::open(parts, model, &mut |text| tell(Event::Notice(&text)))?;
@@ -80,7 +82,7 @@ impl<G: Game> Training<'_, G> {
         }
 
         folder.record(None);
-        let train = AssertUnwindSafe(|| self.train(&mut run, observer, started, tell));
+        let train = AssertUnwindSafe(|| self.train(&mut run, observer, &allowance, tell));
         let outcome =
             catch_unwind(train).unwrap_or_else(|panic| Err(Error::of_panic(panic.as_ref())));
         // Whatever ended the call, its last whole iteration is worth keeping.
@@ -94,10 +96,10 @@ impl<G: Game> Training<'_, G> {
         &self,
         run: &mut RunState<'_, G>,
         observer: &mut dyn Observer,
-        started: Stopwatch,
+        allowance: &Allowance,
         tell: &mut dyn FnMut(Event<'_>),
     ) -> Result<()> {
-        let Limits { time, iterations, .. } = self.limits;
+        let iterations = self.limits.iterations;
         let mut last_iteration = Duration::ZERO;
         let (mut last_observation, mut observing) = (Duration::ZERO, Duration::ZERO);
         let first = run.archive.committed().map_or(0, |last| last + 1);
@@ -107,7 +109,11 @@ impl<G: Game> Training<'_, G> {
             }
             let began = Stopwatch::start();
             let notify = &mut |text: String| tell(Event::Notice(&text));
-            let Some(mut iteration) = run.advance(number, notify)? else { break };
+            let mut advanced = run.advance(number, notify)?;
+            while advanced.is_none() && !self.limits.is_stopped() && allowance.has_cpu_left() {
+                advanced = run.advance(number, notify)?;
+            }
+            let Some(mut iteration) = advanced else { break };
 
             let state = run.sound_state(&iteration.metrics)?;
             // The call ends at the iteration that comes nearest to its time. A round of the
@@ -116,9 +122,8 @@ impl<G: Game> Training<'_, G> {
             let ahead = last_iteration.max(own) / 2 + last_observation;
             let is_last = iterations == Some(number)
                 || run.is_unbeatable()
-                || time.is_some_and(|time| started.elapsed() + ahead >= time);
-            let allowed =
-                time.map(|time| observation_time(time, started.elapsed(), observing, is_last));
+                || allowance.left().is_some_and(|left| left <= ahead);
+            let allowed = allowance.for_observation(observing, is_last);
             let is_observed =
                 is_last || (observer.is_due(number) && allowed != Some(Duration::ZERO));
             let mut observation = Duration::ZERO;
@@ -145,26 +150,10 @@ impl<G: Game> Training<'_, G> {
                 last_iteration = began.elapsed().saturating_sub(observation);
             }
             tell(Event::Iteration(&iteration));
-            if is_last || time.is_some_and(|time| started.elapsed() >= time) {
+            if is_last || allowance.is_spent() {
                 break;
             }
         }
         Ok(())
-    }
-}
-
-/// What one observation may take of a call's `time`. Those before the last share half of it, so
-/// that a game which is slow to evaluate is still trained. The last may run a little over.
-fn observation_time(
-    time: Duration,
-    elapsed: Duration,
-    observing: Duration,
-    is_last: bool,
-) -> Duration {
-    let left = time.saturating_sub(elapsed);
-    if is_last {
-        left + (time / 10).max(Duration::from_secs(1))
-    } else {
-        left.min((time / 2).saturating_sub(observing))
     }
 }

@@ -238,7 +238,9 @@ impl<G: Game> Arena<G> {
     }
 
     fn anchor_among(&self, names: &[impl AsRef<str>]) -> Result<usize> {
-        let place = |wanted: &str| names.iter().position(|name| name.as_ref() == wanted);
+        let plain = |name: &str| name.replace(cairn_net::Model::MARK, "");
+        let place =
+            |wanted: &str| names.iter().position(|own| plain(own.as_ref()) == plain(wanted));
         match &self.anchor {
             Some(anchor) => place(anchor).ok_or_else(|| Error::unknown("anchor", anchor, names)),
             None => Ok(place("random").unwrap_or(names.len() - 1)),

@@ -19,7 +19,7 @@ pub use self::standing::{RunStanding, mean};
 pub use self::variants::Variant;
 use crate::trainer::Trainer;
 
-/// The runs to make. Each gets `limits`, with its time counted over all calls.
+/// The runs to make. Each gets `limits`, with its times counted over all calls.
 pub struct Sweep<'a, G: Game> {
     pub trainer: &'a Trainer<G>,
     pub variants: &'a [Variant],
@@ -126,10 +126,12 @@ impl<G: Game> Sweep<'_, G> {
         if self.limits.is_stopped() || self.is_finished(&metrics) {
             return Ok(None);
         }
-        let seconds = metrics.last().map_or(0.0, |row| row.seconds);
-        let spent = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+        let less = |limit: Option<Duration>, seconds: f64| -> Option<Duration> {
+            Some(limit?.saturating_sub(Duration::try_from_secs_f64(seconds).unwrap_or_default()))
+        };
         let mut limits = self.limits.clone();
-        limits.time = limits.time.map(|time| time.saturating_sub(spent));
+        limits.time = less(limits.time, metrics.last().map_or(0.0, |row| row.seconds));
+        limits.cpu = less(limits.cpu, cpu_seconds(&metrics));
         Ok(Some(limits))
     }
 
@@ -141,7 +143,14 @@ impl<G: Game> Sweep<'_, G> {
             evaluation = evaluation.max(row.evaluation_seconds);
         }
         let slack = last.selfplay_seconds + last.training_seconds + evaluation;
+        let spent = cpu_seconds(metrics);
+        let cpu_slack = last.cpu_seconds.unwrap_or(0.0).max(slack * spent / last.seconds.max(1e-3));
         self.limits.iterations.is_some_and(|total| last.iteration >= total)
             || self.limits.time.is_some_and(|time| last.seconds + slack >= time.as_secs_f64())
+            || self.limits.cpu.is_some_and(|cpu| spent + cpu_slack >= cpu.as_secs_f64())
     }
+}
+
+fn cpu_seconds(metrics: &[MetricsRow]) -> f64 {
+    metrics.iter().filter_map(|row| row.cpu_seconds).sum()
 }
