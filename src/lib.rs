@@ -3,12 +3,12 @@
 //! | To | Use |
 //! |---|---|
 //! | play by the rules | [`games`], [`Position`], and [`game::Game`] for a game of your own |
-//! | train | `Trainer` |
+//! | train, or fit to exact labels | `Trainer` |
 //! | load a model and predict | [`Model`], [`builtin_model`], [`Network`] |
 //! | search | [`Player`], [`load_player`] |
 //! | solve and prove | [`Solver`], [`ProofSearch`], [`verify`] |
-//! | measure a player | [`AccuracyTest`], [`Arena`], [`exploit`] |
-//! | draw charts | `Report` |
+//! | measure a player | [`AccuracyTest`], [`RecordTest`], [`Arena`], [`exploit`] |
+//! | draw charts | `Report`, `ScalingReport` |
 //!
 //! `Trainer` needs the feature `train`, and `Report` the feature `report`. Both are on by default.
 //! Every result is a plain value from [`results`], which serialises as `--json` prints it.
@@ -33,7 +33,7 @@ pub use cairn_eval::load_player;
 pub use cairn_models::builtin_model;
 pub use cairn_net::Model;
 #[cfg(feature = "report")]
-pub use cairn_report::XAxis;
+pub use cairn_report::{ScalingReport, XAxis};
 pub use cairn_solve::SolverConfig;
 #[cfg(feature = "train")]
 pub use cairn_train::{Device, Event};
@@ -127,6 +127,17 @@ pub use cairn_solve::verify;
 pub use cairn_eval::AccuracyTest;
 
 /// ```
+/// use cairn::{Limits, Player, RecordTest, games::Kalah};
+///
+/// let game: Kalah = "kalah:6x4".parse()?;
+/// let test = RecordTest::new(&game, "3 6 2 1\n3 4 2 1\n")?;
+/// let agreement = test.run(&Player::minimax(&game, Limits::depth(4)))?;
+/// assert_eq!(agreement.overall.positions, 8);
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_eval::RecordTest;
+
+/// ```
 /// use cairn::{Arena, Limits, Player, Solver, games::Kalah};
 ///
 /// let game: Kalah = "kalah:6x4".parse()?;
@@ -192,11 +203,13 @@ pub mod games {
 /// What searches, solvers, matches and runs return.
 pub mod results {
     pub use cairn_eval::{
-        Analysis, Bin, Companion, Evaluation, ExploitResult, Group, MatchResult, Mistake,
-        MoveAnalysis, MoveTime, PlayerTerms, SequentialResult, Standing, Summary, Tournament,
-        Verdict,
+        Agreement, AgreementStage, AgreementSummary, Analysis, Bin, Evaluation, ExploitResult,
+        Exponent, Fit, FitCheck, Group, MatchResult, Mistake, MoveAnalysis, MoveTime, PlayerTerms,
+        Scaling, SequentialResult, Standing, Summary, Tournament, Verdict,
     };
     pub use cairn_net::Prediction;
+    #[cfg(feature = "report")]
+    pub use cairn_report::{Forecast, Outlook, Rating};
     #[cfg(feature = "train")]
     pub use cairn_run::{AccuracyRow, AdversaryRow, AdversaryVerdict, ArenaRow, MetricsRow};
     pub use cairn_solve::{
@@ -207,5 +220,5 @@ pub mod results {
     pub use cairn_train::{Iteration, Status};
 
     #[cfg(feature = "train")]
-    pub use cairn_experiment::Run;
+    pub use cairn_experiment::{Overview, Run};
 }

@@ -76,7 +76,7 @@ pub fn evaluate(
     let evaluation = budget
         .run(py, |caller, limits| test.limits(limits).run(&player.load(game, engine, caller)?))?;
     if let Some(file) = file {
-        file.write(&evaluation.mistakes).map_err(raised)?;
+        file.write(std::slice::from_ref(&evaluation)).map_err(raised)?;
     }
     Ok((json(&evaluation)?, json(&evaluation.mistakes)?))
 }

@@ -11,6 +11,7 @@ mod figures;
 mod fixtures;
 mod heaps;
 mod inputs;
+mod measures;
 #[cfg(unix)]
 mod night;
 mod outputs;

@@ -68,6 +68,8 @@ pub enum GameCommand {
     Train(crate::train::Args),
     #[cfg(feature = "train")]
     Sweep(crate::sweep::Args),
+    #[cfg(feature = "train")]
+    Fit(crate::fit::Args),
     Eval(crate::eval::Args),
     Arena(crate::arena::Args),
     Play(crate::play::Args),
@@ -99,6 +101,8 @@ impl GameCommand {
             Self::Sweep(args) => return args.source.read(global),
             #[cfg(feature = "train")]
             Self::Bench(args) => return args.source.read(global),
+            #[cfg(feature = "train")]
+            Self::Fit(args) => return args.source.read(global),
             Self::Eval(args) => &args.game,
             Self::Arena(args) => &args.game,
             Self::Play(args) => &args.game,
@@ -125,7 +129,7 @@ impl GameCommand {
         match self {
             Self::Solve(_) | Self::Prove(_) | Self::Eval(_) | Self::Testset(_) => true,
             #[cfg(feature = "train")]
-            Self::Train(_) | Self::Sweep(_) => true,
+            Self::Train(_) | Self::Sweep(_) | Self::Fit(_) => true,
             _ => false,
         }
     }
@@ -151,6 +155,8 @@ impl GameCommand {
             Self::Sweep(args) => args.run(trainer(), global),
             #[cfg(feature = "train")]
             Self::Bench(args) => args.run(&trainer(), global),
+            #[cfg(feature = "train")]
+            Self::Fit(args) => args.run(trainer(), solver, global),
             Self::Eval(args) => args.run(solver, global),
             Self::Arena(args) => args.run(solver, global),
             Self::Play(args) => args.run(solver, global),

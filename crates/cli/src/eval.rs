@@ -3,23 +3,42 @@
 use std::path::PathBuf;
 
 use cairn_core::{Error, ErrorKind, Game, GameExt, Outcome, Result, percent, require, thousands};
-use cairn_eval::{AccuracyTest, Bin, Companion, Evaluation, Mistake, MistakesFile, Summary};
+use cairn_eval::{
+    AccuracyTest, Bin, Evaluation, Mistake, MistakesFile, Summary, at_each_budget,
+    expand_checkpoints,
+};
 use cairn_solve::Solver;
 
 use crate::advice::advised;
 use crate::console::{self, row, say};
 use crate::options::{EngineArgs, Global, SolverArgs};
+use crate::{eval_records, eval_several};
 
-/// Compare a player with the optimum
+/// Compare players with the optimum, or with recorded games
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cairn eval nim:1,3,5,7,9,11,13 runs/nim-1-3-5-7-9-11-13@0
-  cairn eval kalah:6x4 minimax:6 --positions positions.csv")]
+  cairn eval kalah:6x4 minimax:6 --positions positions.csv
+  cairn eval kalah:6x4 builtin runs/kalah-6x4 --simulations 0,2,8,32,128,800
+  cairn eval togyzkumalak builtin@100 --records playok.pgn")]
 pub struct Args {
     /// A game id
     pub game: String,
-    /// A player, such as minimax:6 or runs/kalah-6x4@100
-    player: String,
+    /// Players, such as minimax:6 or runs/kalah-6x4@100, or a run's checkpoints folder
+    #[arg(required = true, value_name = "PLAYER")]
+    players: Vec<String>,
+    /// Measure each model with each of these numbers of simulations, and fit an exponent
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    simulations: Vec<u32>,
+    /// Where the CSV file and the chart go [default, for several results: runs/eval- and the
+    /// game's id]
+    #[cfg(feature = "report")]
+    #[arg(long, value_name = "DIR", conflicts_with = "records")]
+    out: Option<PathBuf>,
+    /// Compare with the moves and the winners of the games in this file, in place of the optimum
+    #[arg(long, value_name = "FILE")]
+    #[arg(conflicts_with_all = ["positions", "count", "stones", "mistakes", "time", "nodes"])]
+    records: Option<PathBuf>,
     /// A file from `testset`, one with a position a line, or a CSV file with a `position`
     /// column; - is standard input
     #[arg(long, value_name = "FILE")]
@@ -43,21 +62,45 @@ pub struct Args {
 
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
-        let player = self.engine.load(solver, &self.player)?;
+        let specs: Vec<String> =
+            self.players.iter().flat_map(|spec| expand_checkpoints(spec)).collect();
+        let players = at_each_budget(&self.engine.load_all(solver, &specs)?, &self.simulations)?;
+        if let Some(path) = &self.records {
+            return eval_records::run(solver.game(), &players, path, global);
+        }
         let test = self.test(solver, global)?;
         let output = match &self.mistakes {
             Some(path) => Some(MistakesFile::open(path, self.positions.as_deref())?),
             None => None,
         };
-        let evaluation = test.run(&player).map_err(|error| self.advised(error))?;
+        #[cfg(feature = "report")]
+        let report = self.report(&solver.game().id(), players.len())?;
+        let scaling = test.compare(&players, &[]).map_err(|error| self.advised(error))?;
         if let Some(output) = output {
-            output.write(&evaluation.mistakes)?;
+            output.write(&scaling.evaluations)?;
         }
+        #[cfg(feature = "report")]
+        let page = report.map(|report| report.write(&scaling)).transpose();
         if global.json {
-            console::json(&evaluation)
+            scaling.evaluations.iter().try_for_each(console::json)?;
+            scaling.exponents.iter().try_for_each(console::json)?;
+        } else if let [only] = &scaling.evaluations[..] {
+            show(only, solver.game().keeps_score())?;
         } else {
-            show(&evaluation, solver.game().keeps_score())
+            eval_several::show(&scaling, solver.game().keeps_score())?;
         }
+        #[cfg(feature = "report")]
+        if let Some(page) = page? {
+            console::note!("Report: {}", page.display());
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "report")]
+    fn report(&self, game: &str, results: usize) -> Result<Option<cairn_report::ScalingReport>> {
+        let usual = PathBuf::from("runs").join(cairn_io::files::slug(&format!("eval-{game}")));
+        let folder = self.out.clone().or((results > 1).then_some(usual));
+        folder.map(cairn_report::ScalingReport::open).transpose()
     }
 
     fn test<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<AccuracyTest<G>> {
@@ -96,17 +139,11 @@ impl Args {
 
 fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
     let Evaluation { overall, stages, seats, heaps, .. } = evaluation;
-    show_positions(evaluation)?;
+    show_positions(&evaluation.player, evaluation)?;
 
     let columns = ["", "decisive", "accuracy", "95% interval", "random", "value error"];
     let mut rows = vec![row(columns), summary_row("all", overall)];
     rows[0].push(String::from("stones lost"));
-    if let Some(Companion { simulations, summary, .. }) = &evaluation.companion {
-        rows.push(match simulations {
-            0 => summary_row("  the network alone", summary),
-            _ => summary_row(&format!("  with {simulations} simulations"), summary),
-        });
-    }
     if let Some(summary) = &evaluation.from_games {
         rows.push(summary_row("positions from games", summary));
     }
@@ -120,6 +157,7 @@ fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
     }
     console::table(&rows)?;
 
+    show_errors(evaluation)?;
     if !heaps.is_empty() && overall.lost_accuracy.is_some() {
         show_won_and_lost(evaluation)?;
     }
@@ -134,6 +172,33 @@ fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
         say!("\nWorst mistakes:")?;
     }
     evaluation.worst.iter().try_for_each(show_mistake)
+}
+
+/// Where the errors lie, by how close the position is and by its number of good moves.
+fn show_errors(Evaluation { overall, closeness, good_moves, .. }: &Evaluation) -> Result<()> {
+    if overall.errors == 0 {
+        return Ok(());
+    }
+    let mut rows = vec![row(["", "decisive", "errors", "error rate", "random", "of all errors"])];
+    for group in closeness.iter().chain(good_moves) {
+        let Summary { decisive, errors, chance, .. } = group.summary;
+        rows.push(vec![
+            group.name.clone(),
+            thousands(decisive as u64),
+            thousands(errors as u64),
+            rate(errors as f64 / decisive as f64),
+            rate(1.0 - chance.unwrap_or(1.0)),
+            percent(errors as f64 / overall.errors as f64),
+        ]);
+    }
+    say!("")?;
+    console::table(&rows)
+}
+
+/// A share that has the digits that it takes not to round down to 0%.
+fn rate(share: f64) -> String {
+    let digits = if share > 0.0 { (-share.log10().floor() - 1.0).clamp(1.0, 5.0) } else { 1.0 };
+    format!("{:.*}%", digits as usize, 100.0 * share)
 }
 
 /// Accuracy counts no lost position, since every move there is as good as another.
@@ -156,8 +221,8 @@ fn show_won_and_lost(Evaluation { overall, heaps, .. }: &Evaluation) -> Result<(
 }
 
 /// Says what the figures were measured on.
-fn show_positions(evaluation: &Evaluation) -> Result<()> {
-    let Evaluation { game, player, overall, .. } = evaluation;
+pub fn show_positions(player: &str, evaluation: &Evaluation) -> Result<()> {
+    let Evaluation { game, overall, .. } = evaluation;
     let which = if evaluation.complete { "all " } else { "" };
     let count = thousands(overall.positions as u64);
     let mut line = format!("{player} on {which}{count} positions of {game}");
@@ -194,7 +259,7 @@ fn show_mistake(mistake: &Mistake) -> Result<()> {
     say!("  {position}  played {played} ({result}), best {best_move} ({best_result}){cost}")
 }
 
-fn summary_row(name: &str, summary: &Summary) -> Vec<String> {
+pub fn summary_row(name: &str, summary: &Summary) -> Vec<String> {
     let interval = match (summary.accuracy_low, summary.accuracy_high) {
         (Some(low), Some(high)) if low == high => Some(String::from("exact")),
         (Some(low), Some(high)) => Some(format!("{} to {}", percent(low), percent(high))),

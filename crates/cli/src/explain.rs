@@ -27,6 +27,9 @@ pub struct Args {
 impl Args {
     pub fn run<G: Game>(&self, solver: &Solver<G>, global: &Global) -> Result<()> {
         let model = load_model(solver.game(), &self.model)?;
+        if model.saw_exact_labels() {
+            console::note!("{} saw exact labels.", self.model);
+        }
         let explanation = Explanation::new(solver, &model)?;
         let page = self.out.as_ref().map(|out| explanation.write(out)).transpose()?;
         if global.json {

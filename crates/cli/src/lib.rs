@@ -12,9 +12,13 @@ mod console;
 mod custom;
 mod engine;
 mod eval;
+mod eval_records;
+mod eval_several;
 #[cfg(feature = "report")]
 mod explain;
 mod exploit;
+#[cfg(feature = "train")]
+mod fit;
 mod games;
 mod options;
 mod perft;

@@ -16,7 +16,8 @@ use crate::options::Global;
   cairn report runs/kalah-6x4 runs/kalah-6x4-seed-2 runs/wide --out runs/comparison
   cairn report runs/a runs/b --x cpu --label Ours --label AlphaZero")]
 pub struct Args {
-    /// Run, sweep or tournament folders; runs of one game are overlaid
+    /// Run, sweep, tournament or fit folders; runs of one game are overlaid, and a fit is their
+    /// ceiling
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
     /// Where to write [default: the one folder given, or `comparison` beside the first of several]

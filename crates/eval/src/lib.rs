@@ -1,6 +1,7 @@
 //! Players, matches, and comparison with perfect play.
 
 mod accuracy;
+mod agreement;
 mod analysis;
 mod arena;
 mod exploit;
@@ -18,9 +19,10 @@ mod tests;
 mod uci;
 
 pub use self::accuracy::{
-    AccuracyTest, Bin, Case, Companion, Evaluation, Group, Mistake, MistakesFile, Sampling,
-    Summary, TestSet, has_shipped_set,
+    AccuracyTest, Bin, Case, Evaluation, Exponent, Fit, FitCheck, Group, Labels, Mistake,
+    MistakesFile, Sampling, Scaling, Summary, TestSet, at_each_budget, has_shipped_set,
 };
+pub use self::agreement::{Agreement, AgreementStage, AgreementSummary, RecordTest};
 pub use self::analysis::{Analysis, MoveAnalysis};
 pub use self::arena::{
     Arena, Match, MatchExecutor, MatchResult, MoveTime, OPENING_PLIES, Pair, SequentialResult,

@@ -7,8 +7,8 @@ use std::time::Duration;
 use cairn_core::{Game, Limits, Move, Position, Purpose, Result, Stream, on_pool, require};
 use cairn_net::{Kernel, Model};
 use cairn_search::{
-    Agent, AlphaBetaAgent, MctsAgent, Method, MinimaxAgent, PlayConfig, RandomAgent, Rollouts,
-    TimedAgent, Unbatched,
+    Agent, AlphaBetaAgent, Batch, MctsAgent, Method, MinimaxAgent, PlayConfig, RandomAgent,
+    Rollouts, TimedAgent, Unbatched,
 };
 use cairn_solve::{PerfectAgent, Solver};
 use rayon::prelude::*;
@@ -252,6 +252,18 @@ impl<G: Game> Player<G> {
     /// Its simulations, if it is a model that searches by their number and at full strength.
     pub fn simulations(&self) -> Option<u32> {
         self.limits.simulations.filter(|_| matches!(self.kind, Kind::Model(..)) && !self.is_level())
+    }
+
+    /// Its network's policy in each unfinished position, if it has one.
+    pub fn priors(&self, states: &[G::State]) -> Result<Option<Vec<Vec<f32>>>> {
+        let Kind::Model(model, _) = &self.kind else { return Ok(None) };
+        let policies = |states: &[G::State]| -> Vec<Vec<f32>> {
+            let mut batch = Batch::new(&self.game);
+            states.iter().for_each(|state| batch.push(&self.game, state));
+            batch.evaluate(&mut model.1.evaluator());
+            (0..states.len()).map(|index| batch.inference(index).policy(1.0)).collect()
+        };
+        Ok(Some(states.par_chunks(1024).flat_map_iter(policies).collect()))
     }
 
     pub fn saw_exact_labels(&self) -> bool {

@@ -1,8 +1,10 @@
 //! Runs as users start them: training with evaluation and charts looking on, sweeps of such runs,
-//! and timings.
+//! fits to exact labels, and timings.
 
 mod bench;
 mod charts;
+mod fit;
+mod overview;
 mod presets;
 mod sweep;
 mod trainer;
@@ -10,5 +12,6 @@ mod trainer;
 #[cfg(feature = "cluster")]
 pub use self::bench::Comparison;
 pub use self::bench::{Bench, Timings};
+pub use self::overview::Overview;
 pub use self::sweep::{Entry, RunStanding, Sweep, Variant, mean};
 pub use self::trainer::{Run, Trainer};

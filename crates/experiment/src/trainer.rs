@@ -25,14 +25,14 @@ const ADVERSARY_BYTES: u64 = 3_600_000_000;
 #[derive(Clone)]
 #[must_use]
 pub struct Trainer<G: Game> {
-    solver: Solver<G>,
+    pub(crate) solver: Solver<G>,
     /// A game's own defaults, which a resumed run's settings come before.
     defaults: Overrides,
     pub(crate) overrides: Overrides,
     executor: Arc<dyn Executor<G>>,
-    device: Device,
+    pub(crate) device: Device,
     pub(crate) cpu_clock: CpuClock,
-    folder: Option<PathBuf>,
+    pub(crate) folder: Option<PathBuf>,
     memory_bytes: Option<u64>,
 }
 
@@ -162,7 +162,7 @@ impl<G: Game> Trainer<G> {
         self.overrides.apply(&self.default_config()?)
     }
 
-    fn default_config(&self) -> Result<Config> {
+    pub(crate) fn default_config(&self) -> Result<Config> {
         self.defaults.apply(&preset(&self.solver)?)
     }
 

@@ -17,7 +17,7 @@ pub fn figure(rounds: &[AdversaryRow]) -> Option<Figure> {
         let mut points = Vec::new();
         for (number, round) in (1..).zip(rounds) {
             if let Some(count) = column(round) {
-                points.push((Work::of_round(number), Interval::exactly(count as f64)));
+                points.push((Work::of_count((number) as f64), Interval::exactly(count as f64)));
             }
         }
         Series::curve(name, colour, points)

@@ -11,6 +11,7 @@ use crate::figure::Figure;
 use crate::lines::{Lines, Point, Series};
 use crate::page::{Section, Table};
 use crate::run::{Run, distinct};
+use crate::sizes;
 
 /// Runs whose settings differ in the seed alone.
 struct Group {
@@ -48,6 +49,7 @@ fn compare(comparison: &Comparison<'_>, anchor: Option<&str>) -> Section {
             .filter_map(|elo| elo.figure(comparison.series(|run| elo.curves[run].clone()), bands)),
     );
     section.figures.extend(comparison.figures(elo.as_ref()).into_iter().flatten());
+    section.figures.extend(sizes::figures(runs));
     section.tables = vec![comparison.standings(elo.as_ref()), comparison.differences()];
     section.remarks.extend(comparison.means());
     if distinct(runs.iter().map(Run::positions_note)).len() > 1 {

@@ -8,10 +8,12 @@ use cairn_core::{Error, Result, require, signed};
 use cairn_run::is_milestone;
 use cairn_stats::{Interval, Meeting, Ratings};
 
+use crate::canvas::axis;
 use crate::curves::{chart, thinned};
 use crate::figure::Figure;
-use crate::lines::{Lines, Point, Series};
+use crate::lines::{Lines, Point, Series, Shown};
 use crate::run::{Run, distinct};
+use crate::work::XAxis;
 
 /// The fit is cubic in its players, so long runs give it a spread of their checkpoints.
 const MAX_CHECKPOINTS: usize = 300;
@@ -94,22 +96,39 @@ impl Elo {
     /// The chart of `curves`, with the baselines as level lines. `bands` says what the bands are.
     pub fn figure(&self, mut curves: Vec<Series>, bands: &str) -> Option<Figure> {
         // Beside one curve, a baseline has the colour that it has in the run's other charts.
-        let first_colour = if curves.len() > 1 { curves.len() } else { 0 };
+        let first_colour = if self.curves.len() > 1 { curves.len() } else { 0 };
+        let floor = self.floor();
+        let mut below = Vec::new();
         for (colour, (name, elo)) in (first_colour..).zip(&self.baselines) {
-            curves.push(Series::level(name, colour, *elo));
+            let mut level = Series::level(name, colour, *elo);
+            if elo.value < floor {
+                level.shown = Shown::Nowhere;
+                below.push(format!("{name} at {}", signed(elo.value)));
+            }
+            curves.push(level);
         }
         let seat = signed(self.first_player.value);
-        let note = format!(
+        let mut note = format!(
             "One Bradley-Terry fit to the closest matches, with {} at 0; \
              the first seat is worth {seat}. {bands}",
             self.anchor
         );
+        if !below.is_empty() {
+            note += &format!(" Below the chart: {}.", below.join(", "));
+        }
         chart(
             "elo",
             "Rating against the baselines and earlier checkpoints",
             note,
-            Lines::new("rating (Elo)", &[], curves),
+            Lines::new("rating (Elo)", &[], curves).map(Lines::log_x),
         )
+    }
+
+    /// A baseline below this would take the room that the trained checkpoints need.
+    fn floor(&self) -> f64 {
+        let trained = self.curves.iter().flatten().filter(|(x, _)| x.on(XAxis::Iterations) > 0.0);
+        let Range { start, end } = axis(trained.flat_map(|(_, elo)| [elo.low, elo.high]), 0.0);
+        (start - (end - start) / 4.0).min(0.0)
     }
 }
 

@@ -38,7 +38,7 @@ impl Figure {
     pub fn render(&self) -> Result<Rendered> {
         let csv = match &self.plot {
             Plot::Lines(lines) => lines.csv(),
-            Plot::Ladder(ladder) => ladder.csv(),
+            Plot::Ladder(ladder) => ladder.csv.clone(),
             Plot::Heatmaps(heatmaps) => heatmaps.csv(),
         };
         Ok(Rendered { svg: self.svg()?, png: self.png()?, csv })

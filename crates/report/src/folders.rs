@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cairn_core::{Error, Result, require};
-use cairn_eval::Tournament;
+use cairn_eval::{Fit, Tournament};
 use cairn_io::files;
 use cairn_run::CONFIG;
 
@@ -13,7 +13,7 @@ pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// Refuses the folder of a run or a tournament.
+/// Refuses the folder of a run, a tournament or a fit.
 pub fn check_free(out: &Path) -> Result<()> {
     require!(
         !has_results(out),
@@ -24,10 +24,10 @@ pub fn check_free(out: &Path) -> Result<()> {
 }
 
 fn has_results(folder: &Path) -> bool {
-    folder.join(CONFIG).exists() || Tournament::is_in(folder)
+    folder.join(CONFIG).exists() || Tournament::is_in(folder) || Fit::is_in(folder)
 }
 
-/// The runs and tournaments in `folders`, each once and with its name. A sweep stands for its runs.
+/// The runs, tournaments and fits in `folders`, each once and with its name. A sweep stands for its runs.
 pub fn sources(folders: &[PathBuf], labels: &[String]) -> Result<Vec<(PathBuf, String)>> {
     require!(
         labels.is_empty() || labels.len() == folders.len(),

@@ -1,7 +1,6 @@
-//! Ratings with their intervals, one player to a row.
+//! Values with their intervals, one to a row.
 
-use cairn_eval::Standing;
-use cairn_io::{as_text, to_csv};
+use cairn_stats::Interval;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -14,40 +13,33 @@ const ROW_HEIGHT: i32 = 24;
 const AXIS_HEIGHT: i32 = 44;
 
 pub struct Ladder {
-    /// Strongest first.
-    pub players: Vec<Standing>,
-    /// What to call each of them.
-    pub labels: Vec<String>,
+    pub x_label: &'static str,
+    /// From the top down, each with its name.
+    pub rows: Vec<(String, Interval)>,
+    pub csv: Vec<u8>,
 }
 
 impl Ladder {
     pub fn height(&self) -> i32 {
-        ROW_HEIGHT * (self.players.len() as i32 + 1) + AXIS_HEIGHT + 2 * MARGIN
-    }
-
-    pub fn csv(&self) -> Vec<u8> {
-        let mut players = self.players.clone();
-        players.iter_mut().for_each(|player| player.name = as_text(&player.name));
-        to_csv(players, true)
+        ROW_HEIGHT * (self.rows.len() as i32 + 1) + AXIS_HEIGHT + 2 * MARGIN
     }
 
     pub fn draw<DB: DrawingBackend>(&self, canvas: &Canvas<DB>) -> Drawn<DB> {
         let names: Vec<String> =
-            self.labels.iter().map(|label| fitted(label, TEXT_SIZE, WIDTH * 2 / 5)).collect();
+            self.rows.iter().map(|(label, _)| fitted(label, TEXT_SIZE, WIDTH * 2 / 5)).collect();
         let names_width = names.iter().map(|name| text_width(name, TEXT_SIZE)).max().unwrap_or(0);
-        let elos =
-            axis(self.players.iter().flat_map(|player| [player.elo_low, player.elo_high]), 0.04);
-        let rows = self.players.len() as f64;
+        let values = axis(self.rows.iter().flat_map(|(_, value)| [value.low, value.high]), 0.04);
+        let rows = self.rows.len() as f64;
         let mut chart = ChartBuilder::on(&canvas.area)
             .margin(canvas.px(MARGIN))
             .margin_left(canvas.px(names_width + 2 * MARGIN))
             .margin_right(canvas.px(2 * MARGIN))
             .x_label_area_size(canvas.px(AXIS_HEIGHT))
-            .build_cartesian_2d(elos.clone(), -1.0..rows)?;
+            .build_cartesian_2d(values.clone(), -1.0..rows)?;
         chart
             .configure_mesh()
             .disable_y_mesh()
-            .x_desc("rating (Elo)")
+            .x_desc(self.x_label)
             .x_labels(8)
             .max_light_lines(0)
             .bold_line_style(canvas.stroke(GRID, 1))
@@ -58,17 +50,21 @@ impl Ladder {
             .draw()?;
 
         let label = canvas.font(TEXT_SIZE, INK).pos(Pos::new(HPos::Right, VPos::Center));
-        for (rank, (player, name)) in self.players.iter().zip(&names).enumerate() {
+        for (rank, ((_, value), name)) in self.rows.iter().zip(&names).enumerate() {
             let y = rows - 1.0 - rank as f64;
             let span = |low: f64, high: f64, style: ShapeStyle| {
                 PathElement::new([(low, y), (high, y)], style)
             };
             chart.draw_series([
-                span(elos.start, elos.end, canvas.stroke(GRID, 1)),
-                span(player.elo_low, player.elo_high, canvas.stroke(PALETTE[0], 2)),
+                span(values.start, values.end, canvas.stroke(GRID, 1)),
+                span(value.low, value.high, canvas.stroke(PALETTE[0], 2)),
             ])?;
-            chart.draw_series([Circle::new((player.elo, y), canvas.px(4), PALETTE[0].filled())])?;
-            let top = chart.backend_coord(&(elos.start, y)).1 - canvas.area.get_base_pixel().1;
+            chart.draw_series([Circle::new(
+                (value.value, y),
+                canvas.px(4),
+                PALETTE[0].filled(),
+            )])?;
+            let top = chart.backend_coord(&(values.start, y)).1 - canvas.area.get_base_pixel().1;
             canvas.area.draw_text(name, &label, (canvas.px(MARGIN + names_width), top))?;
         }
         Ok(())

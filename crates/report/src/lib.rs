@@ -3,6 +3,7 @@
 mod adversary;
 mod board;
 mod canvas;
+mod ceiling;
 mod classes;
 mod comparison;
 mod curves;
@@ -10,6 +11,7 @@ mod elo;
 mod explanation;
 mod figure;
 mod folders;
+mod forecast;
 mod heatmap;
 mod insight;
 mod ladder;
@@ -21,7 +23,9 @@ mod report;
 mod review;
 mod run;
 mod scale;
+mod scaling;
 mod single;
+mod sizes;
 #[cfg(test)]
 mod tests;
 mod tournament;
@@ -30,10 +34,12 @@ mod work;
 pub use self::board::{BOARD_CSS, board_html, sowing_html};
 pub use self::explanation::Explanation;
 pub use self::folders::check_free;
+pub use self::forecast::{Forecast, Outlook, Rating};
 pub use self::panel::Panel;
 pub use self::publish::open_review;
 pub use self::report::Report;
 pub use self::review::{ReviewedGame, write_reviews};
 #[doc(hidden)]
 pub use self::run::Run;
+pub use self::scaling::ScalingReport;
 pub use self::work::XAxis;

@@ -1,4 +1,4 @@
-//! Curves over training time or plies, with bands and level lines. The legend lies below the data.
+//! Curves over training time, plies or budgets, with bands and level lines. The legend lies below the data.
 
 use cairn_io::{as_text, to_csv};
 use cairn_stats::Interval;
@@ -29,7 +29,18 @@ pub struct Series {
     /// An index into the palette. Past its end the colours come round again, dashed.
     pub colour: usize,
     pub dashed: bool,
+    pub is_fitted: bool,
     pub shape: Shape,
+    pub shown: Shown,
+}
+
+/// Where a series appears, besides the chart's CSV file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    WithName,
+    /// It belongs to another series, whose name in the legend serves both.
+    WithoutName,
+    Nowhere,
 }
 
 #[derive(Clone)]
@@ -48,19 +59,26 @@ impl Series {
             name: name.into(),
             colour,
             dashed: colour >= PALETTE.len(),
+            is_fitted: false,
             shape: Shape::Curve(points),
+            shown: Shown::WithName,
         }
     }
 
     pub fn level(name: impl Into<String>, colour: usize, value: Interval) -> Self {
-        Self { name: name.into(), colour, dashed: true, shape: Shape::Level(value) }
+        Self { dashed: true, shape: Shape::Level(value), ..Self::curve(name, colour, Vec::new()) }
     }
 
     pub fn marks(name: impl Into<String>, colour: usize, points: Vec<Point>) -> Self {
-        Self { name: name.into(), colour, dashed: false, shape: Shape::Marks(points) }
+        Self { dashed: false, shape: Shape::Marks(points), ..Self::curve(name, colour, Vec::new()) }
     }
 
-    fn points(&self) -> &[Point] {
+    /// A fitted or a forecast curve, whose points are not measurements.
+    pub fn fitted(name: impl Into<String>, colour: usize, points: Vec<Point>) -> Self {
+        Self { dashed: true, is_fitted: true, ..Self::curve(name, colour, points) }
+    }
+
+    pub fn points(&self) -> &[Point] {
         if let Shape::Curve(points) | Shape::Marks(points) = &self.shape { points } else { &[] }
     }
 
@@ -75,12 +93,15 @@ enum Course {
     Run,
     Game,
     Rounds,
+    Simulations,
+    Parameters,
 }
 
 pub struct Lines {
     pub x: XAxis,
     course: Course,
-    is_logarithmic: bool,
+    is_x_logarithmic: bool,
+    is_y_logarithmic: bool,
     y_label: String,
     /// Values that the vertical axis includes whatever the data.
     y_includes: &'static [f64],
@@ -97,7 +118,8 @@ impl Lines {
         let has_data = series.iter().any(|series| !series.points().is_empty());
         has_data.then(|| Self {
             x: XAxis::Seconds,
-            is_logarithmic: false,
+            is_x_logarithmic: false,
+            is_y_logarithmic: false,
             course: Course::Run,
             y_label: y_label.to_owned(),
             y_includes,
@@ -110,9 +132,26 @@ impl Lines {
         Self { course: Course::Game, x: XAxis::Cpu, ..self }
     }
 
-    /// For counts at points that are [`Work::of_round`]. The vertical axis is logarithmic.
+    /// For counts at points that are [`Work::of_count`]. The vertical axis is logarithmic.
     pub fn over_rounds(self) -> Self {
-        Self { course: Course::Rounds, ..self }
+        Self { course: Course::Rounds, is_y_logarithmic: true, ..self }
+    }
+
+    /// For points that are [`Work::of_count`], on logarithmic axes.
+    pub fn over_simulations(self) -> Self {
+        Self { course: Course::Simulations, is_x_logarithmic: true, is_y_logarithmic: true, ..self }
+    }
+
+    /// Likewise.
+    pub fn over_parameters(self) -> Self {
+        Self { course: Course::Parameters, ..self.over_simulations() }
+    }
+
+    /// Gives each doubling of a run the same width, and does not draw the untrained model, unless
+    /// that is all there is.
+    pub fn log_x(self) -> Self {
+        let mut points = self.series.iter().flat_map(Series::points);
+        Self { is_x_logarithmic: points.any(|(x, _)| x.on(XAxis::Iterations) > 0.0), ..self }
     }
 
     /// Makes both axes logarithmic, which leaves out the untrained model. `None` if that is all.
@@ -123,7 +162,29 @@ impl Lines {
             }
         }
         Self::new(&self.y_label, &[], self.series)
-            .map(|lines| Self { is_logarithmic: true, ..lines })
+            .map(|lines| Self { is_y_logarithmic: true, ..lines.log_x() })
+    }
+
+    /// In the first colour that is free.
+    pub fn add_level(&mut self, name: &str, value: Interval) {
+        let is_free = |colour: &usize| self.series.iter().all(|series| series.colour != *colour);
+        if is_plottable(value.value) {
+            self.series.push(Series::level(name, (0..).find(is_free).unwrap_or(0), value));
+        }
+    }
+
+    /// The series that are drawn, each with the points that are.
+    fn drawn(&self) -> impl DoubleEndedIterator<Item = (&Series, &[Point])> + Clone {
+        let skips_untrained = self.is_x_logarithmic && self.course == Course::Run;
+        let is_skipped = move |(x, _): &&Point| skips_untrained && x.on(XAxis::Iterations) == 0.0;
+        self.series.iter().filter(|series| series.shown != Shown::Nowhere).map(move |series| {
+            let points = series.points();
+            (series, &points[points.iter().take_while(is_skipped).count()..])
+        })
+    }
+
+    fn named(&self) -> impl Iterator<Item = &Series> {
+        self.series.iter().filter(|series| series.shown == Shown::WithName)
     }
 
     /// Each legend entry's text, left edge and row.
@@ -138,7 +199,7 @@ impl Lines {
             x += width + 18;
             (name, x - width - 18, row)
         };
-        self.series.iter().map(place).collect()
+        self.named().map(place).collect()
     }
 
     pub fn height(&self) -> i32 {
@@ -152,6 +213,8 @@ impl Lines {
             }
             Course::Game => ("series,plies_played,value,low,high,move\n", 1),
             Course::Rounds => ("series,round,value,low,high\n", 0),
+            Course::Simulations => ("series,simulations,value,low,high\n", 0),
+            Course::Parameters => ("series,parameters,value,low,high\n", 0),
         };
         let rows = self.series.iter().flat_map(|series| -> Vec<_> {
             let row = |x: Option<Work>, y: Interval| {
@@ -176,9 +239,9 @@ impl Lines {
 
     /// The horizontal axis, in multiples of `unit`, and the vertical one.
     fn scales(&self, unit: f64) -> (Scale, Scale) {
-        let points = || self.series.iter().flat_map(Series::points);
+        let points = || self.drawn().flat_map(|(_, points)| points);
         let xs = points().map(|(x, _)| x.on(self.x) / unit);
-        let levels = self.series.iter().filter_map(|series| match series.shape {
+        let levels = self.drawn().filter_map(|(series, _)| match series.shape {
             Shape::Level(level) => Some(level.value),
             _ => None,
         });
@@ -186,15 +249,19 @@ impl Lines {
             .flat_map(|(_, y)| [y.low, y.high])
             .chain(levels)
             .chain(self.y_includes.iter().copied());
-        if self.is_logarithmic {
-            return (Scale::logarithmic(xs), Scale::logarithmic(ys));
-        }
-        let xs = axis(xs.chain([0.0]), 0.0);
-        let ys = match self.course {
-            Course::Rounds => Scale::logarithmic(ys),
-            _ => Scale::linear(axis(ys, 0.03)),
+        let xs = if self.course == Course::Simulations {
+            Scale::of_counts(xs)
+        } else if self.is_x_logarithmic {
+            Scale::logarithmic(xs)
+        } else {
+            let xs = axis(xs.chain([0.0]), 0.0);
+            Scale::linear(xs.start..xs.end * 1.02)
         };
-        (Scale::linear(xs.start..xs.end * 1.02), ys)
+        if self.is_y_logarithmic {
+            (xs, Scale::logarithmic(ys))
+        } else {
+            (xs, Scale::linear(axis(ys, 0.03)))
+        }
     }
 
     pub fn draw<DB: DrawingBackend>(&self, canvas: &Canvas<DB>) -> Drawn<DB> {
@@ -205,6 +272,8 @@ impl Lines {
             Course::Run => self.x.unit(greatest),
             Course::Game => (1.0, String::from("move")),
             Course::Rounds => (1.0, String::from("round")),
+            Course::Simulations => (1.0, String::from("simulations")),
+            Course::Parameters => (1e3, String::from("parameters (thousands)")),
         };
         // Rounds are whole, so a few of them get few ticks.
         let x_ticks = if self.course == Course::Rounds { greatest as usize + 1 } else { 10 };
@@ -232,21 +301,26 @@ impl Lines {
             .y_label_formatter(&tick)
             .draw()?;
 
-        for series in
-            self.series.iter().filter(|series| series.points().iter().any(|(_, y)| y.low < y.high))
-        {
-            let upper = series.points().iter().map(|(x, y)| (x.on(self.x) / unit, y.high));
-            let outline: Vec<(f64, f64)> = upper
-                .chain(series.points().iter().rev().map(|(x, y)| (x.on(self.x) / unit, y.low)))
-                .collect();
-            chart.draw_series([Polygon::new(outline, series.rgb().mix(0.15))])?;
+        for (series, points) in self.drawn() {
+            if points.iter().all(|(_, y)| y.low >= y.high) {
+                continue;
+            }
+            let upper = points.iter().map(|(x, y)| (x.on(self.x) / unit, y.high));
+            let lower = points.iter().rev().map(|(x, y)| (x.on(self.x) / unit, y.low));
+            let outline: Vec<(f64, f64)> = upper.chain(lower).collect();
+            if points.len() == 1 {
+                chart.draw_series([PathElement::new(outline, canvas.stroke(series.rgb(), 1))])?;
+            } else {
+                chart.draw_series([Polygon::new(outline, series.rgb().mix(0.15))])?;
+            }
         }
-        for series in self.series.iter().rev() {
+        for (series, points) in self.drawn().rev() {
             let (line, width): (Vec<(f64, f64)>, i32) = match &series.shape {
-                Shape::Curve(points) => {
-                    (points.iter().map(|(x, y)| (x.on(self.x) / unit, y.value)).collect(), 2)
+                Shape::Curve(_) => {
+                    let line = points.iter().map(|(x, y)| (x.on(self.x) / unit, y.value));
+                    (line.collect(), if series.is_fitted { 1 } else { 2 })
                 }
-                Shape::Marks(points) => {
+                Shape::Marks(_) => {
                     let mark = |(x, y): &Point| {
                         Circle::new(
                             (x.on(self.x) / unit, y.value),
@@ -259,7 +333,7 @@ impl Lines {
                 }
                 Shape::Level(level) => (vec![(xs.start, level.value), (xs.end, level.value)], 1),
             };
-            if (1..=MARKED_POINTS).contains(&series.points().len()) {
+            if (1..=MARKED_POINTS).contains(&points.len()) && !series.is_fitted {
                 chart.draw_series(
                     line.iter()
                         .map(|&point| Circle::new(point, canvas.px(3), series.rgb().filled())),
@@ -270,7 +344,7 @@ impl Lines {
         }
 
         let left = Pos::new(HPos::Left, VPos::Center);
-        for (series, (name, x, row)) in self.series.iter().zip(self.legend()) {
+        for (series, (name, x, row)) in self.named().zip(self.legend()) {
             let (y, base) = (LINE_HEIGHT * row + LINE_HEIGHT / 2 + 4, legend.area.get_base_pixel());
             let ends = [x, x + SAMPLE].map(|x| (base.0 + canvas.px(x), base.1 + canvas.px(y)));
             match series.shape {

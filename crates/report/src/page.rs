@@ -10,6 +10,8 @@ pub struct Section {
     /// Headline figures, each with its label.
     pub facts: Vec<(String, String)>,
     pub remarks: Vec<String>,
+    /// A table that comes before the charts.
+    pub summary: Option<Table>,
     /// A game to step through.
     pub viewer: Option<Markup>,
     pub figures: Vec<Figure>,
@@ -22,6 +24,7 @@ impl Section {
             title,
             facts: Vec::new(),
             remarks: Vec::new(),
+            summary: None,
             viewer: None,
             figures: Vec::new(),
             tables: Vec::new(),
@@ -86,6 +89,7 @@ pub fn html(sections: &[Section], charts: &[Vec<Rendered>]) -> String {
                             }
                         }
                         @for remark in &section.remarks { p { (remark) } }
+                        @if let Some(table) = &section.summary { (table.markup()) }
                         @if let Some(viewer) = &section.viewer { (viewer) }
                         div.charts {
                             @for (figure, chart) in section.figures.iter().zip(charts) {

@@ -12,6 +12,8 @@ use crate::page::{self, Section};
 
 pub const PAGE: &str = "report.html";
 const CHARTS: &str = "charts";
+/// The figures of `eval`, which also tell its folder from that of another report.
+pub const EVALUATIONS: &str = "evaluations.csv";
 
 /// What every page has, and what only a page of reviewed games has.
 const PAGE_MARK: &str = "<footer>Made by Cairn.";
@@ -22,6 +24,28 @@ pub fn open_report(folder: &Path, is_source: bool) -> Result<Output> {
     if !is_source {
         check_others(folder)?;
     }
+    require!(
+        is_source || !folder.join(EVALUATIONS).exists(),
+        FolderTaken: "{} has the results of an evaluation, which Cairn will not overwrite",
+        folder.display()
+    );
+    open_page(folder)
+}
+
+/// Opens the page of several evaluations.
+pub fn open_scaling(folder: &Path) -> Result<Output> {
+    check_others(folder)?;
+    let is_own = |text: &str| text.starts_with("player,simulations,group,");
+    OutputKind::new("a table of evaluations", is_own).open(&folder.join(EVALUATIONS))?;
+    require!(
+        folder.join(EVALUATIONS).exists() || !folder.join(PAGE).exists(),
+        FolderTaken: "{} has a report of its own, which Cairn will not overwrite",
+        folder.display()
+    );
+    open_page(folder)
+}
+
+fn open_page(folder: &Path) -> Result<Output> {
     let is_own = |page: &str| page.contains(PAGE_MARK) && !page.contains(REVIEW_MARK);
     // A trainer redraws its run's report now and then.
     OutputKind::new("a report by Cairn", is_own).if_busy(IfBusy::Wait).open(&folder.join(PAGE))

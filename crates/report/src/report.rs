@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cairn_core::Result;
-use cairn_eval::Tournament;
+use cairn_eval::{Fit, Tournament};
 
 use crate::figure::{Figure, Plot};
 use crate::folders::{identity, sources};
@@ -11,11 +11,12 @@ use crate::page::Section;
 use crate::publish::{open_report, publish};
 use crate::run::Run;
 use crate::work::XAxis;
-use crate::{comparison, single, tournament};
+use crate::{ceiling, comparison, single, tournament};
 
-/// Charts and one self-contained page, from the folders of runs, sweeps and tournaments.
+/// Charts and one self-contained page, from the folders of runs, sweeps, tournaments and fits.
 ///
-/// Each tournament gets a section, and so do the runs of each game together.
+/// Each tournament gets a section, and so do the runs of each game together. A fit is drawn
+/// as a ceiling in the charts of its game's runs.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Report {
@@ -66,10 +67,14 @@ impl Report {
 
     fn sections(&self) -> Result<Vec<Section>> {
         let mut games: Vec<Vec<Run>> = Vec::new();
-        let mut tournaments = Vec::new();
+        let (mut tournaments, mut fits) = (Vec::new(), Vec::new());
         for (folder, name) in sources(&self.folders, &self.labels)? {
             if Tournament::is_in(&folder) {
                 tournaments.push(tournament::section(&name, &Tournament::read(&folder)?));
+                continue;
+            }
+            if Fit::is_in(&folder) {
+                fits.push((name, Fit::read(&folder)?));
                 continue;
             }
             let run = Run::read(&folder, name)?;
@@ -83,6 +88,12 @@ impl Report {
             several => comparison::section(several, self.anchor.as_deref()),
         };
         let mut sections: Vec<Section> = games.iter().map(section).collect::<Result<_>>()?;
+        for (name, fit) in &fits {
+            match games.iter().position(|runs| runs[0].config.game == fit.game) {
+                Some(place) => ceiling::add(&mut sections[place], name, fit),
+                None => sections.push(ceiling::section(name, fit)),
+            }
+        }
         for figure in sections.iter_mut().flat_map(|section| &mut section.figures) {
             if let Plot::Lines(lines) = &mut figure.plot {
                 lines.x = self.x;

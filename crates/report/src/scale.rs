@@ -11,18 +11,40 @@ use crate::canvas::axis;
 pub struct Scale {
     range: Range<f64>,
     is_logarithmic: bool,
+    /// If there are none, they are chosen to suit the range.
+    ticks: Vec<f64>,
 }
 
 impl Scale {
     pub fn linear(range: Range<f64>) -> Self {
-        Self { range, is_logarithmic: false }
+        Self { range, is_logarithmic: false, ticks: Vec::new() }
     }
 
     /// It holds the positive values, and spans a factor of 3 at least. Others lie at its lower end.
     pub fn logarithmic(values: impl Iterator<Item = f64>) -> Self {
         let Range { start, end } = axis(values.filter(|&value| value > 1e-9).map(f64::log10), 0.03);
         let room = (0.5 - (end - start)).max(0.0) / 2.0;
-        Self { range: 10f64.powf(start - room)..10f64.powf(end + room), is_logarithmic: true }
+        Self {
+            range: 10f64.powf(start - room)..10f64.powf(end + room),
+            is_logarithmic: true,
+            ticks: Vec::new(),
+        }
+    }
+
+    /// A logarithmic scale with a tick at each of a few counts. A count of 0 lies a step below the
+    /// others.
+    pub fn of_counts(counts: impl Iterator<Item = f64>) -> Self {
+        let mut counts: Vec<f64> = counts.collect();
+        counts.sort_by(f64::total_cmp);
+        counts.dedup();
+        let mut scale = Self::logarithmic(counts.iter().copied());
+        let Range { start, end } = scale.range;
+        let step = (end / start).powf(1.0 / 12.0);
+        if counts.first() == Some(&0.0) {
+            scale.range.start /= step * step;
+        }
+        counts.dedup_by(|later, earlier| *later < *earlier * step);
+        Self { ticks: counts, ..scale }
     }
 }
 
@@ -39,6 +61,9 @@ impl Ranged for Scale {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if !self.ticks.is_empty() {
+            return self.ticks.clone();
+        }
         if !self.is_logarithmic {
             return RangedCoordf64::from(self.range()).key_points(hint);
         }

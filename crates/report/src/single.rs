@@ -7,12 +7,14 @@ use cairn_run::{AccuracyRow, ArenaRow, ChangeRow, FAILURE, Log, MetricsRow};
 use cairn_stats::Interval;
 
 use crate::adversary;
-use crate::canvas::BLACK;
+use crate::canvas::{BLACK, is_plottable};
 use crate::curves::{accuracy, chart, error_rate, score};
 use crate::elo::Elo;
-use crate::figure::Figure;
+use crate::figure::{Figure, Plot};
+use crate::forecast::Forecast;
 use crate::insight;
-use crate::lines::{Lines, Series};
+use crate::ladder::Ladder;
+use crate::lines::{Lines, Series, Shown};
 use crate::page::{Section, Table};
 use crate::run::{Run, distinct};
 
@@ -27,14 +29,25 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
     section.figures.extend(adversary::figure(&run.adversary));
     let [accuracy, distance @ ..] = optimum_figures(run);
     section.figures.extend(accuracy);
-    section.figures.extend(error_figures(run).into_iter().flatten());
-    match Elo::fit(runs, anchor) {
+    let elo = Elo::fit(runs, anchor);
+    let forecast = Forecast::of(run, elo.as_ref().ok());
+    section.figures.extend(error_figures(run, forecast.as_ref()).into_iter().flatten());
+    match &forecast {
+        Some(forecast) => {
+            section.summary =
+                Some(Table::new(&forecast.title(), &Forecast::COLUMNS, forecast.rows()))
+        }
+        None if run.metrics.is_empty() => {}
+        None => section.remarks.push(format!("The run is {}.", Forecast::TOO_SHORT)),
+    }
+    match elo {
         Ok(elo) => {
             let curve = &elo.curves[0];
-            section.figures.extend(elo.figure(
-                vec![Series::curve(agent_name(run), BLACK, curve.clone())],
-                "The band is a 95% interval.",
-            ));
+            let mut curves = vec![Series::curve(agent_name(run), BLACK, curve.clone())];
+            if let Some(forecast @ Forecast { elo: Some(outlook), .. }) = &forecast {
+                curves.push(forecast.series(*outlook, "forecast", BLACK, 1.0));
+            }
+            section.figures.extend(elo.figure(curves, "The band is a 95% interval."));
             section.facts.extend(
                 curve
                     .last()
@@ -126,17 +139,6 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
     let mut accuracies = both(&accuracy);
     accuracies.extend(run.chance_level());
 
-    let groups = distinct(
-        run.accuracy
-            .iter()
-            .map(|row| row.group.as_str())
-            .filter(|&group| group != AccuracyRow::ALL),
-    );
-    let groups = groups.into_iter().enumerate().map(|(colour, group)| {
-        let curve =
-            run.measured(group, false, |row| Some(Interval::exactly(100.0 * row.accuracy?)));
-        Series { dashed: !group.ends_with("stones"), ..Series::curve(group, colour, curve) }
-    });
     let mut errors = both(&|row| row.value_error.map(Interval::exactly));
     let gaps = both(&|row| row.calibration_error.map(Interval::exactly));
     errors.extend(gaps.into_iter().map(|gap| Series {
@@ -151,12 +153,7 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
             format!("{positions}{} Bands are 95% intervals.", run.search_note()),
             Lines::new("accuracy (%)", &[100.0], accuracies),
         ),
-        chart(
-            "stages",
-            "Accuracy by group of positions",
-            format!("The network alone. {positions}"),
-            Lines::new("accuracy (%)", &[100.0], groups.collect()),
-        ),
+        stages_figure(run),
         chart(
             "stones-lost",
             "Distance from perfect play",
@@ -181,13 +178,46 @@ fn optimum_figures(run: &Run) -> [Option<Figure>; 4] {
     ]
 }
 
-fn error_figures(run: &Run) -> [Option<Figure>; 3] {
+/// The last evaluation of each group. Its CSV file has the earlier ones too.
+fn stages_figure(run: &Run) -> Option<Figure> {
+    let last = run.last_measure(false)?.iteration;
+    let alone = || run.accuracy.iter().filter(|row| row.simulations == 0);
+    let groups = distinct(alone().map(|row| row.group.as_str()));
+    let groups = groups.into_iter().filter(|&group| group != AccuracyRow::ALL);
+    let history = groups.map(|group| Series::curve(group, 0, run.measured(group, false, accuracy)));
+    let csv = Lines::new("", &[], history.collect())?.csv();
+    let latest = alone().filter(|row| row.iteration == last);
+    let mut rows: Vec<_> =
+        latest.filter_map(|row| Some((row.group.clone(), accuracy(row)?))).collect();
+    rows.retain(|(_, share)| [share.value, share.low, share.high].into_iter().all(is_plottable));
+    Some(Figure {
+        name: "stages",
+        title: String::from("Accuracy by group of positions"),
+        note: format!(
+            "The network alone, after iteration {}. {} Bars are 95% intervals.",
+            thousands(last),
+            run.positions_note()
+        ),
+        plot: Plot::Ladder(Ladder { x_label: "accuracy (%)", rows, csv }),
+    })
+}
+
+fn error_figures(run: &Run, forecast: Option<&Forecast>) -> [Option<Figure>; 3] {
     let searching =
         format!("with {} simulations", run.last_measure(true).map_or(0, |row| row.simulations));
     let mut overall = vec![
         Series::curve("network alone", 0, run.measured(AccuracyRow::ALL, false, error_rate)),
         Series::curve(&searching, 1, run.measured(AccuracyRow::ALL, true, error_rate)),
     ];
+    if let Some(forecast) = forecast {
+        if let Some(outlook) = forecast.errors {
+            overall.push(forecast.series(outlook, "forecast", 0, 100.0));
+        }
+        if let Some(outlook) = forecast.search_errors {
+            let series = forecast.series(outlook, "forecast with search", 1, 100.0);
+            overall.push(Series { shown: Shown::WithoutName, ..series });
+        }
+    }
     overall.extend(run.chance_error_level());
     let last = run.accuracy.last().map(Log::iteration);
     let stages = run

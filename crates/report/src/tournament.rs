@@ -2,6 +2,8 @@
 
 use cairn_core::thousands;
 use cairn_eval::{Standing, Tournament};
+use cairn_io::{as_text, to_csv};
+use cairn_stats::Interval;
 
 use crate::figure::{Figure, Plot};
 use crate::ladder::Ladder;
@@ -31,7 +33,14 @@ pub fn section(name: &str, tournament: &Tournament) -> Section {
         format!("{} v {}: {} games were forfeited; games.csv says why.", m.a, m.b, m.forfeits)
     }));
 
-    let labels = ranking.iter().map(|player| label(&player.name)).collect();
+    let (mut rows, mut listed) = (Vec::new(), Vec::new());
+    for &player in &ranking {
+        let elo = Interval { value: player.elo, low: player.elo_low, high: player.elo_high };
+        rows.push((label(&player.name), elo));
+        let mut player = player.clone();
+        player.name = as_text(&player.name);
+        listed.push(player);
+    }
     section.figures.push(Figure {
         name: "ratings",
         title: format!("Ratings in {}", tournament.game),
@@ -39,10 +48,7 @@ pub fn section(name: &str, tournament: &Tournament) -> Section {
             "One Bradley-Terry fit with {} at 0. Bars are 95% intervals.",
             tournament.anchor
         ),
-        plot: Plot::Ladder(Ladder {
-            players: ranking.iter().map(|&player| player.clone()).collect(),
-            labels,
-        }),
+        plot: Plot::Ladder(Ladder { x_label: "rating (Elo)", rows, csv: to_csv(listed, true) }),
     });
 
     section.tables.push(Table::new(
@@ -73,6 +79,6 @@ pub fn section(name: &str, tournament: &Tournament) -> Section {
 }
 
 /// A checkpoint's path without the parts that every checkpoint has.
-fn label(name: &str) -> String {
+pub fn label(name: &str) -> String {
     name.replace("/checkpoints/model-", " #").replace(".safetensors", "")
 }

@@ -66,9 +66,13 @@ impl Work {
         Self([plies as f64, number, 0.0, 0.0, 0.0])
     }
 
-    /// A round of the adversary, on any axis.
-    pub fn of_round(number: usize) -> Self {
-        Self([number as f64; 5])
+    /// A round of the adversary, a budget or a size, on any axis.
+    pub fn of_count(count: f64) -> Self {
+        Self([count; 5])
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self(self.0.map(|total| total * factor))
     }
 
     pub fn on(self, axis: XAxis) -> f64 {

@@ -4,7 +4,7 @@ use cairn_core::signed;
 use serde::{Deserialize, Serialize};
 
 /// Standard errors on each side of a 95% interval.
-const Z95: f64 = 1.959_964;
+pub const Z95: f64 = 1.959_964;
 
 /// An estimate with its 95% interval.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,24 @@ impl Interval {
         let Self { low, high, .. } =
             Self::around((successes + extra / 2.0) / (trials + extra), error);
         Self { value, low: low.clamp(0.0, value), high: high.clamp(value, 1.0) }
+    }
+
+    /// For a share whose trials come in groups, such as the moves of a game. Each group has its
+    /// successes and its trials. `None` if there are no trials.
+    pub fn of_grouped_share(groups: &[[f64; 2]]) -> Option<Self> {
+        let groups: Vec<&[f64; 2]> = groups.iter().filter(|[_, trials]| *trials > 0.0).collect();
+        let trials: f64 = groups.iter().map(|[_, trials]| trials).sum();
+        if trials == 0.0 {
+            return None;
+        }
+        let share = groups.iter().map(|[successes, _]| successes).sum::<f64>() / trials;
+        let scatter: f64 = groups.iter().map(|[hits, own]| (hits - share * own).powi(2)).sum();
+        let count = groups.len() as f64;
+        let variance = scatter / (trials * trials) * count / (count - 1.0).max(1.0);
+        // The independent trials that would tell as much. Groups that all agree show no scatter.
+        let worth = if variance > 1e-18 { share * (1.0 - share) / variance } else { count };
+        let worth = worth.clamp(1.0, trials.max(1.0));
+        Some(Self { value: share, ..Self::of_share(share * worth, worth) })
     }
 
     /// For Elo: `-12 to +40`.

@@ -192,3 +192,21 @@ fn a_whitewash_does_not_measure_the_first_seat() {
     let seat = Ratings::fit(&names(2), &[meeting], 1).unwrap().first_player;
     assert!(seat.low < -200.0 && seat.high > 200.0, "{seat:?}");
 }
+
+#[test]
+fn a_share_of_moves_is_covered_though_the_moves_of_a_game_go_together() {
+    let random = &mut Stream::new(1, Purpose::Players, &[]);
+    let mut covered = 0;
+    for _ in 0..500 {
+        let mut game = || {
+            let (own, moves) = (0.4 + 0.6 * random.unit(), 10 + random.below(40));
+            [(0..moves).filter(|_| random.unit() < own).count() as f64, moves as f64]
+        };
+        let games: Vec<[f64; 2]> = (0..60).map(|_| game()).collect();
+        let Interval { low, high, .. } = Interval::of_grouped_share(&games).unwrap();
+        covered += u32::from((low..high).contains(&0.7));
+    }
+    assert!((460..=490).contains(&covered), "{covered}");
+    assert!(Interval::of_grouped_share(&[[0.0, 0.0]]).is_none());
+    assert!(Interval::of_grouped_share(&[[40.0, 40.0]]).unwrap().low < 0.5);
+}

@@ -8,11 +8,10 @@ use cairn_run::Boards;
 use cairn_solve::Solver;
 use rustc_hash::FxHashSet;
 
-use super::results::{Companion, Evaluation, Summary};
+use super::results::Evaluation;
 use super::sampling::{Sampling, every_position, keep_sample};
 use super::test_set::TestSet;
 use crate::player::Player;
-use crate::spec::USUAL_SIMULATIONS;
 
 const USUAL_TIME: Duration = Duration::from_secs(60);
 /// The size of a seeded set.
@@ -20,8 +19,6 @@ const USUAL_COUNT: usize = 2000;
 /// The seed of the positions that are tested by default.
 const USUAL_SEED: u64 = 1;
 pub const MAX_COUNT: usize = 1_000_000;
-/// The part of a larger set that a search is added for.
-const COMPANION_COUNT: usize = 10_000;
 /// A search that may never settle shares this many positions' budgets among them all.
 const DOUBTFUL_BUDGETS: u64 = 2;
 
@@ -32,14 +29,14 @@ const DOUBTFUL_BUDGETS: u64 = 2;
 /// its positions are solved, since those that a budget settles are the easy ones.
 #[must_use]
 pub struct AccuracyTest<G: Game> {
-    solver: Solver<G>,
+    pub(super) solver: Solver<G>,
     positions: Option<Vec<Position<G>>>,
     /// A test set that was read from a file.
     stored: Option<TestSet<G>>,
     count: Option<usize>,
     stones: Option<u32>,
-    seed: u64,
-    limits: Limits,
+    pub(super) seed: u64,
+    pub(super) limits: Limits,
 }
 
 impl<G: Game> AccuracyTest<G> {
@@ -119,11 +116,11 @@ impl<G: Game> AccuracyTest<G> {
     ///
     /// It fails if one of the positions or stages that were asked for is not solved.
     pub fn run(&self, player: &Player<G>) -> Result<Evaluation> {
-        player.check_game(self.solver.game())?;
-        on_pool(|| self.measure(player))
+        Ok(self.run_all(std::slice::from_ref(player))?.remove(0))
     }
 
-    fn measure(&self, player: &Player<G>) -> Result<Evaluation> {
+    /// The positions, unless the solver has left only the easy ones.
+    pub(super) fn sound_set(&self) -> Result<TestSet<G>> {
         let stops = self.limits.stops();
         let set = self.test_set()?;
         require!(!stops.is_stopped(), Stopped: "the evaluation was stopped");
@@ -135,29 +132,16 @@ impl<G: Game> AccuracyTest<G> {
             thousands(set.unsolved as u64)
         );
         require!(!set.cases.is_empty(), "there is no unfinished position to measure on");
-        let mut evaluation =
-            Evaluation::measure(&self.solver, &set, player, None, self.seed, usize::MAX, &stops)?;
-
-        if self.heaps_split() && self.positions.is_none() && self.stored.is_none() {
-            let played = self.sampled(Sampling { from_games: true, ..self.sampling()? });
-            if played.unsolved == 0 {
-                evaluation.from_games = Some(self.summary(&played, player)?);
-            }
-        }
-        let (simulations, count) = match player.is_network_alone() {
-            true => (USUAL_SIMULATIONS, COMPANION_COUNT),
-            false => (0, usize::MAX),
-        };
-        if let Some(other) = player.with_simulations(simulations) {
-            let summary = self.summary(&set.thinned(count), &other)?;
-            evaluation.companion = Some(Companion { simulations, summary });
-        }
-        Ok(evaluation)
+        Ok(set)
     }
 
-    fn summary(&self, set: &TestSet<G>, player: &Player<G>) -> Result<Summary> {
-        let stops = self.limits.stops();
-        Ok(Evaluation::measure(&self.solver, set, player, None, self.seed, 0, &stops)?.overall)
+    /// Where heaps split, positions from games, which have more heaps than the start.
+    pub(super) fn played_set(&self) -> Result<Option<TestSet<G>>> {
+        if !self.heaps_split() || self.positions.is_some() || self.stored.is_some() {
+            return Ok(None);
+        }
+        let played = self.sampled(Sampling { from_games: true, ..self.sampling()? });
+        Ok((played.unsolved == 0).then_some(played))
     }
 
     fn heaps_split(&self) -> bool {
@@ -220,7 +204,7 @@ impl<G: Game> AccuracyTest<G> {
     }
 
     /// Every position, if the game is small enough to be tested on them all.
-    fn small_game(&self) -> Option<Vec<G::State>> {
+    pub(super) fn small_game(&self) -> Option<Vec<G::State>> {
         if self.solver.oracle().is_dependable() { every_position(&self.solver) } else { None }
     }
 
@@ -233,6 +217,16 @@ impl<G: Game> AccuracyTest<G> {
             game.id()
         );
         let (sampling, budget) = (self.sampling()?, self.limits.stops().start());
+        let (boards, tested) = (Boards::of(game), self.tested_boards()?);
+        let drawn = sampling.positions(solver, &budget);
+        let untested = drawn.filter(|state| !tested.contains(&boards.key(game, state)));
+        Ok(self.solve(&untested.take(sampling.count).collect::<Vec<G::State>>()))
+    }
+
+    /// The boards that a test with the usual seed uses, unless it uses all of a small game's.
+    pub(super) fn tested_boards(&self) -> Result<FxHashSet<Vec<u64>>> {
+        let (solver, game) = (&self.solver, self.solver.game());
+        let (sampling, budget) = (self.sampling()?, self.limits.stops().start());
         let usual = Self::new(solver).sampling()?;
         let mut tested = usual.draw(solver, &budget);
         tested.extend(Sampling { seed: USUAL_SEED, ..sampling }.draw(solver, &budget));
@@ -244,10 +238,7 @@ impl<G: Game> AccuracyTest<G> {
         }
 
         let boards = Boards::of(game);
-        let tested: FxHashSet<_> = tested.iter().map(|state| boards.key(game, state)).collect();
-        let drawn = sampling.positions(solver, &budget);
-        let untested = drawn.filter(|state| !tested.contains(&boards.key(game, state)));
-        Ok(self.solve(&untested.take(sampling.count).collect::<Vec<G::State>>()))
+        Ok(tested.iter().map(|state| boards.key(game, state)).collect())
     }
 
     fn solve(&self, states: &[G::State]) -> TestSet<G> {

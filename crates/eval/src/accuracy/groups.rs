@@ -11,6 +11,9 @@ const STAGE_STONES: u32 = 7;
 /// The most groups by a number of heaps or by the largest, and by Grundy number.
 const HEAP_GROUPS: u32 = 5;
 const GRUNDY_GROUPS: u32 = 16;
+/// Where the groups by the best move's margin begin, and those by the number of good moves.
+const MARGINS: [u32; 6] = [0, 1, 3, 5, 9, 17];
+const GOOD_MOVES: [u32; 4] = [1, 2, 3, 4];
 
 /// Each group's name, with the places of its positions.
 pub type Division = Vec<(String, Vec<usize>)>;
@@ -57,6 +60,34 @@ pub fn by_stage<G: Game>(game: &G, states: &[G::State], extent: Extent) -> Divis
     let mut division = divide(&stones, stages(game, extent), name);
     division.reverse();
     division
+}
+
+/// Divides the places that have a value at `starts`. The last group has no end.
+fn by_starts(values: &[Option<u32>], starts: &[u32], name: impl Fn(&str) -> String) -> Division {
+    let ends = starts[1..].iter().copied().chain([u32::MAX]);
+    let ranges = starts.iter().zip(ends).map(|(&start, end)| start..end).collect();
+    let values: Vec<u32> = values.iter().map(|value| value.unwrap_or(u32::MAX)).collect();
+    divide(&values, ranges, |least, most| match most - least {
+        0 => name(&least.to_string()),
+        _ if most + 1 == u32::MAX => name(&format!("{least} or more")),
+        _ => name(&format!("{least} to {most}")),
+    })
+}
+
+/// `margins` has the best move's margin in each decisive position.
+pub fn by_closeness(margins: &[Option<u32>]) -> Division {
+    by_starts(margins, &MARGINS, |stones| match stones {
+        "0" => String::from("drawn"),
+        _ => format!("won by {stones}"),
+    })
+}
+
+/// `counts` has the number of moves that keep the result in each decisive position.
+pub fn by_good_moves(counts: &[Option<u32>]) -> Division {
+    by_starts(counts, &GOOD_MOVES, |count| match count {
+        "1" => String::from("1 good move"),
+        _ => format!("{count} good moves"),
+    })
 }
 
 /// Nim's notation names no mover, so all its positions have one seat, and there is no division.

@@ -9,8 +9,11 @@ use cairn_solve::Solver;
 use cairn_stats::Interval;
 use rayon::prelude::*;
 
-use super::groups::{Division, by_heaps, by_holding, by_seat, by_stage};
+use super::groups::{
+    Division, by_closeness, by_good_moves, by_heaps, by_holding, by_seat, by_stage,
+};
 use super::results::{Bin, Evaluation, Group, Mistake, Summary};
+use super::scaling::model_name;
 use super::test_set::{Case, TestSet};
 use crate::player::Player;
 
@@ -25,10 +28,19 @@ struct Answer {
     exact: Outcome,
     kept: Outcome,
     stones_lost: i32,
-    /// The share of the moves that keep the result; below 1 in a decisive position.
+    best_margin: i16,
+    /// The moves that keep the result.
+    good_moves: usize,
+    /// Their share of all the moves; below 1 in a decisive position.
     chance: f64,
     /// The player's value, if it is a probability.
     value: Option<f64>,
+}
+
+impl Answer {
+    fn is_decisive(&self) -> bool {
+        self.chance < 1.0
+    }
 }
 
 impl Evaluation {
@@ -52,16 +64,29 @@ impl Evaluation {
         let groups =
             |division: Division| -> Vec<Group> { division.into_iter().map(group).collect() };
         let all: Vec<&Answer> = answers.iter().collect();
-        let mistakes = mistakes(game, set, &answers, listed);
+        let stages = by_stage(game, &states, set.stones);
+        let mistakes = mistakes(game, set, player, &answers, &stages, listed)?;
+        let if_decisive = |value: fn(&Answer) -> u32| -> Vec<Option<u32>> {
+            answers.iter().map(|answer| answer.is_decisive().then(|| value(answer))).collect()
+        };
+        let mut closeness = Vec::new();
+        if game.keeps_score() {
+            closeness = by_closeness(&if_decisive(|answer| answer.best_margin.max(0) as u32));
+        }
+        let decisive = answers.iter().filter(|answer| answer.is_decisive());
         Ok(Self {
             game: game.id(),
             player: player.name().into(),
-            companion: None,
+            model: model_name(player),
+            simulations: player.simulations(),
+            exact_labels: player.saw_exact_labels(),
             overall: summarise(&all, set.is_complete, game.keeps_score()),
             unsolved: set.unsolved,
             max_stones: set.max_stones,
             complete: set.is_complete,
-            stages: groups(by_stage(game, &states, set.stones)),
+            stages: groups(stages),
+            closeness: groups(closeness),
+            good_moves: groups(by_good_moves(&if_decisive(|answer| answer.good_moves as u32))),
             seats: groups(by_seat(game, &states)),
             heaps: groups(by_heaps(solver, &states)),
             from_games: None,
@@ -72,6 +97,7 @@ impl Evaluation {
             calibration: calibration(&all),
             worst: mistakes.iter().take(WORST_LISTED).cloned().collect(),
             mistakes,
+            failed: decisive.map(|answer| answer.kept != answer.exact).collect(),
         })
     }
 }
@@ -111,6 +137,8 @@ fn answers<G: Game>(
                 exact,
                 kept: outcome(margins[chosen]),
                 stones_lost: (margins[best] - margins[chosen]).into(),
+                best_margin: margins[best],
+                good_moves: keeping,
                 chance: keeping as f64 / margins.len() as f64,
                 value: choice.draw.map(|_| choice.value.into()),
             })
@@ -129,7 +157,7 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
 }
 
 fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summary {
-    let decisive = || answers.iter().filter(|answer| answer.chance < 1.0);
+    let decisive = || answers.iter().filter(|answer| answer.is_decisive());
     let with = |result: Outcome| answers.iter().filter(move |answer| answer.exact == result);
     let is_right = |answer: &&Answer| -> f64 { f64::from(answer.kept == answer.exact) };
     let count = decisive().count();
@@ -151,6 +179,7 @@ fn summarise(answers: &[&Answer], is_complete: bool, keeps_score: bool) -> Summa
     Summary {
         positions: answers.len(),
         decisive: count,
+        errors: decisive().filter(|answer| answer.kept != answer.exact).count(),
         accuracy: accuracy.map(|interval| interval.value),
         accuracy_low: accuracy.map(|interval| interval.low),
         accuracy_high: accuracy.map(|interval| interval.high),
@@ -194,20 +223,34 @@ fn calibration(answers: &[&Answer]) -> Vec<Bin> {
 fn mistakes<G: Game>(
     game: &G,
     set: &TestSet<G>,
+    player: &Player<G>,
     answers: &[Answer],
+    stages: &Division,
     listed: usize,
-) -> Vec<Mistake> {
-    let mut mistakes: Vec<_> =
-        set.cases.iter().zip(answers).filter(|(_, answer)| answer.stones_lost > 0).collect();
-    mistakes.sort_by_cached_key(|(case, answer)| {
-        (
-            answer.kept.sign() - answer.exact.sign(),
-            -answer.stones_lost,
-            game.stones_in_play(&case.state),
-        )
+) -> Result<Vec<Mistake>> {
+    let mut places: Vec<(usize, &str)> = Vec::new();
+    for (stage, members) in stages {
+        let wrong = members.iter().filter(|&&place| answers[place].stones_lost > 0);
+        places.extend(wrong.map(|&place| (place, stage.as_str())));
+    }
+    places.sort_by_cached_key(|&(place, _)| {
+        let Answer { kept, exact, stones_lost, .. } = answers[place];
+        let stones = game.stones_in_play(&set.cases[place].state);
+        (kept.sign() - exact.sign(), -stones_lost, stones, place)
     });
-    let describe = |(Case { state, .. }, answer): (&Case<G::State>, &Answer)| -> Mistake {
-        let name = |index: usize| -> String { game.format_move(state, game.moves(state)[index]) };
+    places.truncate(listed);
+    let states: Vec<G::State> = places.iter().map(|&(place, _)| set.cases[place].state).collect();
+    let mut priors = player.priors(&states)?.unwrap_or_default().into_iter();
+
+    let describe = |(place, stage): (usize, &str)| -> Mistake {
+        let (Case { state, margins }, answer) = (&set.cases[place], &answers[place]);
+        let (moves, policy) = (game.moves(state), priors.next().unwrap_or_default());
+        let name = |index: usize| -> String { game.format_move(state, moves[index]) };
+        let margin = |index: usize| game.keeps_score().then_some(margins[index].into());
+        let all_margins = || -> String {
+            let each = (0..moves.len()).map(|index| format!("{}:{}", name(index), margins[index]));
+            each.collect::<Vec<String>>().join(" ")
+        };
         Mistake {
             position: game.format_position(state),
             played: name(answer.chosen),
@@ -215,7 +258,13 @@ fn mistakes<G: Game>(
             best_move: name(answer.best),
             best_result: answer.exact,
             stones_lost: game.keeps_score().then_some(answer.stones_lost),
+            stage: stage.to_owned(),
+            margin: margin(answer.chosen),
+            best_margin: margin(answer.best),
+            margins: game.keeps_score().then(all_margins),
+            prior: policy.get(answer.chosen).copied(),
+            best_prior: policy.get(answer.best).copied(),
         }
     };
-    mistakes.into_iter().take(listed).map(describe).collect()
+    Ok(places.into_iter().map(describe).collect())
 }

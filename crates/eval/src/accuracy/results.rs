@@ -11,6 +11,12 @@ pub struct Evaluation {
     pub game: String,
     /// The player's name.
     pub player: String,
+    /// The same without its number of simulations, if it is a model that has one.
+    pub model: Option<String>,
+    /// That number.
+    pub simulations: Option<u32>,
+    /// Whether its model was fitted to solved positions, or began from one that was.
+    pub exact_labels: bool,
     /// On all the positions.
     #[serde(flatten)]
     pub overall: Summary,
@@ -24,6 +30,10 @@ pub struct Evaluation {
     pub stages: Vec<Group>,
     /// By the mover, where positions have one.
     pub seats: Vec<Group>,
+    /// The decisive positions of a game with a score, by the best move's margin, the closest first.
+    pub closeness: Vec<Group>,
+    /// The decisive positions, by the number of moves that keep the best result.
+    pub good_moves: Vec<Group>,
     /// In a game of heaps: by their number, by the largest, and by the position's Grundy number.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub heaps: Vec<Group>,
@@ -40,9 +50,9 @@ pub struct Evaluation {
     /// Every mistake, in the same order. It is not serialised.
     #[serde(skip)]
     pub mistakes: Vec<Mistake>,
-    /// A model is shown both alone and with search; this is whichever was not asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub companion: Option<Companion>,
+    /// Whether it gave the result away, in each decisive position.
+    #[serde(skip)]
+    pub(crate) failed: Vec<bool>,
 }
 
 /// The figures for some positions. Shares run from 0 to 1, and are absent where nothing counts.
@@ -53,6 +63,8 @@ pub struct Summary {
     pub positions: usize,
     /// Those whose moves do not all lead to the same result.
     pub decisive: usize,
+    /// Those of them in which the move gives the best result away.
+    pub errors: usize,
     /// The share of decisive positions in which the move keeps the best result.
     pub accuracy: Option<f64>,
     /// The lower end of its 95% interval.
@@ -87,17 +99,6 @@ pub struct Group {
     pub summary: Summary,
 }
 
-/// The same model with another number of simulations.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Companion {
-    /// 0 for the network alone.
-    pub simulations: u32,
-    /// On the same positions, or with search on at most 10,000 of them.
-    #[serde(flatten)]
-    pub summary: Summary,
-}
-
 /// Positions with about the same predicted score, with each exact result weighted equally.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -127,4 +128,16 @@ pub struct Mistake {
     pub best_result: Outcome,
     /// The difference of their margins, in a game with a score.
     pub stones_lost: Option<i32>,
+    /// The position's stage, such as `9 to 16 stones`.
+    pub stage: String,
+    /// The exact final margin after the player's move, in a game with a score.
+    pub margin: Option<i32>,
+    /// That after the best move.
+    pub best_margin: Option<i32>,
+    /// That after every legal move, as in `1:-2 3:4`.
+    pub margins: Option<String>,
+    /// The chance that the player's network gives its move before any search.
+    pub prior: Option<f32>,
+    /// The chance that it gives the best move.
+    pub best_prior: Option<f32>,
 }
