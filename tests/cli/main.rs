@@ -35,11 +35,15 @@ use serde_json::Value;
 const CAIRN: &str = env!("CARGO_BIN_EXE_cairn");
 
 /// An empty working folder with a cache of its own.
-struct Sandbox(tempfile::TempDir);
+struct Sandbox(tempfile::TempDir, Option<&'static str>);
 
 impl Sandbox {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), None)
+    }
+
+    fn with_simd(self, cap: &'static str) -> Self {
+        Self(self.0, Some(cap))
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -61,7 +65,8 @@ impl Sandbox {
         command
             .args(shlex::split(arguments).unwrap())
             .current_dir(&self.0)
-            .env("XDG_CACHE_HOME", self.path("cache"));
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .envs(self.1.map(|cap| ("CAIRN_SIMD", cap)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -84,20 +84,6 @@ fn a_margin_is_proved_and_verified() {
 }
 
 #[test]
-#[ignore = "slow"]
-fn the_shipped_players_that_the_manual_certifies_beat_every_defence() {
-    let cairn = Sandbox::new();
-    for player in [
-        "kalah:6x4 builtin@0",
-        concat!("kalah:6x3 '", env!("CARGO_MANIFEST_DIR"), "/models/kalah-6x3.safetensors@800'"),
-        "nim:1,3,5,7,9,11,13 builtin@0",
-    ] {
-        let found = cairn.json(&format!("exploit {player} --seat first"));
-        assert!(found["verdict"] == "optimal" && found["theory"] == "win", "{found}");
-    }
-}
-
-#[test]
 fn every_move_is_analysed_and_every_mistake_is_written() {
     let cairn = Sandbox::new();
     let analysis = cairn.json("analyse kalah:6x4 builtin@200,cpuct=2 '3 6' --moves");

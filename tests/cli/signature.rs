@@ -1,12 +1,13 @@
 //! The behaviour signature: one hash of what Cairn computes. A change that only moves or speeds up
-//! code keeps it. `docs/architecture.md` says how to compare two builds.
+//! code keeps it. `CONTRIBUTING.md` says how to compare two builds.
 
 use crc32fast::Hasher;
 
 use crate::Sandbox;
 
-/// The part that every processor shares. A commit that means to change it says so.
-const PORTABLE: u32 = 0xe1c8_3c76;
+/// The parts that every processor shares. A commit that means to change one says so.
+const RULES: u32 = 0xe1c8_3c76;
+const NETWORKS: u32 = 0x84ff_0955;
 
 /// Rules, solvers, minimax and random streams, which use whole numbers alone.
 const EXACT: &[&str] = &[
@@ -30,52 +31,86 @@ const EXACT_MATCHES: &[&str] = &[
     "congkak minimax:2 random",
 ];
 
-/// Networks and tree search, which round as the processor's instructions do.
-const TRAINED: [&str; 3] = ["kalah:4x3", "oware:4x3", "nim:1,3,5,7"];
+/// Networks and tree search, with the shipped players that the manual certifies. `.ci/arm` also runs these on ARM.
+const SEARCHES: &[&str] = &[
+    "analyse kalah:6x4 builtin@0 --moves",
+    "analyse kalah:6x6 builtin@800 --moves",
+    "analyse oware builtin@800 --moves",
+    "analyse togyzkumalak builtin@200 --moves",
+    "analyse nim:3,5,9,13 builtin@100 --moves",
+    "analyse halusa mcts:200 --moves",
+    "exploit kalah:6x4 builtin@0 --seat first",
+    "exploit nim:1,3,5,7,9,11,13 builtin@0 --seat first",
+    concat!(
+        "exploit kalah:6x3 '",
+        env!("CARGO_MANIFEST_DIR"),
+        "/models/kalah-6x3.safetensors@800' --seat first"
+    ),
+];
+const SEARCH_MATCHES: &[&str] =
+    &["oware builtin@20 builtin@0 mcts:20", "togyzkumalak builtin@8 level:3"];
+
+/// burn's matrix products round as the processor's instructions do, so these have no pin.
+const TRAINED: [&str; 4] =
+    ["kalah:4x3", "oware:4x3", "nim:1,3,5,7", "kalah:3x3 --set search.kind=puct"];
 const SHORT_RUN: &str = "--iterations 3 --set selfplay.games=200 --set evaluation.pairs=6 \
     --set evaluation.positions=60";
-const ROUNDED: &[&str] = &[
-    "analyse kalah:6x4 builtin@0",
-    "analyse kalah:6x6 builtin@800",
-    "analyse oware builtin@800",
-    "analyse togyzkumalak builtin@200",
-    "analyse nim:3,5,9,13 builtin@100",
-    "analyse halusa mcts:200",
-    "eval kalah:6x4 builtin@30 --count 200 --stones 16",
-];
-const ROUNDED_MATCHES: &[&str] = &["oware builtin@20 builtin@0 mcts:20"];
 
-fn add_answers(hasher: &mut Hasher, commands: &[&str]) {
-    let cairn = Sandbox::new();
+fn signature(simd: &'static str, commands: &[&str], matches: &[&str]) -> u32 {
+    let (mut hasher, cairn) = (Hasher::new(), Sandbox::new().with_simd(simd));
     for command in commands {
-        hasher.update(cairn.json(&format!("{command} --threads 1")).to_string().as_bytes());
+        let mut answer = cairn.json(&format!("{command} --threads 1"));
+        if command.contains("--seat first") && command.contains('@') {
+            assert!(answer["verdict"] == "optimal" && answer["theory"] == "win", "{answer}");
+            // A path is no part of the answer.
+            answer["player"].take();
+        }
+        hasher.update(answer.to_string().as_bytes());
     }
-}
-
-fn add_matches(hasher: &mut Hasher, matches: &[&str]) {
     for players in matches {
-        let cairn = Sandbox::new();
+        let cairn = Sandbox::new().with_simd(simd);
         cairn.run(&format!("arena {players} --pairs 10 --out t"), "");
         hasher.update((cairn.read("t/games.csv") + &cairn.read("t/matches.csv")).as_bytes());
+    }
+    hasher.finalize()
+}
+
+#[test]
+fn the_rules_and_solvers_answer_as_before() {
+    let found = signature("", EXACT, EXACT_MATCHES);
+    assert_eq!(found, RULES, "the signature is now {found:#010x}");
+}
+
+/// Each cap gives the best instructions that this processor has within it.
+#[test]
+fn networks_give_the_same_bits_with_any_instructions() {
+    let is_emulated = std::env::var_os("CAIRN_EMULATED").is_some();
+    for simd in &["avx512", "avx2", "sse2"][..if is_emulated { 1 } else { 3 }] {
+        let found = signature(simd, SEARCHES, SEARCH_MATCHES);
+        assert_eq!(found, NETWORKS, "with {simd} the signature is now {found:#010x}");
     }
 }
 
 #[test]
-fn the_signature_is_unchanged() {
-    let mut hasher = Hasher::new();
-    add_answers(&mut hasher, EXACT);
-    add_matches(&mut hasher, EXACT_MATCHES);
-    let portable = hasher.clone().finalize();
+fn a_run_is_the_same_with_any_instructions() {
+    let [best, least] = ["", "sse2"].map(|simd| {
+        let mut hasher = Hasher::new();
+        for game in TRAINED {
+            let cairn = Sandbox::new().with_simd(simd);
+            cairn.run(&format!("train {game} --out run {SHORT_RUN}"), "");
+            let (weights, logs) = crate::training::outcome(&cairn, "run");
+            hasher.update(&weights);
+            hasher.update(logs.as_bytes());
+        }
+        hasher.finalize()
+    });
+    println!("The signature of training is {best:08x}");
+    assert_eq!(best, least);
+}
 
-    add_answers(&mut hasher, ROUNDED);
-    add_matches(&mut hasher, ROUNDED_MATCHES);
-    for game in TRAINED {
-        let cairn = Sandbox::new();
-        cairn.run(&format!("train {game} --out run {SHORT_RUN}"), "");
-        let (weights, logs) = crate::training::outcome(&cairn, "run");
-        hasher.update(&weights);
-        hasher.update(logs.as_bytes());
-    }
-    println!("Signature {:08x}, portable part {portable:08x}", hasher.finalize());
-    assert_eq!(portable, PORTABLE, "the rules, a solver or minimax now answer differently");
+#[test]
+fn an_unknown_cap_is_refused() {
+    Sandbox::new()
+        .with_simd("avx")
+        .refuses("games", "CAIRN_SIMD is sse2, avx2 or avx512, not `avx`");
 }

@@ -107,6 +107,7 @@ fn run_with(program: &'static dyn Program, arguments: Vec<OsString>) -> u8 {
     let threads = cli.global.threads.map_or(0, usize::from);
     let run = || {
         signals::listen()?;
+        cairn_search::checked_simd_level()?;
         thread_pool(threads)?.install(|| cli.command.run(&cli.global, program))
     };
     let outcome = catch_unwind(AssertUnwindSafe(run));

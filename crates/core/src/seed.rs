@@ -56,13 +56,14 @@ impl Stream {
     }
 
     #[doc(hidden)]
-    pub fn draw(&mut self, distribution: &impl Distribution<f32>) -> f32 {
-        distribution.sample(&mut self.0)
+    pub fn draw(&mut self, distribution: &impl Distribution<f64>) -> f32 {
+        // Systems differ in the last bit of a logarithm, which this rounding drops.
+        distribution.sample(&mut self.0) as f32
     }
 
     /// A standard Gumbel variate, always finite.
     #[doc(hidden)]
     pub fn gumbel(&mut self) -> f32 {
-        -(-self.unit().max(f32::MIN_POSITIVE).ln()).ln()
+        -libm::logf(-libm::logf(self.unit().max(f32::MIN_POSITIVE)))
     }
 }

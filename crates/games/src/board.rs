@@ -10,7 +10,8 @@ pub const MAX_STONES: usize = 255;
 pub const MAX_LIFTS: usize = 1000;
 
 /// A position on a two-row board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Eq, Hash)]
+#[expect(clippy::derived_hash_with_manual_eq, reason = "it compares every field")]
 // At 37 bytes it would be copied in overlapping pieces, which stalls the next read.
 #[repr(align(8))]
 pub struct Board {
@@ -21,6 +22,17 @@ pub struct Board {
     pub mover: Seat,
     /// In Togyzkumalak, each player's tuzdyk: a pit's number in the opponent's row, or 0.
     pub(crate) tuzdyks: [u8; 2],
+}
+
+/// In parts, which are compared in place. The whole would take a call, and search does this often.
+impl PartialEq for Board {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        let [(near, far), others] = [self, other].map(|board| board.holes.split_at(MAX_PITS));
+        near == others.0
+            && far == others.1
+            && (self.mover, self.tuzdyks) == (other.mover, other.tuzdyks)
+    }
 }
 
 impl Board {

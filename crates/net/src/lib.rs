@@ -8,7 +8,6 @@ pub mod kinds;
 mod locate;
 mod model;
 mod network;
-mod panels;
 mod rows;
 
 pub use self::architecture::{
@@ -16,10 +15,9 @@ pub use self::architecture::{
 };
 pub use self::config::{InputCode, Lead, MAX_DEPTH, MAX_WIDTH, NetConfig};
 pub use self::growth::Embedding;
-pub use self::kernel::{Kernel, KernelEvaluator};
+pub use self::kernel::{KERNEL_BATCH, Kernel, KernelEvaluator};
 pub use self::kinds::NetKind;
 pub use self::locate::{NEWEST_MODEL, model_file};
 pub use self::model::Model;
 pub use self::network::{Network, Prediction};
-pub use self::panels::{Panels, SPAN, Strip, Sum, set_bits};
-pub use self::rows::Rows;
+pub use self::rows::{LANES, Rows};

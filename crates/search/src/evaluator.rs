@@ -102,7 +102,7 @@ impl Inference<'_> {
         let mut policy: Vec<f32> = self
             .logits
             .iter()
-            .map(|logit| ((logit - greatest) / policy_temperature).exp())
+            .map(|logit| libm::expf((logit - greatest) / policy_temperature))
             .collect();
         let total: f32 = policy.iter().sum();
         policy.iter_mut().for_each(|chance| *chance /= total);

@@ -1,4 +1,7 @@
 //! An exponential for softmax, which search takes several times in each simulation.
+//!
+//! Like all of search, it gives the same bits on every processor. So it has no fused multiply-add,
+//! and the few other functions come from `libm` and not from the system.
 
 use std::f32::consts::LOG2_E;
 
@@ -7,7 +10,7 @@ use fearless_simd::{f32x8, prelude::*};
 /// Below this the result would not be a normal float.
 const LOWEST: f32 = -87.0;
 /// Adding this to a small float rounds it to a whole number, and leaves that in the lowest bits.
-const ROUNDER: f32 = 12_582_912.0;
+pub const ROUNDER: f32 = 12_582_912.0;
 
 /// `e` to powers of at most 87, to five digits. It is never 0.
 #[inline(always)]
@@ -16,9 +19,9 @@ pub fn exp<S: Simd>(powers: f32x8<S>) -> f32x8<S> {
     let rounded = binary + ROUNDER;
     let x = binary - (rounded - ROUNDER);
     // 2^x from -1/2 to 1/2.
-    let (low, high) = (x.mul_add(0.693_124_2, 1.0), x.mul_add(0.055_906_4, 0.240_241));
+    let (low, high) = (x * 0.693_124_2 + 1.0, x * 0.055_906_4 + 0.240_241);
     let square = x * x;
-    let fraction = square.mul_add(0.009_582_85, high).mul_add(square, low);
+    let fraction = (square * 0.009_582_85 + high) * square + low;
     fraction * f32x8::from_bits((rounded.to_bits() + 127) << 23)
 }
 

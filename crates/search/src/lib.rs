@@ -12,6 +12,7 @@ mod inputs;
 mod mcts;
 mod minimax;
 mod play_config;
+mod simd;
 
 pub use self::agents::{
     Agent, AlphaBetaAgent, Candidate, Choice, MAX_SIMULATIONS, MctsAgent, MinimaxAgent,
@@ -20,8 +21,9 @@ pub use self::agents::{
 
 pub use self::config::{MAX_SELFPLAY_SIMULATIONS, SearchConfig, SearchKind};
 pub use self::evaluator::{Batch, Estimate, Evaluator, Inference, Inferences};
-pub use self::exp::exp;
+pub use self::exp::{ROUNDER, exp};
 pub use self::inputs::Inputs;
 pub use self::mcts::Mcts;
 pub use self::minimax::{MAX_PLIES, Minimax, push_children};
 pub use self::play_config::{Method, PlayConfig};
+pub use self::simd::{checked_simd_level, simd_level};

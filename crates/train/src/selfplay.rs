@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use cairn_core::{Game, Limits, Result};
-use cairn_net::{Kernel, Model};
+use cairn_net::{KERNEL_BATCH, Kernel, Model};
 use cairn_run::{Config, HeldOut};
 use cairn_search::Batch;
 use rayon::prelude::*;
@@ -17,8 +17,10 @@ use rayon::prelude::*;
 use crate::episode::Episode;
 use crate::games::Games;
 
-/// Games in flight in one group: enough to keep the kernel's weights in the cache.
+/// Games in flight in one group. More share the kernel's weights in the cache better, but only
+/// small trees leave room for them.
 const IN_FLIGHT: usize = 24;
+const SMALL_TREE_MOVES: usize = 1000;
 /// The most games in a group, which is the unit of parallel work.
 pub const GROUP_GAMES: usize = 64;
 /// Groups shrink as far as this, so that each thread of a large machine has two.
@@ -44,17 +46,20 @@ pub struct SelfPlay<G: Game> {
     iteration: u64,
     /// The cells of a position.
     width: usize,
+    in_flight: usize,
     kernel: Kernel,
 }
 
 impl<G: Game> SelfPlay<G> {
     pub fn new(game: &G, Round { model, config, iteration }: Round<'_>) -> Result<Self> {
         let kernel = Kernel::new(model, game)?;
+        let tree_moves = config.search.simulations as usize * model.architecture.moves;
         Ok(Self {
             game: game.clone(),
             config: config.clone(),
             iteration,
             width: game.layout().cells.len(),
+            in_flight: if tree_moves <= SMALL_TREE_MOVES { KERNEL_BATCH } else { IN_FLIGHT },
             kernel,
         })
     }
@@ -79,7 +84,7 @@ impl<G: Game> SelfPlay<G> {
         let mut games = Games::none(self.width);
         let mut finished: BTreeMap<usize, Games> = BTreeMap::new();
         let mut episodes: Vec<Episode<G>> =
-            numbers.by_ref().take(IN_FLIGHT).map(|number| self.episode(number)).collect();
+            numbers.by_ref().take(self.in_flight).map(|number| self.episode(number)).collect();
         while !episodes.is_empty() {
             if limits.is_stopped() {
                 return None;

@@ -1,18 +1,27 @@
 //! The networks' forward pass as SIMD code, chosen for the processor at run time.
 //!
-//! Each row is summed in a fixed order, so a position's result is the same in any batch.
+//! Every long sum is one of 16-bit integers. The floats between the layers are only multiplied and
+//! added one by one, in a fixed order. So a position gets the same bits on every processor, and in
+//! any batch. The scales come from bounds on the weights, so no position can make a sum overflow.
 
 mod layer;
+mod table;
 mod trunk;
 mod units;
 
 use cairn_core::{Game, Result};
-use cairn_search::{Evaluator, Inferences, Inputs};
+use cairn_search::{Evaluator, Inferences, Inputs, checked_simd_level};
 use fearless_simd::Level;
 
+pub use self::layer::{Source, add_scaled};
+pub use self::table::{BLOCK, Block, Table, table_scale};
 pub use self::trunk::Trunk;
 pub use self::units::Units;
 use crate::model::Model;
+use crate::rows::Rows;
+
+/// The positions to evaluate at once, so that the weights are read from the cache.
+pub const KERNEL_BATCH: usize = 64;
 
 /// The forward pass of one kind of network.
 pub trait Forward: Send + Sync {
@@ -24,16 +33,19 @@ pub trait Forward: Send + Sync {
 #[derive(Default)]
 pub struct Memory {
     pub units: Units,
-    pub spare: Units,
-    /// The rows of a table that the positions pick.
-    pub rows: Vec<usize>,
-    multiply_adds: u64,
+    pub blocks: Vec<Block>,
+    pub sums: Rows,
+    pub spare: Rows,
+    /// The rows of a table that the positions pick, where each one's end, and what picks them.
+    pub rows: Vec<u32>,
+    pub ends: Vec<usize>,
+    pub features: Vec<u32>,
+    pub multiply_adds: u64,
 }
 
 /// A model's weights, packed for one game. Threads share it.
 pub struct Kernel {
     forward: Box<dyn Forward>,
-    width: usize,
     unseen_cell: Option<usize>,
     level: Level,
 }
@@ -41,21 +53,20 @@ pub struct Kernel {
 impl Kernel {
     pub fn new<G: Game>(model: &Model, game: &G) -> Result<Self> {
         model.check_fits(game)?;
-        Ok(Self::pack(model, game))
+        Self::pack(model, game)
     }
 
     /// For advice alone, which a model of a like game can give too.
     pub fn advising<G: Game>(model: &Model, game: &G) -> Result<Self> {
-        if model.can_advise(game) { Ok(Self::pack(model, game)) } else { Self::new(model, game) }
+        if model.can_advise(game) { Self::pack(model, game) } else { Self::new(model, game) }
     }
 
-    fn pack<G: Game>(model: &Model, game: &G) -> Self {
-        Self {
+    fn pack<G: Game>(model: &Model, game: &G) -> Result<Self> {
+        Ok(Self {
             forward: model.architecture.definition().pack(model, &game.layout()),
-            width: model.architecture.net.width,
             unseen_cell: model.architecture.unseen_cell(),
-            level: Level::new(),
-        }
+            level: checked_simd_level()?,
+        })
     }
 
     /// The cell that makes no difference to the policy, if there is one.
@@ -90,7 +101,6 @@ impl Evaluator for KernelEvaluator<'_> {
     fn evaluate(&mut self, inputs: &Inputs, inferences: &mut Inferences) {
         let Self { kernel, memory } = self;
         inferences.clear();
-        memory.multiply_adds += (inputs.len() * inputs.width() * kernel.width) as u64;
         kernel.forward.run(kernel.level, inputs, memory, inferences);
     }
 }

@@ -5,51 +5,60 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
 use super::Memory;
-use super::layer::{Hidden, Output, Picks};
+use super::layer::{Layer, Source};
 use crate::architecture::{LayerNames, MAX_SHARPNESS};
 use crate::model::Model;
-use crate::panels::Panels;
 
 pub struct Trunk {
-    hidden: Vec<Hidden>,
-    output: Output,
+    /// The hidden layers, then the output.
+    layers: Vec<Layer>,
     margin_scale: f32,
     lead_cell: Option<usize>,
 }
 
 impl Trunk {
-    pub fn new(model: &Model) -> Self {
+    /// Its first layer reads `sources`, and its last has `outputs` outputs.
+    pub fn new(model: &Model, mut sources: Vec<Source>, outputs: usize) -> Self {
         let (architecture, weights) = (&model.architecture, model.named_weights());
-        let matrices = |layer: &LayerNames| [weights[&layer.weight], weights[&layer.bias]];
-        Self {
-            hidden: architecture.hidden_layers().iter().map(matrices).map(Hidden::new).collect(),
-            output: Output::pack(matrices(&LayerNames::output())),
-            margin_scale: architecture.margin_scale,
-            lead_cell: architecture.lead_cell,
+        let mut layers = Vec::new();
+        for names in architecture.hidden_layers() {
+            let mut weight = weights[&names.weight].clone();
+            let [inputs, units] = weight.shape;
+            // A square layer's skip connection then costs nothing.
+            if inputs == units {
+                weight.values.iter_mut().step_by(units + 1).for_each(|value| *value += 1.0);
+            }
+            layers.push(Layer::new(&weight, weights[&names.bias], &sources, units));
+            sources = Source::floats(units);
         }
+        let LayerNames { weight, bias } = LayerNames::output();
+        layers.push(Layer::new(weights[&weight], weights[&bias], &sources, outputs));
+        Self { layers, margin_scale: architecture.margin_scale, lead_cell: architecture.lead_cell }
     }
 
-    /// Reads `memory.units`, leaves the outputs in `memory.spare`, and appends their estimates.
-    /// With a `table` and a count, the first layer adds that many of `memory.rows` per position.
+    /// Turns `memory.units` into the first layer's `memory.sums`, to which a front may add.
     #[inline(always)]
-    pub fn apply<S: Simd>(
+    pub fn begin<S: Simd>(&self, simd: S, memory: &mut Memory) {
+        memory.multiply_adds += (memory.units.active() * self.layers[0].outputs()) as u64;
+        self.layers[0].apply(simd, &memory.units, &mut memory.blocks, &mut memory.sums);
+    }
+
+    /// Leaves the outputs in `memory.sums`, and appends their estimates.
+    #[inline(always)]
+    pub fn finish<S: Simd>(
         &self,
         simd: S,
         inputs: &Inputs,
-        table: Option<(&Panels, usize)>,
-        Memory { units, spare, rows, multiply_adds }: &mut Memory,
+        Memory { units, blocks, sums, multiply_adds, .. }: &mut Memory,
         estimates: &mut Vec<Estimate>,
     ) {
-        let mut picks = table.map(|(table, each)| Picks { table, rows, each });
-        for layer in &self.hidden {
-            *multiply_adds += layer.multiply_adds(units, picks.as_ref());
-            layer.apply(simd, units, picks.take(), spare);
-            std::mem::swap(units, spare);
+        for layer in &self.layers[1..] {
+            units.set(simd, sums, true, blocks);
+            *multiply_adds += (units.active() * layer.outputs()) as u64;
+            layer.apply(simd, units, blocks, sums);
         }
-        *multiply_adds += self.output.multiply_adds(units, None);
-        self.output.apply(simd, units, &mut spare.values);
         for index in 0..inputs.len() {
-            estimates.push(self.estimate(simd, spare.values.row(index), inputs.cells(index)));
+            estimates.push(self.estimate(simd, sums.row(index), inputs.cells(index)));
         }
     }
 

@@ -153,7 +153,7 @@ impl<'a> View<'a> {
             visited: visits.simd_gt(0.0),
             prior: f32x8::load_array_ref(simd, &block.prior),
             visits,
-            utility: margin.mul_add(self.stone_value, f32x8::load_array_ref(simd, &block.value)),
+            utility: f32x8::load_array_ref(simd, &block.value) + margin * self.stone_value,
         }
     }
 

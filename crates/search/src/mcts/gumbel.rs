@@ -72,7 +72,7 @@ impl Gumbel {
     pub fn begin(&mut self, root: View<'_>, mut noise: Option<&mut Stream>) {
         let mut draw = || noise.as_mut().map_or(0.0, |random| random.gumbel());
         self.perturbed.clear();
-        self.perturbed.extend(root.edges().map(|edge| edge.prior.ln() + draw()));
+        self.perturbed.extend(root.edges().map(|edge| libm::logf(edge.prior) + draw()));
         self.candidates.clear();
         self.candidates.extend(0..root.moves);
         self.candidates.sort_by(|&a, &b| self.perturbed[b].total_cmp(&self.perturbed[a]));

@@ -8,7 +8,7 @@ use super::edges::{Best, Lanes, View};
 use crate::formulas::{self, Edge};
 
 /// Dirichlet concentration, summed over the legal moves.
-const CONCENTRATION: f32 = 10.0;
+const CONCENTRATION: f64 = 10.0;
 
 #[inline(always)]
 pub fn select<S: Simd>(simd: S, node: View<'_>, cpuct: f32, skips_proven: bool) -> usize {
@@ -37,13 +37,13 @@ pub fn rating(root: View<'_>, edge: Edge) -> f32 {
     if edge.visits == 0.0 {
         return edge.prior - 1.0;
     }
-    edge.visits + 0.4 * (root.utility(edge.estimate) / 4.0).tanh()
+    edge.visits + 0.4 * libm::tanhf(root.utility(edge.estimate) / 4.0)
 }
 
 /// Replaces a `share` of the priors with Dirichlet noise.
 pub fn add_noise(priors: Vec<&mut f32>, share: f32, random: &mut Stream) {
     let gamma =
-        Gamma::new(CONCENTRATION / priors.len() as f32, 1.0).expect("the shape is positive");
+        Gamma::new(CONCENTRATION / priors.len() as f64, 1.0).expect("the shape is positive");
     let noise: Vec<f32> = priors.iter().map(|_| random.draw(&gamma).max(1e-12)).collect();
     let total: f32 = noise.iter().sum();
     for (prior, noise) in priors.into_iter().zip(noise) {
@@ -54,9 +54,7 @@ pub fn add_noise(priors: Vec<&mut f32>, share: f32, random: &mut Stream) {
 /// Draws a move in proportion to visits ^ (1 / temperature).
 pub fn sample(root: View<'_>, temperature: f32, random: &mut Stream) -> usize {
     // The Gumbel-max form takes no power and divides by nothing, so any temperature is safe.
-    argmax(
-        root.edges().map(|edge| {
-            (edge.visits > 0.0, edge.visits.max(1.0).ln() + temperature * random.gumbel())
-        }),
-    )
+    argmax(root.edges().map(|edge| {
+        (edge.visits > 0.0, libm::logf(edge.visits.max(1.0)) + temperature * random.gumbel())
+    }))
 }

@@ -10,6 +10,7 @@ use crate::config::{SearchConfig, SearchKind};
 use crate::evaluator::{Estimate, Inference};
 use crate::formulas::{self, Edge};
 use crate::play_config::PlayConfig;
+use crate::simd::simd_level;
 
 /// What a finished search recommends.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +42,7 @@ impl<G: Game> Mcts<G> {
             gumbel: Gumbel::new(&config),
             noise: None,
             simulations: 0,
-            level: Level::new(),
+            level: simd_level(),
         }
     }
 
@@ -187,7 +188,7 @@ impl<G: Game> Mcts<G> {
         policy.extend(root.edges().map(|edge| match (self.tree.proof(), self.config.kind) {
             // Among equally good moves the network keeps its own preference.
             (Some(proof), _) => f32::from(edge.proven && edge.estimate == proof) * edge.prior,
-            (None, SearchKind::Gumbel) => edge.prior * sigma.of(root, edge).exp(),
+            (None, SearchKind::Gumbel) => edge.prior * libm::expf(sigma.of(root, edge)),
             (None, SearchKind::Puct) => edge.visits,
         }));
         let total: f32 = policy[start..].iter().sum();

@@ -6,7 +6,7 @@
 use std::iter::repeat_n;
 
 use cairn_core::{Game, Limits, Purpose, Result, Stream, argmax};
-use cairn_net::{Kernel, Matrix, Model};
+use cairn_net::{KERNEL_BATCH, Kernel, Matrix, Model};
 use cairn_run::Config;
 use cairn_search::{Evaluator, Inferences, Inputs};
 use rayon::prelude::*;
@@ -16,6 +16,8 @@ use crate::samples::Samples;
 
 /// How far a lesson's move should be ahead, in logits, where there are a thousand corrections.
 const GAP: f32 = 0.03;
+/// Fewer corrections get a smaller gap, down to this share, which is above the kernel's rounding.
+const LEAST_REACH: f32 = 0.6;
 /// Lessons within the first of these gaps are looked at in each pass, and those within the second
 /// are trained on.
 const WATCHED: f32 = 0.3;
@@ -26,8 +28,6 @@ const SWEEP: usize = 3;
 const STEPS_PER_PASS: usize = 25;
 /// The corrections' share of a batch.
 const CORRECTIONS: f32 = 0.3;
-/// Positions in one call of the kernel, which then stays in the cache.
-const CHUNK: usize = 32;
 
 /// The corrected weights, or `None` if it is stopped. The lessons nearest the start come first.
 pub fn take_in<G: Game>(
@@ -38,7 +38,8 @@ pub fn take_in<G: Game>(
     stops: &Limits,
 ) -> Result<Option<Vec<Matrix>>> {
     let all: Vec<usize> = (0..lessons.len()).collect();
-    let corrections = within(0.0, &gaps(&Kernel::new(model, game)?, lessons, &all));
+    let mut found = gaps(&Kernel::new(model, game)?, lessons, &all);
+    let corrections = within(0.0, &found);
     if corrections.is_empty() {
         return Ok(Some(model.weights.clone()));
     }
@@ -46,20 +47,23 @@ pub fn take_in<G: Game>(
     let share = (corrections.len() as f32 / 1000.0).powf(0.4).min(2.0);
     let rate = config.adversary.learning_rate * share;
     let batch = (lessons.len() / 8).clamp(128, 1024);
-    let mut learner = Learner::correcting(model, &game.layout(), batch, GAP * share.min(1.0))?;
+    let reach = share.clamp(LEAST_REACH, 1.0);
+    let mut learner = Learner::correcting(model, &game.layout(), batch, GAP * reach)?;
     let mut model = model.clone();
     let mut watched = Vec::new();
     for pass in 0..PASSES {
-        let kernel = Kernel::new(&model, game)?;
         let is_sweep = pass % SWEEP == 0;
-        let found = gaps(&kernel, lessons, if is_sweep { &all } else { &watched });
+        if pass > 0 {
+            let kernel = Kernel::new(&model, game)?;
+            found = gaps(&kernel, lessons, if is_sweep { &all } else { &watched });
+        }
         if is_sweep {
             watched = within(WATCHED, &found);
         }
         if within(0.0, &found).is_empty() {
             break;
         }
-        let close = found.iter().filter(|&&(_, gap)| gap <= CLOSE * share.min(1.0));
+        let close = found.iter().filter(|&&(_, gap)| gap <= CLOSE * reach);
         let copies = |&(index, gap): &(usize, f32)| repeat_n(index, urgency(index, gap, all.len()));
         let close: Vec<usize> = close.flat_map(copies).collect();
         for step in pass * STEPS_PER_PASS..(pass + 1) * STEPS_PER_PASS {
@@ -98,7 +102,7 @@ fn within(most: f32, gaps: &[(usize, f32)]) -> Vec<usize> {
 /// Each of these lessons, with how far its move is ahead of the best of the others.
 fn gaps(kernel: &Kernel, lessons: &Samples, indices: &[usize]) -> Vec<(usize, f32)> {
     let mut gaps: Vec<(usize, f32)> = indices.iter().map(|&index| (index, 0.0)).collect();
-    gaps.par_chunks_mut(CHUNK).for_each_init(
+    gaps.par_chunks_mut(KERNEL_BATCH).for_each_init(
         || (kernel.evaluator(), Inputs::new(lessons.inputs().width()), Inferences::default()),
         |(evaluator, inputs, inferences), chunk| {
             inputs.clear();

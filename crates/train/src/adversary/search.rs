@@ -1,7 +1,7 @@
 //! Finding a strategy that holds the best result and differs from the network's in few moves.
 
 use cairn_core::{Game, Limits, Move, Outcome, Position, Result, Seat};
-use cairn_net::Kernel;
+use cairn_net::{KERNEL_BATCH, Kernel};
 use cairn_search::{Batch, Estimate, Inference};
 use cairn_walk::{Advice, Adviser, Answer, Goal, Walk};
 use rayon::prelude::*;
@@ -12,8 +12,6 @@ use rayon::prelude::*;
 const FLOORS: [f32; 4] = [1e-2, 1e-3, 1e-5, 0.0];
 /// The chance from which the network counts as sure of its goal.
 const SURE: f32 = 0.9;
-/// Positions in one call of the kernel, which then stays in the cache.
-const CHUNK: usize = 32;
 
 /// An opening, and a goal that a seat must reach after it.
 pub type Task<'a, G> = (&'a Position<G>, Goal);
@@ -108,7 +106,7 @@ pub fn infer<G: Game, T: Send>(
     read: impl Fn(&Position<G>, Inference<'_>) -> T + Sync,
 ) -> Vec<T> {
     let game = positions[0].game();
-    let chunks = positions.par_chunks(CHUNK).with_min_len(4).map_init(
+    let chunks = positions.par_chunks(KERNEL_BATCH).with_min_len(4).map_init(
         || (kernel.evaluator(), Batch::new(game)),
         |(evaluator, batch), chunk| -> Vec<T> {
             batch.clear();

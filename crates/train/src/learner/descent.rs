@@ -1,8 +1,5 @@
 //! Gradient descent with burn, on every core and yet the same on any number of them.
 
-use std::ops::Range;
-
-use burn::optim::{AdamW, AdamWConfig, AdamWState, AdaptiveMomentumState, Optimizer};
 use burn::tensor::Tensor;
 use cairn_core::{Layout, Result, require};
 use cairn_net::{Architecture, Embedding, Matrix, Model};
@@ -10,6 +7,7 @@ use cairn_run::{Config, TrainConfig};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::band::{Band, Step};
 use super::device::Device;
 use super::gradients::{Gradients, Objective};
 use super::graph::Graph;
@@ -19,7 +17,7 @@ use super::tensors::{matrix, tensor};
 use crate::samples::Samples;
 
 const WARMUP_STEPS: f64 = 50.0;
-const SLOWER: f64 = 10.0;
+const SLOWER: f32 = 10.0;
 /// The most numbers in a band, unless one row has more.
 const BAND: usize = 16_384;
 
@@ -66,7 +64,7 @@ impl LearnerState {
     /// With these weights as the running average, which is what plays.
     pub fn with_average(mut self, weights: Vec<Matrix>) -> Self {
         for (set, weight) in self.matrices.iter_mut().zip(weights) {
-            set[1] = weight;
+            set[AVERAGE] = weight;
         }
         self
     }
@@ -77,23 +75,15 @@ impl LearnerState {
     }
 }
 
-/// Some rows of a matrix under training. Small bands share the cores evenly, and stay in the cache
-/// through the optimizer's many passes.
-struct Band {
-    matrix: usize,
-    rows: Range<usize>,
-    weight: Tensor<2>,
-    average: Tensor<2>,
-    adam: AdamWState<2>,
+/// The places of the weight and of its running average among a band's parts.
+const WEIGHT: usize = 0;
+const AVERAGE: usize = 1;
+
+fn each(bands: &[Band], part: usize) -> Vec<Tensor<2>> {
+    bands.iter().map(|band| band.parts[part].clone()).collect()
 }
 
-type Part = fn(&Band) -> &Tensor<2>;
-
-fn each(bands: &[Band], part: Part) -> Vec<Tensor<2>> {
-    bands.iter().map(part).cloned().collect()
-}
-
-fn join(bands: &[Band], part: Part) -> Matrix {
+fn join(bands: &[Band], part: usize) -> Matrix {
     matrix(Tensor::cat(each(bands, part), 0))
 }
 
@@ -103,7 +93,6 @@ pub struct Learner {
     /// Of the matrices, in order.
     names: Vec<String>,
     config: TrainConfig,
-    optimizer: AdamW,
     bands: Vec<Band>,
     /// If set, every other matrix learns more slowly.
     fast_matrix: Option<&'static str>,
@@ -142,21 +131,18 @@ impl Learner {
             let [height, width] = set[0].shape;
             let step = if is_on_gpu { height } else { (BAND / width).max(1) };
             for rows in (0..height).step_by(step).map(|first| first..height.min(first + step)) {
-                let [weight, average, moment_1, moment_2] = set.each_ref().map(|whole| {
+                let parts = set.each_ref().map(|whole| {
                     let values = whole.values[rows.start * width..rows.end * width].to_vec();
                     tensor(Matrix { shape: [rows.len(), width], values }, &device)
                 });
-                let momentum = AdaptiveMomentumState::new(state.steps as usize, moment_1, moment_2);
-                bands.push(Band { matrix, rows, weight, average, adam: AdamWState::new(momentum) });
+                bands.push(Band { matrix, rows, parts });
             }
         }
-        let optimizer = AdamWConfig::new().with_beta_2(0.99).with_epsilon(1e-8);
         Ok(Self {
             graph: kinds::graph(architecture, layout),
             loss: Loss::new(architecture, config),
             names: architecture.parameters().into_iter().map(|parameter| parameter.name).collect(),
             config,
-            optimizer: optimizer.with_weight_decay(config.weight_decay).build(),
             bands,
             fast_matrix: None,
             is_on_gpu,
@@ -197,13 +183,8 @@ impl Learner {
     }
 
     pub fn state(&self) -> LearnerState {
-        let parts: [Part; 4] = [
-            |band| &band.weight,
-            |band| &band.average,
-            |band| &band.adam.momentum.moment_1,
-            |band| &band.adam.momentum.moment_2,
-        ];
-        let matrices = self.matrices().map(|bands| parts.map(|part| join(bands, part))).collect();
+        let matrices =
+            self.matrices().map(|bands| [0, 1, 2, 3].map(|part| join(bands, part))).collect();
         LearnerState { steps: self.steps, matrices }
     }
 
@@ -213,7 +194,7 @@ impl Learner {
 
     /// The running average of the weights, which plays better than the latest ones.
     pub fn averaged_weights(&self) -> Vec<Matrix> {
-        self.matrices().map(|bands| join(bands, |band| &band.average)).collect()
+        self.matrices().map(|bands| join(bands, AVERAGE)).collect()
     }
 
     /// Decays like one over the square root of the steps, since a run has no known end.
@@ -227,8 +208,8 @@ impl Learner {
     ///
     /// The shards are fixed and their gradients are summed in order, so threads change nothing.
     pub fn step(&mut self, draw: impl Fn(usize, usize) -> Samples + Sync) -> Losses {
-        let TrainConfig { batch, shards, averaging, .. } = self.config;
-        let weights = self.matrices().map(|bands| each(bands, |band| &band.weight));
+        let TrainConfig { batch, shards, averaging, weight_decay, .. } = self.config;
+        let weights = self.matrices().map(|bands| each(bands, WEIGHT));
         let weights = self.names.iter().cloned().zip(weights).collect();
         let objective = Objective::new(&*self.graph, &self.loss, weights, !self.is_on_gpu, batch);
         let shard = |index: usize| -> Samples { draw(index, (batch + index) / shards) };
@@ -243,22 +224,22 @@ impl Learner {
         } else {
             shards.map(|samples| objective.gradients(&samples)).collect()
         };
-        // burn updates in place only what nothing else holds.
+        // Only a tensor that nothing else holds is updated in place.
         drop(objective);
 
-        let rate = self.learning_rate();
+        let rate = self.learning_rate() as f32;
         self.steps += 1;
         // An inherited model is an average too, which a few noisy steps must not replace.
         let averaged = (self.inherited_steps + self.steps as f64) as f32;
         let newest_share = (1.0 + averaging * averaged).recip();
-        let update = |Band { matrix, rows, weight, average, adam }: Band| -> Band {
+        let update = |Band { matrix, rows, parts }: Band| -> Band {
             let name = &self.names[matrix];
-            let gradient = Gradients::sum(&gradients, name, rows.clone(), &weight);
+            let gradient = Gradients::sum(&gradients, name, rows.clone(), &parts[WEIGHT]);
             let is_slow = self.fast_matrix.is_some_and(|fast| fast != name);
             let rate = if is_slow { rate / SLOWER } else { rate };
-            let (weight, adam) = self.optimizer.step(rate, weight, gradient, Some(adam));
-            let average = average * (1.0 - newest_share) + weight.clone() * newest_share;
-            Band { matrix, rows, weight, average, adam: adam.expect("AdamW keeps a state") }
+            let step = Step { number: self.steps, rate, weight_decay, newest_share };
+            let take = if self.is_on_gpu { Step::in_burn } else { Step::fused };
+            Band { matrix, rows, parts: take(step, parts, gradient) }
         };
         let bands = std::mem::take(&mut self.bands);
         self.bands = if self.is_on_gpu {

@@ -1,9 +1,12 @@
 //! The learner: the networks in burn, their gradients, and the optimizer.
 
+mod band;
 mod descent;
 mod device;
 mod gradients;
 mod graph;
+#[cfg(test)]
+mod kernel_tests;
 mod kinds;
 mod loss;
 mod tensors;

@@ -16,7 +16,7 @@ use super::tensors::{matrix, tensor};
 use crate::samples::{MoveTarget, Samples};
 
 /// A model with no zero bias or tiny output to hide a fault behind.
-fn jittered<G: Game>(game: &G, net: &NetConfig) -> Model {
+pub fn jittered<G: Game>(game: &G, net: &NetConfig) -> Model {
     let mut model = Model::untrained(game, net, 1).unwrap();
     let mut random = Stream::new(2, Purpose::Weights, &[]);
     for value in model.weights.iter_mut().flat_map(|matrix| &mut matrix.values) {
@@ -25,7 +25,7 @@ fn jittered<G: Game>(game: &G, net: &NetConfig) -> Model {
     model
 }
 
-fn inputs<G: Game>(game: &G, count: usize) -> Inputs {
+pub fn inputs<G: Game>(game: &G, count: usize) -> Inputs {
     let mut inputs = Inputs::new(game.layout().cells.len());
     let early = Openings::new(game, 3, 1).take(count / 2);
     for line in early.chain(Openings::new(game, 30, 1)).take(count) {
@@ -34,41 +34,10 @@ fn inputs<G: Game>(game: &G, count: usize) -> Inputs {
     inputs
 }
 
-fn predict(kernel: &Kernel, inputs: &Inputs) -> Inferences {
+pub fn predict(kernel: &Kernel, inputs: &Inputs) -> Inferences {
     let mut inferences = Inferences::default();
     kernel.evaluator().evaluate(inputs, &mut inferences);
     inferences
-}
-
-fn kernel_equals_burn<G: Game>(game: &G, net: &NetConfig, count: usize) {
-    let (model, inputs) = (jittered(game, net), inputs(game, count));
-    let device = Device::Cpu.open().unwrap();
-    let weights = model.weights.iter().map(|weight| tensor(weight.clone(), &device));
-    let graph = kinds::graph(&model.architecture, &game.layout());
-    let outputs = graph.forward(&model.architecture.name(weights), &inputs);
-    let loss = Loss::new(&model.architecture, TrainConfig::default());
-    let [result, margin] = loss.heads(&outputs.values, &inputs).map(matrix);
-    let logits = matrix(outputs.logits);
-    let kernel = || Kernel::new(&model, game).unwrap();
-    for fast in [kernel(), kernel().at_baseline()].map(|kernel| predict(&kernel, &inputs)) {
-        let close = |a: f32, b: f32| {
-            assert!((a - b).abs() <= 5e-5 * b.abs().max(1.0), "{a} against {b} in {net:?}")
-        };
-        for row in 0..inputs.len() {
-            for (place, (&mv, &logit)) in
-                inputs.moves(row).iter().zip(&fast.logits[inputs.span(row)]).enumerate()
-            {
-                close(logit, logits.row(row)[(outputs.policy_column)(place, mv)]);
-            }
-            let odds = [0, 1, 2].map(|column| result.row(row)[column].exp());
-            let slow =
-                Estimate::of_odds(odds, margin.values[row] * model.architecture.margin_scale);
-            let fast = fast.estimates[row];
-            close(fast.value, slow.value);
-            close(fast.draw, slow.draw);
-            close(fast.margin, slow.margin);
-        }
-    }
 }
 
 /// Random targets for random positions.
@@ -88,7 +57,7 @@ fn samples<G: Game>(game: &G, count: usize, seed: u64) -> Samples {
     samples
 }
 
-fn kayles() -> Octal {
+pub fn kayles() -> Octal {
     "kayles:30,31,40".parse().unwrap()
 }
 
@@ -166,7 +135,7 @@ fn kalahs_default_network_has_the_same_gradients_on_wgpu() {
     kalahs_gradients_agree(Device::Wgpu(0), 2048);
 }
 
-fn any_mlp() -> impl Strategy<Value = NetConfig> {
+pub fn any_mlp() -> impl Strategy<Value = NetConfig> {
     let sizes = (1..140usize, 0..3usize, 1..140usize, 0..2usize);
     let code = select(&[InputCode::OneHot, InputCode::Thermometer, InputCode::PlaceValue]);
     let features = (code, 1..20u16, prop::collection::vec(2..12u16, 1..3));
@@ -179,44 +148,8 @@ fn any_mlp() -> impl Strategy<Value = NetConfig> {
     })
 }
 
-fn growth_changes_no_output(mut net: NetConfig, more: usize, layers: [usize; 2]) {
-    let game = kalah("kalah:6x4");
-    let small = jittered(&game, &net);
-    // Pairs that feed the layer which narrows allow no wide layer before it.
-    if !(net.has_neck() && net.pairs > 0 && net.depth == 0) {
-        net.depth += layers[0];
-    }
-    if net.pairs == 0 {
-        net.pairs = layers[1] as u16;
-    }
-    net.neck_depth += layers[1];
-    net.width += more;
-    net.neck += more;
-    net.move_margins = true;
-    let mut large = Model::untrained(&game, &net, 3).unwrap();
-    large.inherit(&small, &game).unwrap();
-    let outputs = |model| predict(&Kernel::new(&model, &game).unwrap(), &inputs(&game, 10));
-    let [before, after] = [small, large].map(outputs);
-    for (a, b) in before.logits.iter().zip(&after.logits) {
-        assert!((a - b).abs() < 1e-4);
-    }
-    for (a, b) in before.estimates.iter().zip(&after.estimates) {
-        assert!((a.value - b.value).abs() < 1e-4);
-    }
-}
-
 proptest! {
     #![proptest_config(cases(24))]
-
-    #[test]
-    fn the_kernel_equals_burn(net in any_mlp(), count in 1..30usize) {
-        kernel_equals_burn(&kalah("kalah:6x4"), &net, count);
-        let game = nim("nim:0,3,20,7");
-        kernel_equals_burn(&game, &net, count);
-        let heaps = NetConfig { kind: NetKind::Heaps, ..net };
-        kernel_equals_burn(&game, &heaps, count);
-        kernel_equals_burn(&kayles(), &heaps, count);
-    }
 
     #[test]
     fn skipping_zeros_gives_burns_gradients(net in any_mlp(), count in 1..20usize) {
@@ -224,15 +157,6 @@ proptest! {
         let heaps = NetConfig { kind: NetKind::Heaps, ..net };
         shortcuts_give_burns_gradients(&nim("nim:0,13,20,17"), &heaps, count);
         shortcuts_give_burns_gradients(&kayles(), &heaps, count);
-    }
-
-    #[test]
-    fn a_net_that_has_grown_computes_what_it_did(
-        net in any_mlp(),
-        more in 0..70usize,
-        layers in [0..2usize, 0..2usize],
-    ) {
-        growth_changes_no_output(net, more, layers);
     }
 }
 
@@ -278,25 +202,6 @@ fn the_learner_gives_back_the_state_that_it_was_given() {
         Device::Cpu,
     );
     assert!(learner.unwrap().state() == state);
-}
-
-#[test]
-fn batch_neighbours_change_no_bit() {
-    let game = kalah("kalah:6x4");
-    let kernel = Kernel::new(&jittered(&game, &NetConfig::default()), &game).unwrap();
-    for count in 1..=13 {
-        let batch = inputs(&game, count);
-        let together = predict(&kernel, &batch);
-        for row in 0..count {
-            let mut one = Inputs::new(batch.width());
-            one.push_from(&batch, row);
-            let alone = predict(&kernel, &one);
-            assert_eq!(
-                (&alone.logits[..], alone.estimates[0]),
-                (&together.logits[batch.span(row)], together.estimates[row])
-            );
-        }
-    }
 }
 
 #[test]

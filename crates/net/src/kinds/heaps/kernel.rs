@@ -6,15 +6,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 
 use super::{POLICY, VECTORS, factors};
-use crate::architecture::Matrix;
-use crate::kernel::{Forward, Memory, Trunk};
+use crate::architecture::{Matrix, VALUE_OUTPUTS};
+use crate::kernel::{BLOCK, Forward, Memory, Source, Trunk};
 use crate::model::Model;
 use crate::rows::{LANES, Rows};
 
 pub struct HeapsKernel {
     pool: HeapPool,
     trunk: Trunk,
-    width: usize,
 }
 
 impl HeapsKernel {
@@ -22,17 +21,19 @@ impl HeapsKernel {
         let weights = model.named_weights();
         let numbering = layout.heap_moves.clone().expect("the model fits the game");
         let pool = HeapPool::new(weights[VECTORS], weights[POLICY], numbering);
-        Self { pool, trunk: Trunk::new(model), width: model.architecture.net.width }
+        let products = Source::floats(model.architecture.net.width);
+        Self { pool, trunk: Trunk::new(model, products, VALUE_OUTPUTS) }
     }
 }
 
 impl Forward for HeapsKernel {
     fn run(&self, level: Level, inputs: &Inputs, memory: &mut Memory, results: &mut Inferences) {
         dispatch!(level, simd => {
-            let (others, products) = (&mut memory.spare.values, &mut memory.units.values);
+            let (others, products) = (&mut memory.spare, &mut memory.sums);
             self.pool.apply(simd, inputs, others, products, &mut results.logits);
-            memory.units.mark_all(self.width);
-            self.trunk.apply(simd, inputs, None, memory, &mut results.estimates);
+            memory.units.set(simd, &memory.sums, false, &mut memory.blocks);
+            self.trunk.begin(simd, memory);
+            self.trunk.finish(simd, inputs, memory, &mut results.estimates);
         });
     }
 }
@@ -48,8 +49,8 @@ pub struct HeapPool {
 impl HeapPool {
     pub fn new(vectors: &Matrix, policy: &Matrix, numbering: HeapMoves) -> Self {
         let (by_size, [largest, width]) = (factors(vectors), vectors.shape);
-        let mut factors = Rows::zeros(largest + 1, width);
-        let mut scores = Rows::zeros(largest + 1, width);
+        let mut factors = Rows::zeros(largest + 1, width.next_multiple_of(BLOCK));
+        let mut scores = Rows::zeros(largest + 1, width.next_multiple_of(BLOCK));
         for size in 0..=largest {
             for channel in 0..width {
                 let factor = if size == 0 { 1.0 } else { by_size.row(size - 1)[channel] };
@@ -82,7 +83,7 @@ impl HeapPool {
                 for (rest, (score, factor)) in others.blocks(heap).iter().zip(parts) {
                     let score =
                         f32x16::load_array_ref(simd, score) * f32x16::load_array_ref(simd, factor);
-                    sum = f32x16::load_array_ref(simd, rest).mul_add(score, sum);
+                    sum += f32x16::load_array_ref(simd, rest) * score;
                 }
                 logits.push(sum.reduce_sum());
             }

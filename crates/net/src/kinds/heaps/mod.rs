@@ -17,7 +17,7 @@ pub const POLICY: &str = "policy.weight";
 pub const GAIN: f32 = 2.0;
 
 fn factors(vectors: &Matrix) -> Matrix {
-    let values = vectors.values.iter().map(|value| (GAIN * value).tanh()).collect();
+    let values = vectors.values.iter().map(|value| libm::tanhf(GAIN * value)).collect();
     Matrix { shape: vectors.shape, values }
 }
 

@@ -2,6 +2,8 @@
 
 mod features;
 mod kernel;
+mod lookup;
+mod pair_table;
 mod pairs;
 
 use cairn_core::{Layout, Result, require};

@@ -32,29 +32,47 @@ impl Pairs {
         self.count() * self.levels * self.levels
     }
 
+    /// The cells that are paired.
+    pub(super) fn cells(&self) -> usize {
+        self.cells.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn levels(&self) -> usize {
+        self.levels
+    }
+
+    /// Which of its rows a paired cell picks with this count.
+    #[inline(always)]
+    pub(super) fn level(&self, index: usize, count: i16) -> usize {
+        usize::from(count.abs_diff(self.cells[index].1)).min(self.levels - 1)
+    }
+
+    /// The level of each paired cell of a position.
+    #[inline(always)]
+    pub(super) fn levels_of(&self, cells: &[i16]) -> impl Iterator<Item = usize> {
+        self.cells.iter().enumerate().map(|(index, &(cell, _))| self.level(index, cells[cell]))
+    }
+
     /// Replaces `rows` with those that each position picks.
     #[inline]
     pub fn pick_all(&self, inputs: &Inputs, rows: &mut Vec<usize>) {
         rows.clear();
+        let mut levels = Vec::new();
         for index in 0..inputs.len() {
-            self.pick(inputs.cells(index), rows);
+            levels.clear();
+            levels.extend(self.levels_of(inputs.cells(index)));
+            self.pick(&levels, rows);
         }
     }
 
     /// Appends the row that each pair picks.
     #[inline]
-    fn pick(&self, cells: &[i16], rows: &mut Vec<usize>) {
-        let level = |&(cell, least): &(usize, i16)| -> usize {
-            usize::from(cells[cell].abs_diff(least)).min(self.levels - 1)
-        };
-        let block = self.levels * self.levels;
-        let mut start = 0;
-        for (index, first) in self.cells.iter().enumerate() {
-            let later = &self.cells[index + 1..];
-            let origin = start + level(first) * self.levels;
-            rows.extend(
-                later.iter().enumerate().map(|(n, other)| origin + n * block + level(other)),
-            );
+    fn pick(&self, levels: &[usize], rows: &mut Vec<usize>) {
+        let (block, mut start) = (self.levels * self.levels, 0);
+        for (index, first) in levels.iter().enumerate() {
+            let (origin, later) = (start + first * self.levels, &levels[index + 1..]);
+            rows.extend(later.iter().enumerate().map(|(n, second)| origin + n * block + second));
             start += later.len() * block;
         }
     }
@@ -68,7 +86,7 @@ mod tests {
     fn each_pair_of_counts_has_rows_of_its_own_and_large_counts_share_the_last() {
         let pairs = Pairs::new(3, &[(0, 9), (0, 1), (-1, 9), (-9, 9), (0, 9)], Some(3));
         let mut rows = Vec::new();
-        pairs.pick(&[1, 1, -1, 5, 7], &mut rows);
+        pairs.pick(&pairs.levels_of(&[1, 1, -1, 5, 7]).collect::<Vec<_>>(), &mut rows);
         assert_eq!((pairs.rows(), rows), (27, vec![3, 9 + 3 + 2, 18 + 2]));
     }
 }

@@ -75,7 +75,7 @@ impl<'a> Pool<'a> {
         let whole = |name: &str| matrix(Tensor::cat(bands[name].clone(), 0));
         let policy = whole(POLICY);
         let pool = HeapPool::new(&whole(VECTORS), &policy, heaps.numbering.clone());
-        Self { heaps, pool, policy, level: Level::new() }
+        Self { heaps, pool, policy, level: cairn_search::simd_level() }
     }
 
     /// Each position's product, and the logits of its legal moves in order.
@@ -100,8 +100,8 @@ impl<'a> Pool<'a> {
     fn backward(&self, inputs: &Inputs, at_outputs: &[Matrix; 2]) -> PoolGradients {
         let sizes = self.pool.factors.count();
         let width = self.policy.shape[1];
-        let mut slopes =
-            Slopes { factors: Rows::zeros(sizes, width), scores: Rows::zeros(sizes, width) };
+        let zeros = || Rows::zeros(sizes, self.pool.factors.stride());
+        let mut slopes = Slopes { factors: zeros(), scores: zeros() };
         dispatch!(self.level, simd => self.add_slopes(simd, inputs, at_outputs, &mut slopes));
         let mut vectors = Matrix::zeros([sizes - 1, width]);
         let mut policy = Matrix::zeros([1, width]);

@@ -1,5 +1,6 @@
 //! The `mlp` in burn.
 
+mod panels;
 mod sparse;
 mod stem;
 

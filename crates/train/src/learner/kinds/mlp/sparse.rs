@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use cairn_net::{Matrix, Panels, SPAN, Strip, Sum, set_bits};
+use cairn_net::Matrix;
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+
+use super::panels::{Panels, SPAN, Strip, Sum, set_bits};
 
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
@@ -79,17 +81,19 @@ impl Sparse {
     /// `relu(self * other)`, where `other` has `columns` columns.
     #[inline(always)]
     pub fn relu_of_product<S: Simd>(&self, simd: S, other: &Panels, columns: usize) -> Self {
-        let (mut entries, mut strip) = (Vec::new(), Strip::default());
-        for panel in 0..other.count() {
-            for row in 0..self.rows() {
+        let (mut entries, mut strip, mut starts) =
+            (Vec::with_capacity(self.rows() * columns / 4), Strip::default(), vec![0]);
+        for row in 0..self.rows() {
+            for panel in 0..other.count() {
                 let mask = self.row_times(simd, row, other.panel(panel)).store_relu(&mut strip);
                 for index in set_bits(mask) {
                     let (column, value) = (panel * SPAN + index, strip.as_flattened()[index]);
                     entries.push(Entry { row: row as u32, column: column as u32, value });
                 }
             }
+            starts.push(entries.len());
         }
-        Self::new([self.rows(), columns], entries.iter().copied())
+        Self { entries, starts, columns }
     }
 
     /// Adds some rows of `self * other` to `total`.
@@ -135,7 +139,7 @@ impl Sparse {
                 let left = &left.panel(panel)[entry.row as usize];
                 for (a, b) in left.iter().zip(&right.panel(panel)[entry.column as usize]) {
                     let b = f32x16::load_array_ref(simd, b);
-                    sum = f32x16::load_array_ref(simd, a).mul_add(b, sum);
+                    sum += f32x16::load_array_ref(simd, a) * b;
                 }
             }
             entry.value = sum.reduce_sum();

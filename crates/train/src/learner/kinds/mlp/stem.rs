@@ -8,11 +8,12 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 use cairn_net::kinds::mlp::{INPUT_BIAS, INPUT_WEIGHT, PAIRS};
-use cairn_net::{Matrix, Panels, Weights};
-use cairn_search::Inputs;
+use cairn_net::{Matrix, Weights};
+use cairn_search::{Inputs, simd_level};
 use fearless_simd::{Level, dispatch};
 
 use super::Mlp;
+use super::panels::Panels;
 use super::sparse::{Entry, Sparse};
 use crate::learner::gradients::{FrontGradients, Gradients, Pass, Shortcut};
 use crate::learner::tensors::with_values;
@@ -50,7 +51,7 @@ impl<'a> Stem<'a> {
         if shape[0] == shape[1] && !mlp.hidden.is_empty() {
             second.add_identity(shape[0]);
         }
-        Self { mlp, first, second, pairs, shape, level: Level::new() }
+        Self { mlp, first, second, pairs, shape, level: simd_level() }
     }
 
     /// A row for each position, whose last column is the bias's 1.

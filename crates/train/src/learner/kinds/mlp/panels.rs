@@ -1,8 +1,7 @@
 //! A matrix that is packed for adding up a few of its rows.
 
+use cairn_net::{LANES, Rows};
 use fearless_simd::{f32x16, prelude::*};
-
-use crate::rows::{LANES, Rows};
 
 /// Blocks that are summed together: enough to hide the latency of a multiply-add.
 pub const GROUP: usize = 4;
@@ -65,7 +64,7 @@ impl<S: Simd, const N: usize> Sum<S, N> {
     #[inline(always)]
     pub fn add(&mut self, factor: f32, strip: &Strip<N>) {
         for (sum, block) in self.blocks.iter_mut().zip(strip) {
-            *sum = f32x16::load_array_ref(self.simd, block).mul_add(factor, *sum);
+            *sum += f32x16::load_array_ref(self.simd, block) * factor;
         }
     }
 
