@@ -70,11 +70,14 @@ impl<G: Game> Trainer<G> {
     }
 
     fn fit_setup(&self, folder: &Path) -> Result<Setup> {
-        let defaults = Overrides::from_preset(SETTINGS)?.apply(&self.default_config()?)?;
-        let load = |name: &str| load_model(self.game(), name);
-        let setup =
-            Setup::new(self.game(), &defaults, Some(folder.to_owned()), &self.overrides, &load)?;
-        for (key, ..) in setup.config.differences(&defaults) {
+        let mut defaults = Overrides::from_preset(SETTINGS)?.apply(&self.default_config()?)?;
+        let (name, mut parent) = (self.config()?.initial_model, None);
+        if !name.is_empty() {
+            let model = parent.insert(load_model(self.game(), &name)?);
+            defaults.net = model.architecture.net.clone();
+        }
+        let config = self.overrides.apply(&defaults)?;
+        for (key, ..) in config.differences(&defaults) {
             let is_read = match key.split_once('.') {
                 Some(("train", name)) => !UNUSED.contains(&name),
                 Some((section, _)) => section == "net",
@@ -85,7 +88,7 @@ impl<G: Game> Trainer<G> {
                 "{key} has no effect in a fit, which plays no games"
             );
         }
-        Ok(setup)
+        Ok(Setup { folder: folder.to_owned(), config, parent, notices: Vec::new() })
     }
 
     /// Leaves in `model` the weights that did best on the validation boards.

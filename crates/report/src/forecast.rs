@@ -15,6 +15,10 @@ use crate::work::{Work, XAxis};
 
 /// A run's first iterations gain in a way that says nothing of the later ones.
 const FEWEST_ITERATIONS: u64 = 24;
+/// The least share of an evaluation's error that is not common to all of a run's. Most of a
+/// rating's is the anchor's.
+const OWN_IN_ERRORS: f64 = 0.5;
+const OWN_IN_ELO: f64 = 0.25;
 
 /// What a run would gain from more training. A measure is absent if the run has too few
 /// evaluations of it, or makes no more errors.
@@ -156,12 +160,14 @@ impl Forecast {
         rows
     }
 
-    /// The dashed line that continues a curve, whose values are `scale` times the outlook's.
-    pub(crate) fn series(&self, outlook: Outlook, name: &str, colour: usize, scale: f64) -> Series {
-        let values = [Interval::exactly(outlook.now), outlook.doubled, outlook.quadrupled];
+    /// The dashed line that continues `curve`, whose values are `scale` times the outlook's.
+    pub(crate) fn continuing(&self, curve: &Series, outlook: Outlook, scale: f64) -> Series {
+        let last = curve.points().last().map(|(_, value)| value.scaled(scale.recip()));
+        let now = last.unwrap_or(Interval::exactly(outlook.now));
+        let values = [now, outlook.doubled, outlook.quadrupled];
         let points = [1.0, 2.0, 4.0].into_iter().zip(values);
         let points = points.map(|(factor, value)| (self.work.times(factor), value.scaled(scale)));
-        Series::fitted(name, colour, points.collect())
+        Series::fitted("forecast", curve.colour, points.collect())
     }
 }
 
@@ -189,7 +195,7 @@ fn error_outlook(run: &Run, search: bool) -> Option<Outlook> {
             });
         }
     }
-    let trend = Trend::fit(&measurements)?;
+    let trend = Trend::fit(&measurements, OWN_IN_ERRORS)?;
     let rate = |logarithm: f64| logarithm.exp().min(1.0);
     let after = |doublings: f64| -> Interval {
         let Interval { value, low, high } = trend.after(doublings);
@@ -206,7 +212,7 @@ fn elo_outlook(elo: &Elo) -> Option<Outlook> {
     let trained = elo.curves[0].iter().filter(|(work, _)| work.on(XAxis::Iterations) > 0.0);
     let measurements: Vec<Measurement> =
         trained.map(|&(work, elo)| Measurement::of_interval(compute(work), elo)).collect();
-    let trend = Trend::fit(&measurements)?;
+    let trend = Trend::fit(&measurements, OWN_IN_ELO)?;
     let (doubled, quadrupled) = (trend.after(1.0), trend.after(2.0));
     Some(Outlook { now: trend.now, gain: trend.change(1.0), doubled, quadrupled })
 }

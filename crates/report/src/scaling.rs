@@ -108,7 +108,7 @@ fn figure(Scaling { evaluations, exponents, .. }: &Scaling) -> Option<Figure> {
     if let Some(stones) = max_stones {
         note += &format!(", with at most {stones} stones in play");
     }
-    note += ". Bands and the ranges of exponents are 95% intervals, and a thin line is a fit.";
+    note += ". Bands and the ranges of exponents are 95% intervals, and sloping dashes are fits.";
     if evaluations.iter().any(|evaluation| evaluation.overall.errors == 0) {
         note += " A rate of zero is drawn at the foot.";
     }

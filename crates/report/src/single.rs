@@ -45,7 +45,7 @@ pub fn section(run: &Run, anchor: Option<&str>) -> Result<Section> {
             let curve = &elo.curves[0];
             let mut curves = vec![Series::curve(agent_name(run), BLACK, curve.clone())];
             if let Some(forecast @ Forecast { elo: Some(outlook), .. }) = &forecast {
-                curves.push(forecast.series(*outlook, "forecast", BLACK, 1.0));
+                curves.push(forecast.continuing(&curves[0], *outlook, 1.0));
             }
             section.figures.extend(elo.figure(curves, "The band is a 95% interval."));
             section.facts.extend(
@@ -211,11 +211,12 @@ fn error_figures(run: &Run, forecast: Option<&Forecast>) -> [Option<Figure>; 3] 
     ];
     if let Some(forecast) = forecast {
         if let Some(outlook) = forecast.errors {
-            overall.push(forecast.series(outlook, "forecast", 0, 100.0));
+            overall.push(forecast.continuing(&overall[0], outlook, 100.0));
         }
         if let Some(outlook) = forecast.search_errors {
-            let series = forecast.series(outlook, "forecast with search", 1, 100.0);
-            overall.push(Series { shown: Shown::WithoutName, ..series });
+            let series = forecast.continuing(&overall[1], outlook, 100.0);
+            let name = String::from("forecast with search");
+            overall.push(Series { name, shown: Shown::WithoutName, ..series });
         }
     }
     overall.extend(run.chance_error_level());

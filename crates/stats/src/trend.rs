@@ -8,13 +8,12 @@ const WINDOW: f64 = 3.0;
 /// Measurements that lie close together err alike, so each half of a doubling counts as one.
 const BINS_IN_A_DOUBLING: f64 = 2.0;
 const FEWEST_BINS: usize = 4;
-/// Gains dwindle. In the runs that this was tuned on, each doubling brought about this share of the
-/// gain before it, and a forecast of that was off by the second share of itself.
-const DAMPING: f64 = 0.65;
-const MODEL_ERROR: f64 = 0.5;
-/// The same positions and openings serve every measurement, so most of its error is common to all.
-/// At least this share is its own.
-const OWN_ERROR: f64 = 0.3;
+/// Gains dwindle: each doubling brings a share of the gain before it. The share is the least of
+/// these where the latest measurements bend away from the line, and the greatest where they do not.
+const DAMPING: [f64; 2] = [0.5, 0.9];
+/// In the runs that this was tuned on, the gain of each doubling to come was off by about this share
+/// of the line's slope.
+const MODEL_ERROR: f64 = 0.3;
 
 /// A measure of a run at one moment.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,13 +38,17 @@ pub struct Trend {
     /// For each doubling.
     slope: f64,
     slope_error: f64,
+    damping: f64,
     /// How far one measurement strays from the line.
     scatter: f64,
 }
 
 impl Trend {
     /// `None` unless the measurements, which are in order, span enough doublings.
-    pub fn fit(measurements: &[Measurement]) -> Option<Self> {
+    ///
+    /// The same positions or openings serve every measurement, so much of its error is common to
+    /// all. At least `own_share` of it is taken to be its own.
+    pub fn fit(measurements: &[Measurement], own_share: f64) -> Option<Self> {
         let last = measurements.last()?;
         let place = |measurement: &Measurement| (measurement.compute / last.compute).log2();
         let bin = |measurement: &Measurement| (-place(measurement) * BINS_IN_A_DOUBLING).round();
@@ -66,9 +69,13 @@ impl Trend {
         let freedom = (points.len() - 2) as f64;
         // The variance of Student's t, near enough, since few points say little of their scatter.
         let scatter = (squares / freedom * (1.0 + 2.5 / freedom)).sqrt();
-        let scatter = scatter.max(OWN_ERROR * last.standard_error);
+        let scatter = scatter.max(own_share * last.standard_error);
+        let latest = Line::through(&points[..points.len() / 2 + 1])?.slope;
+        let kept = if latest * slope > 0.0 { latest / slope } else { 0.0 };
+        let damping = (kept * kept).clamp(DAMPING[0], DAMPING[1]);
         Some(Self {
-            now: points[0].1 - DAMPING * slope * points[0].0,
+            damping,
+            now: points[0].1 - damping * slope * points[0].0,
             now_error: last.standard_error,
             slope,
             slope_error: scatter * weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt(),
@@ -78,10 +85,11 @@ impl Trend {
 
     /// The change from now, and its standard error.
     fn change_and_error(&self, doublings: f64) -> (f64, f64) {
-        let reach = DAMPING * (1.0 - DAMPING.powf(doublings)) / (1.0 - DAMPING);
+        let reach = self.damping * (1.0 - self.damping.powf(doublings)) / (1.0 - self.damping);
         let change = reach * self.slope;
         // The measurements now and then both stray.
-        let errors = [MODEL_ERROR * change, reach * self.slope_error, self.scatter, self.scatter];
+        let model_error = MODEL_ERROR * doublings * self.slope;
+        let errors = [model_error, reach * self.slope_error, self.scatter, self.scatter];
         (change, errors.iter().map(|error| error * error).sum::<f64>().sqrt())
     }
 
@@ -116,7 +124,7 @@ mod tests {
         let (common, mut slow) = (normal(random), normal(random));
         let mut run = Vec::new();
         for index in 0..=10 * density {
-            let error = 0.7 * common + 0.5 * slow + 0.5 * normal(random);
+            let error = 0.8 * common + 0.42 * slow + 0.42 * normal(random);
             let compute = (index as f64 * step).exp2();
             run.push(Measurement { compute, value: truth + noise * error, standard_error: noise });
             gain *= damping.powf(step) * (0.2 * step.sqrt() * normal(random)).exp();
@@ -130,13 +138,13 @@ mod tests {
     #[test]
     fn forecasts_from_a_quarter_and_a_half_cover_simulated_runs() {
         let random = &mut Stream::new(1, Purpose::Players, &[]);
-        for damping in [0.65, 0.8, 0.95] {
+        for damping in [0.65, 0.8, 1.0] {
             for (noise, density) in [(0.02, 4), (0.2, 4), (1.0, 4), (0.2, 1)] {
                 let (mut ends, mut gains, mut count) = (0.0, 0.0, 0.0);
                 for _ in 0..200 {
                     let run = simulate(damping, noise, density, random);
                     for cut in [4, 6, 8].map(|doublings| doublings * density) {
-                        let trend = Trend::fit(&run[..=cut]).unwrap();
+                        let trend = Trend::fit(&run[..=cut], 0.5).unwrap();
                         let (end, gain) = (trend.after(2.0), trend.change(1.0));
                         ends +=
                             f64::from((end.low..end.high).contains(&run[cut + 2 * density].value));
@@ -147,7 +155,7 @@ mod tests {
                 }
                 let shares = [ends / count, gains / count];
                 println!("damping {damping}, noise {noise}, density {density}: {shares:.2?}");
-                assert!(shares.iter().all(|&share| share > 0.85), "{damping} {noise}: {shares:?}");
+                assert!(shares.iter().all(|&share| share > 0.88), "{damping} {noise}: {shares:?}");
             }
         }
     }
@@ -162,10 +170,11 @@ mod tests {
             };
             (0..20).map(|index| at(f64::from(index) / 4.0)).collect()
         };
-        let [steady, flat] = [50.0, 0.0].map(|gain| Trend::fit(&run(gain)).unwrap().change(1.0));
-        assert!(steady.low > 0.0 && steady.high < 75.0, "{steady:?}");
+        let [steady, flat] =
+            [50.0, 0.0].map(|gain| Trend::fit(&run(gain), 0.2).unwrap().change(1.0));
+        assert!(steady.low > 0.0 && steady.high < 80.0, "{steady:?}");
         assert!(flat.value == 0.0 && flat.high < 1.0, "{flat:?}");
-        assert!(Trend::fit(&run(1.0)[..4]).is_none() && Trend::fit(&[]).is_none());
-        assert!(Trend::fit(&[Measurement::default(); 9]).is_none());
+        assert!(Trend::fit(&run(1.0)[..4], 0.5).is_none() && Trend::fit(&[], 0.5).is_none());
+        assert!(Trend::fit(&[Measurement::default(); 9], 0.5).is_none());
     }
 }
