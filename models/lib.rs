@@ -30,7 +30,7 @@ pub fn load_guide<G: Game>(game: &G, name: &str) -> Result<Model> {
     found
 }
 
-fn is_builtin(name: &str) -> bool {
+pub fn is_builtin(name: &str) -> bool {
     name.trim().eq_ignore_ascii_case("builtin")
 }
 

@@ -4,8 +4,8 @@
 //! |---|---|
 //! | play by the rules | [`games`], [`Position`], and [`game::Game`] for a game of your own |
 //! | train, or fit to exact labels | `Trainer` |
-//! | load a model and predict | [`Model`], [`builtin_model`], [`Network`] |
-//! | search | [`Player`], [`load_player`] |
+//! | load a model and predict | [`Model`], [`builtin_model`], [`Network`], [`export_onnx`] |
+//! | search | [`Player`], [`load_player`], and [`Outputs`] for a network of your own |
 //! | solve and prove | [`Solver`], [`ProofSearch`], [`verify`] |
 //! | measure a player | [`AccuracyTest`], [`RecordTest`], [`Arena`], [`exploit`] |
 //! | draw charts | `Report`, `ScalingReport` |
@@ -32,6 +32,7 @@ pub use cairn_core::{Error, ErrorKind, Limits, Progress, Result, Stop, Update};
 pub use cairn_eval::load_player;
 pub use cairn_models::builtin_model;
 pub use cairn_net::Model;
+pub use cairn_onnx::export_onnx;
 #[cfg(feature = "report")]
 pub use cairn_report::{ScalingReport, XAxis};
 pub use cairn_solve::SolverConfig;
@@ -90,6 +91,21 @@ pub use cairn_net::Network;
 /// # Ok::<(), cairn::Error>(())
 /// ```
 pub use cairn_eval::Player;
+
+/// ```
+/// use cairn::{AccuracyTest, Limits, Outputs, Player, Solver, games::Kalah};
+///
+/// // A position of this game has 7 cells, of which the last is the lead, and 3 moves.
+/// let game: Kalah = "kalah:3x3".parse()?;
+/// let player = Player::network(&game, Limits::simulations(50), |cells| {
+///     let value: Vec<f32> = cells.chunks(7).map(|row| (f32::from(row[6]) / 4.0).tanh()).collect();
+///     Ok(Outputs::new(vec![1.0; 3 * value.len()], value))
+/// });
+/// let evaluation = AccuracyTest::new(&Solver::new(&game)).count(200).run(&player)?;
+/// assert!(evaluation.overall.accuracy > evaluation.overall.chance);
+/// # Ok::<(), cairn::Error>(())
+/// ```
+pub use cairn_eval::Outputs;
 
 /// ```
 /// use cairn::{Limits, Position, Solver, game::Outcome, games::Nim};
@@ -208,6 +224,7 @@ pub mod results {
         Scaling, SequentialResult, Standing, Summary, Tournament, Verdict,
     };
     pub use cairn_net::Prediction;
+    pub use cairn_onnx::Export;
     #[cfg(feature = "report")]
     pub use cairn_report::{Forecast, Outlook, Rating};
     #[cfg(feature = "train")]
@@ -217,7 +234,7 @@ pub mod results {
     };
     pub use cairn_stats::{Decision, Interval};
     #[cfg(feature = "train")]
-    pub use cairn_train::{Iteration, Status};
+    pub use cairn_train::{Iteration, SelfPlayed, Status};
 
     #[cfg(feature = "train")]
     pub use cairn_experiment::{Overview, Run};

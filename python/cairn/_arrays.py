@@ -33,20 +33,28 @@ class Arrays(_Rows):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Prediction(Arrays):
+    """As `Arrays`. `logits` is the policy before its softmax, and -inf for an illegal move."""
+
+    logits: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Samples(Arrays):
+    """As `Arrays`, in the order of the games and of their moves.
+
+    `game` is the game's number from 0, and `move` the column of the move that was played. `outcome`
+    is how the game ended for the mover: 1 for a win, 0 for a draw and -1 for a loss.
+    """
+
+    game: NDArray[np.intp]
+    move: NDArray[np.intp]
+    outcome: NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Solved(_Rows):
     """As `Arrays`, with exact values. `margins` has each legal move's, and 0 for the others."""
 
     positions: list[Position]
     margins: NDArray[np.float32]
-
-
-def from_buffers(shape: list[int], buffers: list[bytearray]) -> Arrays:
-    cells, legal, policy, value, draw, margin = buffers
-    return Arrays(
-        cells=np.frombuffer(cells, np.int16).reshape(-1, shape[0]),
-        legal=np.frombuffer(legal, np.bool_).reshape(-1, shape[1]),
-        policy=np.frombuffer(policy, np.float32).reshape(-1, shape[1]),
-        value=np.frombuffer(value, np.float32),
-        draw=np.frombuffer(draw, np.float32),
-        margin=np.frombuffer(margin, np.float32),
-    )

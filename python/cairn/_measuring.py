@@ -1,28 +1,41 @@
 """Searching, solving, proving, and measuring players.
 
-A player is a `Model`, a spec such as "minimax:6", or a function from a list of positions to their
-moves. A time is in seconds, or a text such as "10m". By default a call uses every core.
+A player is a `Model`, a `Network`, a spec such as "minimax:6", or a function from a list of
+positions to their moves. A time is in seconds, or a text such as "10m". By default a call uses
+every core.
 """
 
 import json
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from typing import Any, TextIO
 
 from cairn import _cairn
-from cairn._arguments import Player, Time, native_player, time_text
+from cairn._arguments import (
+    File,
+    Player,
+    Players,
+    Time,
+    native_player,
+    native_players,
+    native_positions,
+    native_source,
+    plain,
+    time_text,
+)
 from cairn._arrays import Solved
 from cairn._cairn import Game, Model, Position
+from cairn._records import unless_faults
 from cairn._results import (
+    Agreement,
     Analysis,
     Evaluation,
     ExploitResult,
     Proof,
+    Scaling,
     Solution,
     Tournament,
     Verification,
 )
-
-File = str | os.PathLike[str]
 
 
 def search(
@@ -54,17 +67,13 @@ def solve(
     return Solution(json.loads(_cairn.solve(position, moves, (time_text(time), nodes, threads))))
 
 
-def _given(positions: Iterable[Position] | File | None) -> list[Position] | File | None:
-    if positions is None or isinstance(positions, str | os.PathLike):
-        return positions
-    return list(positions)
-
-
 def evaluate(
     game: Game,
-    player: Player,
+    player: Player | Players,
     *,
-    simulations: int | None = None,
+    simulations: int | Iterable[int] | None = None,
+    out: File | None = None,
+    records: File | TextIO | None = None,
     positions: Iterable[Position] | File | None = None,
     count: int | None = None,
     stones: int | None = None,
@@ -75,17 +84,45 @@ def evaluate(
     engine_time: Time | None = None,
     engine_depth: int | None = None,
     threads: int | None = None,
-) -> Evaluation:
+) -> Evaluation | Agreement | Scaling:
     """Scores a player's moves against exact play, on `positions` or else on a test set.
 
     `count` and `stones` limit the test set. `time` and `nodes` limit the solving of one position.
     `mistakes` is a CSV file to write. `engine_time` or `engine_depth` limits a `uci:` player.
+
+    With `records`, it gives the player's `Agreement` with those games instead. With several
+    players, in a list or by name, or with a list of `simulations`, it gives a `Scaling`, whose
+    charts go into the folder `out`.
     """
-    sample = (_given(positions), count, stones, seed)
-    native = native_player(player, simulations)
-    engine, budget = (time_text(engine_time), engine_depth), (time_text(time), nodes, threads)
-    fields, rows = _cairn.evaluate(game, native, sample, mistakes, engine, budget)
-    return Evaluation({**json.loads(fields), "mistakes": json.loads(rows)})
+    counts: Any = plain(simulations)
+    has_budgets = isinstance(counts, Iterable) and not isinstance(counts, str)
+    if isinstance(player, Iterable) and not isinstance(player, str) and not callable(player):
+        players, is_single = native_players(player), False
+        budgets = [] if counts is None else list(counts) if has_budgets else [counts]
+    else:
+        players = [(None, native_player(player, None if has_budgets else counts))]
+        budgets, is_single = list(counts) if has_budgets else [], not has_budgets
+    engine = (time_text(engine_time), engine_depth)
+
+    if records is not None:
+        if any(each is not None for each in (positions, count, stones, time, nodes, mistakes, out)):
+            raise ValueError("records take only simulations, a seed, an engine's limit and threads")
+        source = native_source(records)
+        text, faults = _cairn.agreement(game, players, budgets, source, seed, engine, threads)
+        rows = json.loads(text)
+        several = Scaling({"evaluations": rows, "exponents": []})
+        return unless_faults(
+            Agreement(rows[0]) if is_single and len(rows) == 1 else several, faults
+        )
+
+    sample = (native_positions(positions), count, stones, seed)
+    budget = (time_text(time), nodes, threads)
+    found = _cairn.evaluate(game, players, budgets, sample, (mistakes, out), engine, budget)
+    scaling, all_mistakes = map(json.loads, found)
+    rows = scaling["evaluations"]
+    for row, own in zip(rows, all_mistakes, strict=True):
+        row["mistakes"] = own
+    return Evaluation(rows[0]) if is_single and len(rows) == 1 else Scaling(scaling)
 
 
 def solved_positions(
@@ -104,17 +141,9 @@ def solved_positions(
     With the default `seed` they are those that `evaluate` tests on. With any other they are for
     training, and none has the board of a test position.
     """
-    sample = (_given(positions), count, stones, seed)
+    sample = (native_positions(positions), count, stones, seed)
     solved, rows = _cairn.solved_positions(game, sample, (time_text(time), nodes, threads))
-    return Solved(
-        positions=solved,
-        cells=rows.cells,
-        legal=rows.legal,
-        margins=rows.policy,
-        value=rows.value,
-        draw=rows.draw,
-        margin=rows.margin,
-    )
+    return Solved(positions=solved, margins=rows.pop("policy"), **rows)
 
 
 def exploit(
@@ -162,7 +191,7 @@ def verify(path: File, *, memory: int | None = None, threads: int | None = None)
 
 def arena(
     game: Game,
-    players: Mapping[str, Player] | Iterable[Player],
+    players: Players,
     *,
     pairs: int | None = None,
     simulations: int | None = None,
@@ -180,18 +209,13 @@ def arena(
 ) -> Tournament:
     """Plays each two players on `pairs` openings from both seats, and rates them.
 
-    `simulations` is the search of each player that is a `Model`. The other options are those of
-    `cairn arena`, with its defaults.
+    `simulations` is the search of each player that is a `Model` or a `Network`. The other options
+    are those of `cairn arena`, with its defaults.
     """
     if sprt_elo is not None and not sprt:
         raise ValueError("sprt_elo has no effect without sprt")
     if isinstance(players, str):
         raise ValueError(f"an arena takes several players, in a list or by name, not {players!r}")
-    named = players.items() if isinstance(players, Mapping) else [(None, p) for p in players]
-    native = [
-        (name, native_player(player, simulations if isinstance(player, Model) else None))
-        for name, player in named
-    ]
     options: dict[str, object] = {
         "pairs": pairs,
         "seed": seed,
@@ -204,4 +228,4 @@ def arena(
         "cluster": cluster,
         "threads": threads,
     }
-    return Tournament(json.loads(_cairn.arena(game, native, options)))
+    return Tournament(json.loads(_cairn.arena(game, native_players(players, simulations), options)))

@@ -99,6 +99,48 @@ class Evaluation(Record):
     mistakes: Table
 
 
+class Agreement(Record):
+    """How often a player moves as the records do, and how often its value names their winner."""
+
+    positions: int
+    move_agreement: float | None
+    winner_accuracy: float | None
+    stages: Table
+
+
+class Scaling(Record):
+    """A row for each player at each budget, and how each model's errors fall with its search."""
+
+    evaluations: Table
+    exponents: Table
+
+
+class Replay(Record):
+    """How a recorded game stands. `winner` is `first`, `second`, `draw`, or None if it goes on."""
+
+    line: int
+    plies: int
+    position: str
+    winner: str | None
+    score: list[float] | None
+    recorded_result: str | None
+
+
+class Review(Record):
+    """A recorded game's `moves`, each with its `mark` and the `stones_lost`."""
+
+    number: int
+    line: int
+    moves: Table
+
+
+class Fit(Record):
+    """A network's accuracy on boards that it has not seen. `Model.load` takes the `folder`."""
+
+    folder: str
+    accuracy: float
+
+
 class ExploitResult(Record):
     """`verdict` is `optimal`, `unknown`, or `exploitable` by the moves of `line`."""
 
@@ -128,6 +170,15 @@ class Verification(Record):
     positions: int
     searched: int
     fault: str | None
+
+
+class Export(Record):
+    """Unless `legal_only`, the file's policy may give an illegal move a chance."""
+
+    game: str
+    cells: int
+    columns: int
+    legal_only: bool
 
 
 class Tournament(Record):

@@ -7,16 +7,18 @@ use std::time::Duration;
 use cairn::games::AnyGame;
 use cairn::{AccuracyTest, Limits, Progress};
 use cairn_cluster::{Address, Cluster, Edition};
-use cairn_eval::{expand_checkpoints, load_players};
+use cairn_eval::{Strength, expand_checkpoints, load_players};
 use cairn_io::{duration, files};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::classes::{Game, Model, Position};
+use crate::classes::{Game, Position};
+use crate::model::Model;
+use crate::network;
 use crate::numbers::{ANY, whole};
 use crate::work::{Caller, raised};
 
-fn parse_time(name: &str, text: Option<&str>) -> PyResult<Option<Duration>> {
+pub fn parse_time(name: &str, text: Option<&str>) -> PyResult<Option<Duration>> {
     let time = text.map(duration::parse).transpose();
     time.map_err(|cause| PyValueError::new_err(format!("{name}: {cause}")))
 }
@@ -48,6 +50,27 @@ impl Engine {
     }
 }
 
+/// The player of a spec, for a caller that asks it for one move at a time.
+#[pyclass(frozen, module = "cairn._cairn")]
+pub struct Loaded {
+    game: Game,
+    spec: String,
+    player: cairn::Player<AnyGame>,
+}
+
+#[pymethods]
+impl Loaded {
+    #[new]
+    fn new(game: &Game, spec: String) -> PyResult<Self> {
+        let player = cairn::load_player(&game.solver, &spec).map_err(raised)?;
+        Ok(Self { game: game.clone(), spec, player })
+    }
+
+    fn __getnewargs__(&self) -> (Game, &str) {
+        (self.game.clone(), &self.spec)
+    }
+}
+
 #[derive(FromPyObject)]
 pub enum Player {
     Spec(String),
@@ -55,11 +78,14 @@ pub enum Player {
     Model(Py<Model>, String),
     /// Its name, and a function that returns a list of strings.
     Function(String, Py<PyAny>),
+    /// Its game, its name, what [`network::player`] takes, and what follows the `@`.
+    Network(Game, String, Py<PyAny>, String),
+    Loaded(Py<Loaded>),
 }
 
 impl Player {
     /// Itself, or each of the saved models that it stands for.
-    pub fn expanded(self) -> Vec<Self> {
+    fn expanded(self) -> Vec<Self> {
         match self {
             Self::Spec(spec) => expand_checkpoints(&spec).into_iter().map(Self::Spec).collect(),
             other => vec![other],
@@ -75,7 +101,7 @@ impl Player {
         Ok(Self::load_all(vec![self], game, engine, caller)?.remove(0))
     }
 
-    pub fn load_all(
+    fn load_all(
         players: Vec<Self>,
         game: &Game,
         engine: Option<Limits>,
@@ -92,9 +118,14 @@ impl Player {
             match player {
                 Self::Spec(_) => loaded.extend(named.next()),
                 Self::Model(model, strength) => {
-                    let (model, strength) = (&model.get().0, strength.parse()?);
-                    loaded.push(cairn::Player::model_at(game.rules(), model, strength)?);
+                    loaded.push(at(&model.get().packed(&game.id)?.player, game, &strength)?);
                 }
+                Self::Network(own, name, ask, strength) => {
+                    let player = at(&network::player(&own, ask, caller), game, &strength)?;
+                    let name = player.name().replacen("network", &name, 1);
+                    loaded.push(player.named(name));
+                }
+                Self::Loaded(player) => loaded.push(player.get().player.clone()),
                 Self::Function(name, function) => {
                     loaded.push(calling(function, game, caller).named(name));
                 }
@@ -102,6 +133,19 @@ impl Player {
         }
         Ok(loaded)
     }
+}
+
+/// A model's or a network's player, with what follows the `@` of a spec.
+fn at(
+    player: &cairn::Player<AnyGame>,
+    game: &Game,
+    strength: &str,
+) -> cairn::Result<cairn::Player<AnyGame>> {
+    let strength: Strength = strength.parse()?;
+    strength.config.check_game(game.rules())?;
+    let player = player.with_strength(strength).expect("it has a model or a network");
+    player.check_game(game.rules())?;
+    Ok(player)
 }
 
 fn calling(function: Py<PyAny>, game: &Game, caller: &Caller) -> cairn::Player<AnyGame> {
@@ -112,6 +156,40 @@ fn calling(function: Py<PyAny>, game: &Game, caller: &Caller) -> cairn::Player<A
         let function = Arc::clone(&function);
         caller.call(move |py| function.call1(py, (positions,))?.extract(py))
     })
+}
+
+/// Each player with its name, unless it keeps its own.
+#[derive(FromPyObject)]
+pub struct Players(Vec<(Option<String>, Player)>);
+
+impl Players {
+    pub fn load(
+        self,
+        game: &Game,
+        engine: Option<Limits>,
+        caller: &Caller,
+    ) -> cairn::Result<Vec<cairn::Player<AnyGame>>> {
+        let (mut names, mut all) = (Vec::new(), Vec::new());
+        for (name, player) in self.0 {
+            all.extend(if name.is_some() { vec![player] } else { player.expanded() });
+            names.resize(all.len(), name);
+        }
+        let named = |(player, name): (cairn::Player<AnyGame>, Option<String>)| match name {
+            Some(name) => player.named(name),
+            None => player,
+        };
+        Ok(Player::load_all(all, game, engine, caller)?.into_iter().zip(names).map(named).collect())
+    }
+}
+
+/// The numbers of simulations to measure each model with, in place of its own.
+#[derive(FromPyObject)]
+pub struct Simulations(Vec<i128>);
+
+impl Simulations {
+    pub fn budgets(self) -> PyResult<Vec<u32>> {
+        self.0.into_iter().map(|count| whole("simulations", count, 0..=u32::MAX.into())).collect()
+    }
 }
 
 #[derive(FromPyObject)]

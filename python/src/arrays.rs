@@ -1,75 +1,68 @@
 //! Positions as rows of numbers, on their way to NumPy.
 
+use bytemuck::NoUninit;
 use cairn::game::{Game, Move};
 use cairn::games::{AnyGame, AnyState};
-use cairn::{Position, Result};
-use cairn_core::{GameExt, require};
+use cairn::results::SelfPlayed;
+use cairn_core::GameExt;
 use cairn_eval::Case;
-use cairn_net::Kernel;
+use cairn_net::{KERNEL_BATCH, Kernel};
 use cairn_search::{Batch, Estimate};
-use cairn_train::Samples;
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyByteArray, PyDict, PyType};
 
-/// Positions in one call of the kernel, which then stays in the cache.
-const BATCH: usize = 32;
-
-/// A row for each position. Values and margins are the mover's.
-pub struct Arrays {
-    game: AnyGame,
-    /// The numbers in an encoded position, and the columns of a policy.
-    shape: [usize; 2],
-    cells: Vec<i16>,
-    legal: Vec<u8>,
-    policy: Vec<f32>,
-    value: Vec<f32>,
-    draw: Vec<f32>,
-    margin: Vec<f32>,
+/// A NumPy array, with rows of a `width` or else flat.
+pub fn array<'py, T: NoUninit>(
+    py: Python<'py>,
+    numbers: &[T],
+    dtype: &str,
+    width: Option<usize>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let bytes = PyByteArray::new(py, bytemuck::cast_slice(numbers));
+    let shape = match width {
+        Some(width) => vec![numbers.len() / width, width],
+        None => vec![numbers.len()],
+    };
+    static NDARRAY: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    NDARRAY.import(py, "numpy", "ndarray")?.call1((shape, dtype, bytes))
 }
 
-impl Arrays {
-    pub fn new(game: &AnyGame) -> Self {
+/// A row for each position. Values and margins are the mover's.
+pub struct Rows<'g> {
+    game: &'g AnyGame,
+    /// The numbers in an encoded position, and the columns of a policy.
+    shape: [usize; 2],
+    /// Only self-play fills the columns that are about its games.
+    rows: SelfPlayed,
+    logits: Vec<f32>,
+}
+
+impl<'g> Rows<'g> {
+    pub fn new(game: &'g AnyGame, rows: SelfPlayed) -> Self {
         let layout = game.layout();
-        Self {
-            game: game.clone(),
-            shape: [layout.cells.len(), layout.moves],
-            cells: Vec::new(),
-            legal: Vec::new(),
-            policy: Vec::new(),
-            value: Vec::new(),
-            draw: Vec::new(),
-            margin: Vec::new(),
-        }
+        Self { game, shape: [layout.cells.len(), layout.moves], rows, logits: Vec::new() }
     }
 
-    /// Adds a position's cells alone.
-    pub fn push_position(&mut self, position: &Position<AnyGame>) {
-        self.push_cells(position.state());
-        self.push_figures(std::iter::empty(), Estimate::default());
-    }
-
-    /// Adds what a network makes of each position.
-    pub fn push_predictions(
-        &mut self,
-        kernel: &Kernel,
-        positions: &[&Position<AnyGame>],
-    ) -> Result<()> {
-        let (mut evaluator, mut batch) = (kernel.evaluator(), Batch::new(&self.game));
-        for chunk in positions.chunks(BATCH) {
+    /// Adds what a network makes of each unfinished position.
+    pub fn push_predictions(&mut self, kernel: &Kernel, states: &[AnyState]) {
+        let (mut evaluator, mut batch) = (kernel.evaluator(), Batch::new(self.game));
+        for chunk in states.chunks(KERNEL_BATCH) {
             batch.clear();
-            for position in chunk {
-                require!(position.ending().is_none(), "the game is over in {position}");
-                batch.push(&self.game, position.state());
-                self.push_cells(position.state());
+            for state in chunk {
+                batch.push(self.game, state);
             }
             batch.evaluate(&mut evaluator);
-            for index in 0..chunk.len() {
-                let inference = batch.inference(index);
+            for (index, state) in chunk.iter().enumerate() {
+                let (inference, start) = (batch.inference(index), self.logits.len());
+                self.logits.resize(start + self.shape[1], f32::NEG_INFINITY);
+                for (mv, &logit) in inference.moves.iter().zip(inference.logits) {
+                    self.logits[start + mv.index()] = logit;
+                }
                 let policy = inference.moves.iter().copied().zip(inference.policy(1.0));
-                self.push_figures(policy, inference.estimate);
+                self.push(state, policy, inference.estimate);
             }
         }
-        Ok(())
     }
 
     /// Adds a solved position, with each move's exact margin in place of a policy.
@@ -81,56 +74,58 @@ impl Arrays {
             margin: best.into(),
         };
         let margins = margins.iter().map(|&margin| f32::from(margin));
-        self.push_cells(state);
-        self.push_figures(self.game.moves(state).into_iter().zip(margins), exact);
-    }
-
-    /// Adds the samples of self-play, with their margins counted to the end of the game.
-    pub fn push_samples(&mut self, samples: &Samples) {
-        let lead_cell = self.game.layout().lead_cell;
-        for index in 0..samples.len() {
-            let cells = samples.inputs().cells(index);
-            let lead = lead_cell.map_or(0, |cell| cells[cell].into());
-            // Stored shares are rounded, and so add up to only about 1.
-            let total: f32 = samples.policy(index).sum();
-            let shares = samples.policy(index).map(|share| share / total);
-            let policy = samples.inputs().moves(index).iter().copied().zip(shares);
-            self.cells.extend_from_slice(cells);
-            self.push_figures(policy, samples.estimate(index).plus_stones(lead));
-        }
-    }
-
-    fn push_cells(&mut self, state: &AnyState) {
-        let start = self.cells.len();
-        self.cells.resize(start + self.shape[0], 0);
-        self.game.encode(state, &mut self.cells[start..]);
+        self.push(state, self.game.moves(state).into_iter().zip(margins), exact);
     }
 
     /// Adds a row with a figure for each legal move.
-    fn push_figures(&mut self, figures: impl Iterator<Item = (Move, f32)>, estimate: Estimate) {
-        let start = self.legal.len();
-        self.legal.resize(start + self.shape[1], 0);
-        self.policy.resize(start + self.shape[1], 0.0);
+    fn push(
+        &mut self,
+        state: &AnyState,
+        figures: impl Iterator<Item = (Move, f32)>,
+        estimate: Estimate,
+    ) {
+        let (rows, [width, columns]) = (&mut self.rows, self.shape);
+        let count = rows.value.len();
+        rows.cells.resize((count + 1) * width, 0);
+        self.game.encode(state, &mut rows.cells[count * width..]);
+        rows.legal.resize((count + 1) * columns, false);
+        rows.policy.resize((count + 1) * columns, 0.0);
         for (mv, figure) in figures {
-            self.legal[start + mv.index()] = 1;
-            self.policy[start + mv.index()] = figure;
+            rows.legal[count * columns + mv.index()] = true;
+            rows.policy[count * columns + mv.index()] = figure;
         }
-        self.value.push(estimate.value);
-        self.draw.push(estimate.draw);
-        self.margin.push(estimate.margin);
+        rows.value.push(estimate.value);
+        rows.draw.push(estimate.draw);
+        rows.margin.push(estimate.margin);
     }
 
-    /// As a `cairn.Arrays`.
-    pub fn to_numpy<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let buffers = [
-            bytemuck::cast_slice(&self.cells),
-            &self.legal,
-            bytemuck::cast_slice(&self.policy),
-            bytemuck::cast_slice(&self.value),
-            bytemuck::cast_slice(&self.draw),
-            bytemuck::cast_slice(&self.margin),
-        ];
-        let buffers = buffers.map(|bytes: &[u8]| PyByteArray::new(py, bytes));
-        py.import("cairn._arrays")?.call_method1("from_buffers", (self.shape, buffers))
+    /// The fields of `cairn.Arrays`.
+    pub fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (rows, [width, columns], arrays) = (&self.rows, self.shape.map(Some), PyDict::new(py));
+        arrays.set_item("cells", array(py, &rows.cells, "int16", width)?)?;
+        arrays.set_item("legal", array(py, &rows.legal, "bool", columns)?)?;
+        arrays.set_item("policy", array(py, &rows.policy, "float32", columns)?)?;
+        for (name, numbers) in
+            [("value", &rows.value), ("draw", &rows.draw), ("margin", &rows.margin)]
+        {
+            arrays.set_item(name, array(py, numbers, "float32", None)?)?;
+        }
+        Ok(arrays)
+    }
+
+    /// The fields of `cairn.Prediction`.
+    pub fn prediction<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let arrays = self.arrays(py)?;
+        arrays.set_item("logits", array(py, &self.logits, "float32", Some(self.shape[1]))?)?;
+        Ok(arrays)
+    }
+
+    /// The fields of `cairn.Samples`.
+    pub fn samples<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let arrays = self.arrays(py)?;
+        arrays.set_item("game", array(py, &self.rows.game, "intp", None)?)?;
+        arrays.set_item("move", array(py, &self.rows.played, "intp", None)?)?;
+        arrays.set_item("outcome", array(py, &self.rows.outcome, "float32", None)?)?;
+        Ok(arrays)
     }
 }

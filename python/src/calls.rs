@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
-use cairn::game::Seat;
 use cairn::games::AnyGame;
-use cairn::{Arena, Limits, ProofSearch, Report};
+use cairn::{Arena, Limits, ProofSearch, Report, ScalingReport};
 use cairn_core::require;
 use cairn_eval::MistakesFile;
 use cairn_solve::certified_game;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
-use crate::arguments::{Engine, Player, Sample, cluster, limits};
-use crate::arrays::Arrays;
-use crate::classes::{Game, Model, Position};
+use crate::arguments::{Engine, Player, Players, Sample, Simulations, cluster, limits};
+use crate::arrays::Rows;
+use crate::classes::{Game, Position, read_seat};
+use crate::model::Model;
 use crate::numbers::{ANY, whole};
 use crate::work::{Caller, json, raised, run};
 
@@ -22,7 +22,7 @@ use crate::work::{Caller, json, raised, run};
 pub struct Budget(Option<String>, Option<i128>, Option<i128>);
 
 impl Budget {
-    fn run<T: Send>(
+    pub fn run<T: Send>(
         self,
         py: Python<'_>,
         work: impl FnOnce(&Caller, Limits) -> cairn::Result<T> + Send,
@@ -59,26 +59,39 @@ pub fn solve(py: Python<'_>, position: &Position, moves: bool, budget: Budget) -
     })?)
 }
 
-/// The evaluation, and all of its mistakes.
+/// The files that an evaluation writes: its mistakes, and its report's folder.
+#[derive(FromPyObject)]
+pub struct EvaluationFiles(Option<PathBuf>, Option<PathBuf>);
+
+/// The evaluations and exponents, and all the mistakes of each evaluation.
 #[pyfunction]
 pub fn evaluate(
-    py: Python<'_>,
-    game: &Game,
-    player: Player,
+    game: &Bound<'_, Game>,
+    players: Players,
+    simulations: Simulations,
     sample: Sample,
-    mistakes: Option<PathBuf>,
+    files: EvaluationFiles,
     engine: Engine,
     budget: Budget,
 ) -> PyResult<(String, String)> {
-    let (test, engine) = (sample.test(game)?, engine.limits()?);
+    let (py, game, EvaluationFiles(mistakes, out)) = (game.py(), game.get(), files);
+    let (test, engine, budgets) = (sample.test(game)?, engine.limits()?, simulations.budgets()?);
     let open = |path: PathBuf| MistakesFile::open(&path, sample.file().map(PathBuf::as_path));
     let file = mistakes.map(open).transpose().map_err(raised)?;
-    let evaluation = budget
-        .run(py, |caller, limits| test.limits(limits).run(&player.load(game, engine, caller)?))?;
-    if let Some(file) = file {
-        file.write(std::slice::from_ref(&evaluation)).map_err(raised)?;
-    }
-    Ok((json(&evaluation)?, json(&evaluation.mistakes)?))
+    let report = out.map(ScalingReport::open).transpose().map_err(raised)?;
+    let scaling = budget.run(py, |caller, limits| {
+        let scaling =
+            test.limits(limits).compare(&players.load(game, engine, caller)?, &budgets)?;
+        if let Some(file) = file {
+            file.write(&scaling.evaluations)?;
+        }
+        if let Some(report) = report {
+            report.write(&scaling)?;
+        }
+        Ok(scaling)
+    })?;
+    let mistakes: Vec<_> = scaling.evaluations.iter().map(|each| &each.mistakes).collect();
+    Ok((json(&scaling)?, json(&mistakes)?))
 }
 
 #[pyfunction]
@@ -87,7 +100,7 @@ pub fn solved_positions<'py>(
     game: &Game,
     sample: Sample,
     budget: Budget,
-) -> PyResult<(Vec<Position>, Bound<'py, PyAny>)> {
+) -> PyResult<(Vec<Position>, Bound<'py, PyDict>)> {
     let test = sample.test(game)?;
     let cases = budget.run(py, |_, limits| {
         let set = test.limits(limits).solved()?;
@@ -95,12 +108,12 @@ pub fn solved_positions<'py>(
         require!(unsolved == 0, Unsolved: "{unsolved} positions were not solved within the limits");
         Ok(set.cases)
     })?;
-    let (mut positions, mut arrays) = (Vec::new(), Arrays::new(game.rules()));
+    let (mut positions, mut rows) = (Vec::new(), Rows::new(game.rules(), Default::default()));
     for case in &cases {
         positions.push(game.wrap(cairn::Position::new(game.rules(), case.state)));
-        arrays.push_case(case);
+        rows.push_case(case);
     }
-    Ok((positions, arrays.to_numpy(py)?))
+    Ok((positions, rows.arrays(py)?))
 }
 
 #[pyfunction]
@@ -112,11 +125,7 @@ pub fn exploit(
     openings: i128,
     budget: Budget,
 ) -> PyResult<String> {
-    let seat = match seat {
-        "first" => Seat::First,
-        "second" => Seat::Second,
-        _ => return Err(PyValueError::new_err(format!("seat is first or second, not {seat:?}"))),
-    };
+    let seat = read_seat(seat)?;
     let openings = whole("openings", openings, ANY)?;
     json(&budget.run(py, |caller, limits| {
         let player = player.load(game, None, caller)?;
@@ -145,7 +154,7 @@ pub fn prove(
     let mut search = ProofSearch::new(&game.solver).margin(margin);
     let shipped = || cairn_models::load_guide(game.rules(), "builtin").ok();
     let guide = match guide {
-        Guide::Model(model) => Some(model.get().0.clone()),
+        Guide::Model(model) => Some(model.get().model.clone()),
         Guide::Shipped(is_wanted) => is_wanted.then(shipped).flatten(),
     };
     if let Some(model) = &guide {
@@ -204,26 +213,17 @@ impl ArenaOptions {
     }
 }
 
-/// Each player comes with its name, unless it keeps its own.
 #[pyfunction]
 pub fn arena(
     py: Python<'_>,
     game: &Game,
-    players: Vec<(Option<String>, Player)>,
+    players: Players,
     options: ArenaOptions,
 ) -> PyResult<String> {
     let (mut arena, engine) = (options.arena(game)?, options.engine.limits()?);
-    let (mut names, mut all) = (Vec::new(), Vec::new());
-    for (name, player) in players {
-        all.extend(if name.is_some() { vec![player] } else { player.expanded() });
-        names.resize(all.len(), name);
-    }
     json(&run(py, options.threads, |caller| {
-        for (name, player) in names.into_iter().zip(Player::load_all(all, game, engine, caller)?) {
-            arena = arena.player(match name {
-                Some(name) => player.named(name),
-                None => player,
-            });
+        for player in players.load(game, engine, caller)? {
+            arena = arena.player(player);
         }
         if let Some(url) = &options.cluster {
             arena = arena.executor(cluster(url)?);

@@ -1,31 +1,31 @@
-//! Games, positions and models. `_cairn.pyi` describes them.
+//! Games and positions. `_cairn.pyi` describes them.
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use cairn::game::Game as _;
+use cairn::game::{Game as _, Seat};
 use cairn::games::AnyGame;
 use cairn::{Solver, SolverConfig};
 use cairn_games::records;
-use cairn_net::Kernel;
 use cairn_report::{BOARD_CSS, board_html};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::types::PyTuple;
 
-use crate::arrays::Arrays;
+use crate::arrays::array;
 use crate::numbers::{ANY, whole};
 use crate::work::raised;
 
-/// Positions between two looks for Ctrl-C.
-const BATCH: usize = 16_384;
+pub fn read_seat(name: &str) -> PyResult<Seat> {
+    let seat = Seat::BOTH.into_iter().find(|seat| seat.name() == name);
+    seat.ok_or_else(|| PyValueError::new_err(format!("seat is first or second, not {name:?}")))
+}
 
 /// A game's rules, with its solver.
-#[pyclass(frozen, eq, hash, module = "cairn")]
+#[pyclass(frozen, eq, hash, from_py_object, module = "cairn")]
 #[derive(Clone)]
 pub struct Game {
     pub solver: Arc<Solver<AnyGame>>,
-    id: Arc<str>,
+    pub id: Arc<str>,
     /// The bytes that the solver's tables may take, if the user set that.
     #[pyo3(get)]
     pub memory: Option<u64>,
@@ -114,6 +114,11 @@ impl Game {
     }
 
     #[getter]
+    fn ranges(&self) -> Vec<(i16, i16)> {
+        self.rules().layout().cells.into_iter().map(|range| range.into_inner()).collect()
+    }
+
+    #[getter]
     fn columns(&self) -> usize {
         self.rules().layout().moves
     }
@@ -129,16 +134,22 @@ impl Game {
         Ok(self.wrap(records::read_typed_position(self.rules(), text).map_err(raised)?))
     }
 
+    #[pyo3(signature = (positions, *, seat = None))]
     fn encode<'py>(
         &self,
         py: Python<'py>,
         positions: Vec<Py<Position>>,
+        seat: Option<&str>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let mut arrays = Arrays::new(self.rules());
-        for position in self.own(&positions)? {
-            arrays.push_position(position);
+        let (seat, width) = (seat.map(read_seat).transpose()?, self.cells());
+        let mut cells = vec![0; positions.len() * width];
+        for (position, row) in self.own(&positions)?.into_iter().zip(cells.chunks_mut(width)) {
+            self.rules().encode(position.state(), row);
+            if seat.is_some_and(|seat| seat != position.mover()) {
+                self.rules().turn_cells(row);
+            }
         }
-        arrays.to_numpy(py)?.getattr("cells")
+        array(py, &cells, "int16", Some(width))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
@@ -206,6 +217,11 @@ impl Position {
         self.position.history()
     }
 
+    #[getter]
+    fn diagram(&self) -> String {
+        self.game.rules().diagram(self.position.state())
+    }
+
     fn play(&self, r#move: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mv = records::read_move(&self.position, r#move.str()?.to_cow()?.trim());
         let mut next = self.position.clone();
@@ -236,72 +252,5 @@ impl Position {
     fn _repr_html_(&self) -> String {
         let board = board_html(self.game.rules(), self.position.state(), &[]);
         format!("<style>{BOARD_CSS}</style>{board}<p><code>{}</code></p>", self.position)
-    }
-}
-
-/// A trained network.
-#[pyclass(frozen, module = "cairn")]
-pub struct Model(pub cairn::Model);
-
-#[pymethods]
-impl Model {
-    #[new]
-    fn new(data: &[u8]) -> PyResult<Self> {
-        Ok(Self(cairn::Model::from_bytes(data).map_err(raised)?))
-    }
-
-    #[staticmethod]
-    fn builtin(game: &Game) -> PyResult<Self> {
-        Ok(Self(cairn::builtin_model(game.rules()).map_err(raised)?))
-    }
-
-    #[staticmethod]
-    fn load(path: PathBuf) -> PyResult<Self> {
-        Ok(Self(cairn::Model::load(path).map_err(raised)?))
-    }
-
-    fn save(&self, path: PathBuf) -> PyResult<()> {
-        self.0.save(path).map_err(raised)
-    }
-
-    #[getter]
-    fn game(&self) -> &str {
-        self.0.game()
-    }
-
-    #[getter]
-    fn iteration(&self) -> u64 {
-        self.0.iteration()
-    }
-
-    #[getter]
-    fn checksum(&self) -> String {
-        self.0.checksum()
-    }
-
-    fn predict<'py>(
-        &self,
-        py: Python<'py>,
-        positions: Vec<Py<Position>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let game = match positions.first() {
-            Some(first) => first.get().game.clone(),
-            None => Game::new(self.game(), None)?,
-        };
-        let kernel = Kernel::new(&self.0, game.rules()).map_err(raised)?;
-        let mut arrays = Arrays::new(game.rules());
-        for batch in game.own(&positions)?.chunks(BATCH) {
-            py.detach(|| arrays.push_predictions(&kernel, batch)).map_err(raised)?;
-            py.check_signals()?;
-        }
-        arrays.to_numpy(py)
-    }
-
-    fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {
-        (PyBytes::new(py, &self.0.to_bytes()),)
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<Model of {} at iteration {}>", self.game(), self.iteration())
     }
 }

@@ -1,10 +1,13 @@
-//! The native half of the Python package. Results cross as JSON, and arrays as bytes.
+//! The native half of the Python package. Results cross as JSON, and numbers as NumPy's arrays.
 
 mod arguments;
 mod arrays;
 mod calls;
 mod classes;
+mod model;
+mod network;
 mod numbers;
+mod records;
 mod runs;
 mod work;
 
@@ -15,11 +18,17 @@ mod _cairn {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::arguments::Loaded;
+    #[pymodule_export]
     use crate::calls::{arena, evaluate, exploit, prove, search, solve, solved_positions, verify};
     #[pymodule_export]
-    use crate::classes::{Game, Model, Position, unpickle_game};
+    use crate::classes::{Game, Position, unpickle_game};
     #[pymodule_export]
-    use crate::runs::{charts, logs, report, self_play, train};
+    use crate::model::{Model, export};
+    #[pymodule_export]
+    use crate::records::{agreement, replay, review};
+    #[pymodule_export]
+    use crate::runs::{charts, fit, logs, report, self_play, sweep, train};
     #[pymodule_export]
     use crate::work::Error;
 

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use cairn::games::AnyGame;
-use cairn::{Device, Error, ErrorKind, Event, Limits, Report, Trainer};
-use cairn_train::{Round, SelfPlay};
+use cairn::{Device, Event, Limits, Report, Trainer};
+use cairn_experiment::{Sweep, Variant};
+use cairn_run::Overrides;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
-use crate::arguments::{cluster, limits};
-use crate::arrays::Arrays;
-use crate::classes::{Game, Model};
+use crate::arguments::{Player, Sample, cluster, parse_time};
+use crate::arrays::Rows;
+use crate::classes::Game;
 use crate::numbers::{ANY, whole};
-use crate::work::{json, raised, run};
+use crate::work::{Caller, json, raised, run};
 
 /// The options of `cairn train` that make a trainer.
 #[derive(FromPyObject)]
@@ -49,56 +51,121 @@ impl Setup {
     }
 }
 
+/// A time, a CPU time, and a number of iterations.
+#[derive(FromPyObject)]
+pub struct Length(Option<String>, Option<String>, Option<i128>);
+
+impl Length {
+    fn limits(self) -> PyResult<Limits> {
+        let mut limits = Limits::NONE;
+        limits.time = parse_time("time", self.0.as_deref())?;
+        limits.cpu = parse_time("cpu", self.1.as_deref())?;
+        limits.iterations = self.2.map(|count| whole("iterations", count, ANY)).transpose()?;
+        Ok(limits)
+    }
+}
+
 /// `on_event` takes a kind and a text, and returns whether to go on.
+fn tell(on_event: &Arc<Py<PyAny>>, caller: &Caller, event: Event<'_>) -> ControlFlow<()> {
+    let (kind, text) = match event {
+        Event::Notice(notice) => ("notice", Ok(notice.to_owned())),
+        Event::Iteration(iteration) => ("iteration", json(iteration)),
+        _ => return ControlFlow::Continue(()),
+    };
+    let on_event = Arc::clone(on_event);
+    match caller.call(move |py| on_event.call1(py, (kind, text?))?.is_truthy(py)) {
+        Ok(true) => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    }
+}
+
 #[pyfunction]
 pub fn train(
     py: Python<'_>,
     game: &Game,
     setup: Setup,
-    time: Option<&str>,
-    iterations: Option<i128>,
+    length: Length,
     threads: Option<i128>,
     on_event: Py<PyAny>,
 ) -> PyResult<PathBuf> {
-    let mut limits = limits(time, None)?;
-    limits.iterations = iterations.map(|count| whole("iterations", count, ANY)).transpose()?;
-    let on_event = Arc::new(on_event);
+    let (limits, on_event) = (length.limits()?, Arc::new(on_event));
     run(py, threads, |caller| {
-        let tell = |event: Event<'_>| {
-            let (kind, text) = match event {
-                Event::Notice(notice) => ("notice", Ok(notice.to_owned())),
-                Event::Iteration(iteration) => ("iteration", json(iteration)),
-                _ => return ControlFlow::Continue(()),
-            };
-            let on_event = Arc::clone(&on_event);
-            match caller.call(move |py| on_event.call1(py, (kind, text?))?.is_truthy(py)) {
-                Ok(true) => ControlFlow::Continue(()),
-                _ => ControlFlow::Break(()),
-            }
-        };
         let limits = limits.until(&caller.stop);
-        Ok(setup.trainer(game)?.run(&limits, tell)?.folder)
+        Ok(setup.trainer(game)?.run(&limits, |event| tell(&on_event, caller, event))?.folder)
     })
+}
+
+/// The options of `cairn sweep` that say which runs it makes.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct SweepOptions {
+    methods: Vec<String>,
+    /// Each as `KEY=A,B`.
+    vary: Vec<String>,
+    one_at_a_time: bool,
+    seeds: i128,
+    jobs: i128,
+    out: Option<PathBuf>,
+}
+
+#[pyfunction]
+pub fn sweep(
+    py: Python<'_>,
+    game: &Game,
+    setup: Setup,
+    options: SweepOptions,
+    length: Length,
+    threads: Option<i128>,
+    on_event: Py<PyAny>,
+) -> PyResult<String> {
+    let SweepOptions { methods, vary, one_at_a_time, seeds, jobs, out } = options;
+    let (seeds, jobs) = (whole("seeds", seeds, 1..=1000)?, whole("jobs", jobs, 1..=256)?);
+    let (limits, on_event) = (length.limits()?, Arc::new(on_event));
+    json(&run(py, threads, |caller| {
+        let folder = &Sweep::folder(game.rules(), out)?;
+        let variants = &Variant::all(&methods, &Overrides::from_file, &vary, one_at_a_time)?;
+        let (trainer, limits) = (&setup.trainer(game)?, limits.until(&caller.stop));
+        let sweep = Sweep { trainer, variants, seeds, jobs, folder, limits };
+        let entries = sweep.plan()?;
+        sweep.run(&entries, &|trainer, index, limits| {
+            let on_event = &mut |event: Event<'_>| tell(&on_event, caller, event);
+            trainer.train(&entries[index].setup, limits, on_event).map(drop)
+        })?;
+        let standings = sweep.standings(&entries)?;
+        sweep.report(&standings)?;
+        Ok(standings)
+    })?)
+}
+
+#[pyfunction]
+pub fn fit(
+    py: Python<'_>,
+    game: &Game,
+    setup: Setup,
+    labels: Sample,
+    length: Length,
+    threads: Option<i128>,
+) -> PyResult<String> {
+    let (labels, limits) = (labels.test(game)?, length.limits()?);
+    json(&run(py, threads, |caller| {
+        let limits = limits.until(&caller.stop);
+        setup.trainer(game)?.fit(&labels.limits(limits.stops()), &limits)
+    })?)
 }
 
 #[pyfunction]
 pub fn self_play<'py>(
     py: Python<'py>,
     game: &Game,
-    model: &Model,
+    player: Player,
     setup: Setup,
     threads: Option<i128>,
-) -> PyResult<Bound<'py, PyAny>> {
-    let games = run(py, threads, |caller| {
-        let config = setup.trainer(game)?.config()?;
-        config.check_size(game.rules())?;
-        let round = Round { model: &model.0, config: &config, iteration: 1 };
-        let games = SelfPlay::new(game.rules(), round)?.run(&Limits::NONE.until(&caller.stop));
-        games.ok_or_else(|| Error::new(ErrorKind::Stopped, "self-play was stopped"))
+) -> PyResult<Bound<'py, PyDict>> {
+    let played = run(py, threads, |caller| {
+        let player = player.load(game, None, caller)?;
+        setup.trainer(game)?.self_play(&player, &Limits::NONE.until(&caller.stop))
     })?;
-    let mut arrays = Arrays::new(game.rules());
-    arrays.push_samples(&games.samples);
-    arrays.to_numpy(py)
+    Rows::new(game.rules(), played).samples(py)
 }
 
 /// The settings and the logs.

@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 
@@ -30,6 +31,29 @@ def small():
 @pytest.fixture
 def tiny():
     return dict(TINY)
+
+
+@pytest.fixture
+def random_positions():
+    def from_random_games(game, count):
+        dice, position, positions = random.Random(1), game.start(), []
+        for _ in range(count):
+            positions.append(position)
+            position = position.play(dice.choice(position.moves))
+            position = game.start() if position.is_over else position
+        return positions
+
+    return from_random_games
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `listed_game` runs on each game of `cairn games`."""
+    if "listed_game" in metafunc.fixturenames:
+        words = [sys.executable, "-m", "cairn", "games", "--json"]
+        lines = subprocess.check_output(words, text=True, timeout=900).splitlines()
+        variants = ["nim:9,9,4:misere:take=1,3,4", "kalah:4x3:empty-capture", "awari:3x2"]
+        ids = [json.loads(line)["example"] for line in lines] + variants
+        metafunc.parametrize("listed_game", ids)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Both kinds of network in NumPy, written from docs/formats.md."""
 
 import json
-import random
 from itertools import combinations, count, cycle
 
 import numpy as np
@@ -107,14 +106,6 @@ def forward(net, weights, cells, columns, takes):
     return softmax(logits), win - loss, draw, out[3] * net["margin_scale"]
 
 
-def random_positions(game):
-    dice, position = random.Random(1), game.start()
-    for _ in range(60):
-        yield position
-        position = position.play(dice.choice(position.moves))
-        position = game.start() if position.is_over else position
-
-
 @pytest.mark.parametrize(
     ("game", "settings", "takes"),
     [
@@ -128,7 +119,7 @@ def random_positions(game):
         ("kalah:3x3", {"net.input": "place-value", "net.radices": [3, 2], "net.neck": 8}, None),
     ],
 )
-def test_numpy_agrees_with_the_kernel(game, settings, takes, tiny):
+def test_numpy_agrees_with_the_kernel(game, settings, takes, tiny, random_positions):
     game = cairn.Game(game)
     if settings is None:
         model = cairn.Model.builtin(game)
@@ -136,7 +127,7 @@ def test_numpy_agrees_with_the_kernel(game, settings, takes, tiny):
         model = cairn.train(game, out="run", iterations=4, settings=tiny | settings).model
     model.save("model.safetensors")
     net, weights = read("model.safetensors")
-    positions = list(random_positions(game))
+    positions = random_positions(game, 60)
     out = model.predict(positions)
     for row, position in enumerate(positions):
         cells = out.cells[row].tolist()

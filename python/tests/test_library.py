@@ -82,7 +82,14 @@ def test_an_agent_is_refuted_by_a_line_that_can_be_replayed(small):
 
 
 def test_an_agent_plays_in_an_arena(small):
-    table = cairn.arena(small, {"<mine>": first_move, "baseline": "minimax:4"}, pairs=20)
+    sizes = []
+
+    def counting(positions):
+        sizes.append(len(positions))
+        return first_move(positions)
+
+    table = cairn.arena(small, {"<mine>": counting, "baseline": "minimax:4"}, pairs=20)
+    assert max(sizes) >= 20
     elo = {row.name: row.elo for row in table.players}
     assert elo["<mine>"] < elo["baseline"]
     assert "&lt;mine&gt;" in table._repr_html_()

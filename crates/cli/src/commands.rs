@@ -84,6 +84,7 @@ pub enum GameCommand {
     Review(crate::review::Args),
     #[cfg(feature = "report")]
     Explain(crate::explain::Args),
+    Export(crate::export::Args),
     Engine(crate::engine::Args),
     Perft(crate::perft::Args),
     #[cfg(feature = "train")]
@@ -117,6 +118,7 @@ impl GameCommand {
             Self::Review(args) => &args.game,
             #[cfg(feature = "report")]
             Self::Explain(args) => &args.game,
+            Self::Export(args) => &args.game()?,
             Self::Engine(args) => &args.game,
             Self::Perft(args) => &args.game,
         };
@@ -171,6 +173,7 @@ impl GameCommand {
             Self::Review(args) => args.run(solver, global),
             #[cfg(feature = "report")]
             Self::Explain(args) => args.run(solver, global),
+            Self::Export(args) => args.run(solver.game(), global),
             Self::Engine(args) => args.run(solver, global),
             Self::Perft(args) => args.run(solver.game(), global),
         }

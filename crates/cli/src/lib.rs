@@ -17,6 +17,7 @@ mod eval_several;
 #[cfg(feature = "report")]
 mod explain;
 mod exploit;
+mod export;
 #[cfg(feature = "train")]
 mod fit;
 mod games;

@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use cairn_core::{Game, Result, require};
-use cairn_games::records::{self, Record};
-
-use serde_json::{Value, json};
+use cairn_games::records::{self, Points, Record, Standing};
 
 use crate::console::{self, note, say};
 use crate::options::{Global, position_or_start};
@@ -83,35 +81,20 @@ impl Args {
 }
 
 fn show<G: Game>(record: &Record<G>, global: &Global) -> Result<()> {
-    let Record { line, position, result: recorded, .. } = record;
-    let ending = position.ending();
-    let plies = position.plies();
-    let banked = position.game().score(position.state()).map(|score| score.map(f32::from));
-    let score = ending.map_or(banked, |ending| ending.score());
-    let winner = ending.map(|ending| ending.winner_name());
     if global.json {
-        let number = |points: f32| -> Value {
-            if points.fract() == 0.0 { json!(points as u32) } else { json!(points) }
-        };
-        let score = score.map(|score| score.map(number));
-        return console::json(&json!({
-            "line": line,
-            "plies": plies,
-            "position": position.to_string(),
-            "winner": winner,
-            "score": score,
-            "recorded_result": recorded,
-        }));
+        return console::json(&record.standing());
     }
+    let Standing { line, plies, position, winner, score, recorded_result } = record.standing();
     let result = match winner {
         None => String::from("unfinished"),
         Some("draw") => String::from("a draw"),
         Some(seat) => format!("the {seat} player wins"),
     };
-    let score = score.map(|[first, second]| format!(" {first}-{second}")).unwrap_or_default();
-    let recorded = recorded
-        .as_ref()
-        .filter(|_| ending.is_none())
+    let score = score
+        .map(|[Points(first), Points(second)]| format!(" {first}-{second}"))
+        .unwrap_or_default();
+    let recorded = recorded_result
+        .filter(|_| winner.is_none())
         .map(|result| format!(" (recorded as {result})"));
     say!(
         "line {line}: {plies} plies, {result}{score}{}, at {position}",

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use cairn_core::{Game, GameExt, Result, Seat, require};
-use cairn_eval::{Review, ReviewedMove, Reviewer};
-use cairn_games::records::{Header, Record, write_game};
+use cairn_core::{Game, Result, Seat, require};
+use cairn_eval::{ReviewedMove, Reviewer};
 use cairn_io::files::{self, Output, OutputKind};
-use cairn_report::{ReviewedGame, open_review, write_reviews};
+use cairn_report::{ReviewRow, ReviewedFile, ReviewedGame, open_review};
 use cairn_solve::Solver;
 use serde_json::json;
 
@@ -55,32 +54,18 @@ impl Args {
         };
         let reviewer = Reviewer::new(solver, &player, &self.solver.limits(), global.seed());
 
-        let mut annotated = String::new();
-        let mut reviews = Vec::new();
+        let mut file = ReviewedFile::default();
         let read = records.for_each(&self.only, |number, record| {
-            let (title, players) = (title(number, record), players(record));
-            let review = reviewer.review(&record.position)?;
-            if global.json {
-                let (line, player, moves) = (record.line, player.name(), &review.moves);
-                let row =
-                    json!({ "number": number, "line": line, "player": player, "moves": moves });
-                console::json(&row)?;
-            } else {
-                show(&title, &players, &review)?;
-            }
-            annotated += &annotate(record, &players, &review);
-            if record.position.plies() > 0 {
-                reviews.push(ReviewedGame::new(title, players, &record.position, review));
-            }
-            Ok(())
+            let reviewed = file.add(number, record, reviewer.review(&record.position)?);
+            let (line, player, moves) = (record.line, player.name(), &reviewed.review.moves);
+            let row = ReviewRow { number, line, player, moves };
+            if global.json { console::json(&json!(row)) } else { show(reviewed) }
         });
-        if let Some(pgn) = pgn
-            && !annotated.is_empty()
-        {
-            pgn.write(annotated.as_bytes())?;
+        if let Some(pgn) = pgn {
+            file.write_records(&pgn)?;
         }
-        if !reviews.is_empty() {
-            note!("Page: {}", write_reviews(&reviews, player.name(), &out)?.display());
+        if let Some(page) = file.write_page(player.name(), &out)? {
+            note!("Page: {}", page.display());
         }
         let total = read?;
         let absent = self.only.iter().find(|number| !(1..=total).contains(number));
@@ -105,42 +90,7 @@ fn usual_folder(records: &Path) -> Result<(PathBuf, Output)> {
     Ok((folder, page))
 }
 
-fn title<G: Game>(number: usize, record: &Record<G>) -> String {
-    let players = record.players.as_ref().map(|[first, second]| format!(": {first} v {second}"));
-    let result = record.result.as_ref().map(|result| format!(", {result}"));
-    format!(
-        "Game {number}, line {}{}{}",
-        record.line,
-        players.unwrap_or_default(),
-        result.unwrap_or_default()
-    )
-}
-
-/// The players' names, or their seats' if the record does not tell them apart.
-fn players<G: Game>(record: &Record<G>) -> [String; 2] {
-    match &record.players {
-        Some([first, second]) if first != second => [first.clone(), second.clone()],
-        _ if record.position.game().keeps_score() => ["South", "North"].map(String::from),
-        _ => ["First player", "Second player"].map(String::from),
-    }
-}
-
-fn annotate<G: Game>(record: &Record<G>, [first, second]: &[String; 2], review: &Review) -> String {
-    let notes: Vec<(&str, String)> =
-        review.moves.iter().map(|mv| (mv.sign(), mv.comment())).collect();
-    let mut tags = record.tags.clone();
-    tags.extend(record.result.clone().map(|result| (String::from("Result"), result)));
-    let header = Header {
-        players: [first, second],
-        notes: &notes,
-        tags: &tags,
-        annotations: &record.annotations,
-        ..Header::default()
-    };
-    write_game(&record.position, &header)
-}
-
-fn show(title: &str, players: &[String; 2], review: &Review) -> Result<()> {
+fn show(ReviewedGame { title, players, review, .. }: &ReviewedGame) -> Result<()> {
     if review.moves.is_empty() {
         return say!("{title}: no moves\n");
     }

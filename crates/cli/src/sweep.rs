@@ -1,13 +1,12 @@
 //! `cairn sweep`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use cairn_core::{Game, Result, percent};
 use cairn_experiment::Trainer;
 use cairn_experiment::{Entry, RunStanding, Sweep, Variant, mean};
-use cairn_io::{duration, files};
-use cairn_report::{Report, XAxis, check_free};
+use cairn_io::duration;
 
 use crate::console::{self, note, row, say};
 use crate::options::Global;
@@ -62,9 +61,7 @@ pub struct Args {
 
 impl Args {
     pub fn run<G: Game>(&self, mut trainer: Trainer<G>, global: &Global) -> Result<()> {
-        let usual = Path::new("runs").join(files::slug(&format!("sweep-{}", trainer.game().id())));
-        let folder = self.out.as_ref().unwrap_or(&usual);
-        check_free(folder)?;
+        let folder = &Sweep::folder(trainer.game(), self.out.clone())?;
         let variants = Variant::all(
             &self.methods,
             &|path| global.read_settings(path),
@@ -90,25 +87,13 @@ impl Args {
             let label = if self.jobs > 1 { format!("Run {}: ", index + 1) } else { String::new() };
             train_shown(trainer, setup, limits, &label).map(drop)
         })?;
-        let mut standings = Vec::new();
-        for Entry { name, setup } in &entries {
-            standings.extend(RunStanding::read(
-                name.clone(),
-                setup.config.seed,
-                setup.folder.clone(),
-            )?);
-        }
-
+        let standings = sweep.standings(&entries)?;
         if global.json {
             standings.iter().try_for_each(console::json)?;
         } else {
             show(&variants, &standings)?;
         }
-        if !standings.is_empty() {
-            let page = Report::new(standings.iter().map(|run| &run.folder))
-                .labels(standings.iter().map(|run| &run.settings))
-                .x(if self.cpu.is_some() { XAxis::Cpu } else { XAxis::Seconds })
-                .write(folder)?;
+        if let Some(page) = sweep.report(&standings)? {
             note!("Report: {}", page.display());
         }
         if sweep.limits.is_stopped() {

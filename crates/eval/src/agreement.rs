@@ -174,8 +174,8 @@ impl<G: Game> RecordTest<G> {
             position.rewind(ply);
             position
         };
-        if let Some(moves) = player.moves_at_once(places.iter().map(position))? {
-            return Ok(moves.into_iter().map(Choice::plain).collect());
+        if let Some(choices) = player.choices_at_once(places.iter().map(position), &self.limits)? {
+            return Ok(choices);
         }
         let choices = places.par_iter().enumerate().map_init(
             || player.agent(),

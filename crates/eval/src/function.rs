@@ -4,10 +4,7 @@ use std::sync::Arc;
 
 use cairn_core::{Game, Limits, Move, Position, Result, Stream, require};
 use cairn_games::records::read_move;
-use cairn_search::{Agent, Choice};
-
-/// The most positions in one call.
-const BATCH: usize = 4096;
+use cairn_search::{Agent, Choice, MAX_BATCH};
 
 type Choose<G> = dyn Fn(&[Position<G>]) -> Result<Vec<String>> + Send + Sync;
 
@@ -24,7 +21,7 @@ impl<G: Game> Function<G> {
     pub fn moves(&self, mut positions: impl Iterator<Item = Position<G>>) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
         loop {
-            let batch: Vec<Position<G>> = positions.by_ref().take(BATCH).collect();
+            let batch: Vec<Position<G>> = positions.by_ref().take(MAX_BATCH).collect();
             if batch.is_empty() {
                 return Ok(moves);
             }

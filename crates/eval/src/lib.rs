@@ -5,6 +5,8 @@ mod agreement;
 mod analysis;
 mod arena;
 mod exploit;
+#[cfg(test)]
+mod external_tests;
 mod function;
 mod load;
 mod observer;
@@ -17,6 +19,8 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod uci;
+
+pub use cairn_search::Outputs;
 
 pub use self::accuracy::{
     AccuracyTest, Bin, Case, Evaluation, Exponent, Fit, FitCheck, Group, Labels, Mistake,

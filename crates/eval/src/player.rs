@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cairn_core::{Game, Limits, Move, Position, Purpose, Result, Stream, on_pool, require};
+use cairn_core::{Game, Limits, Position, Purpose, Result, Stream, on_pool, require};
 use cairn_net::{Kernel, Model};
 use cairn_search::{
-    Agent, AlphaBetaAgent, Batch, MctsAgent, Method, MinimaxAgent, PlayConfig, RandomAgent,
-    Rollouts, TimedAgent, Unbatched,
+    Agent, AlphaBetaAgent, Batch, Choice, ExternalAgent, ExternalNetwork, MAX_BATCH, MctsAgent,
+    Method, MinimaxAgent, Outputs, PlayConfig, RandomAgent, Rollouts, TimedAgent, Unbatched,
 };
 use cairn_solve::{PerfectAgent, Solver};
 use rayon::prelude::*;
@@ -37,6 +37,7 @@ enum Kind<G: Game> {
     Rollouts,
     Perfect(Solver<G>),
     Model(Arc<(Model, Kernel)>, PlayConfig),
+    Network(ExternalNetwork, PlayConfig),
     Engine(Arc<Engine>),
     Function(Function<G>),
 }
@@ -72,6 +73,18 @@ impl<G: Game> Player<G> {
     /// Cairn has. It fails if the model was trained on another game.
     pub fn model(game: &G, model: &Model, limits: Limits) -> Result<Self> {
         Self::model_at(game, model, limits.into())
+    }
+
+    /// A network of your own, with the tree search of a model. `evaluate` is given the
+    /// [cells](Game::encode) of up to 4,096 unfinished positions, one after another.
+    /// [`exploit`](crate::exploit) trusts it to answer a position alike each time.
+    pub fn network(
+        game: &G,
+        limits: Limits,
+        evaluate: impl Fn(&[i16]) -> Result<Outputs> + Send + Sync + 'static,
+    ) -> Self {
+        let kind = Kind::Network(ExternalNetwork::new(game, evaluate), PlayConfig::MODEL);
+        Self::new("network@", game, kind, limits)
     }
 
     /// A program that speaks UCI, with a depth or a time for each move. `command` is its path and
@@ -216,6 +229,9 @@ impl<G: Game> Player<G> {
                 let evaluator = Unbatched::new(game, model.1.evaluator());
                 Box::new(MctsAgent::new(game, evaluator, *config, limits))
             }
+            Kind::Network(network, config) => {
+                Box::new(ExternalAgent::new(game, network, *config, limits))
+            }
             Kind::Engine(engine) => Box::new(engine.session()),
             Kind::Function(function) => Box::new(function.clone()),
         }
@@ -233,37 +249,68 @@ impl<G: Game> Player<G> {
             Kind::Model(model, config) => {
                 PlayerConfig::Model(Box::new(model.0.clone()), Strength { limits, config: *config })
             }
-            Kind::Engine(_) | Kind::Function(_) => return None,
+            Kind::Network(..) | Kind::Engine(_) | Kind::Function(_) => return None,
         })
     }
 
-    /// The same model with other simulations, if this player has one.
-    pub fn with_simulations(&self, simulations: u32) -> Option<Self> {
-        let Kind::Model(model, config) = &self.kind else { return None };
-        let config = if self.limits.simulations.is_some() { *config } else { PlayConfig::MODEL };
-        Some(Self::new(
-            "model@",
-            &self.game,
-            Kind::Model(Arc::clone(model), config),
-            Limits::simulations(simulations),
-        ))
+    /// The settings of its search, if it has a model or a network.
+    fn play_config(&self) -> Option<PlayConfig> {
+        match self.kind {
+            Kind::Model(_, config) | Kind::Network(_, config) => Some(config),
+            _ => None,
+        }
     }
 
-    /// Its simulations, if it is a model that searches by their number and at full strength.
+    /// The same model or network at another strength, if this player has one.
+    pub fn with_strength(&self, Strength { limits, config }: Strength) -> Option<Self> {
+        let (name, kind) = match &self.kind {
+            Kind::Model(model, _) => ("model@", Kind::Model(Arc::clone(model), config)),
+            Kind::Network(network, _) => ("network@", Kind::Network(network.clone(), config)),
+            _ => return None,
+        };
+        Some(Self::new(name, &self.game, kind, limits))
+    }
+
+    /// The same model or network with other simulations, if this player has one.
+    pub fn with_simulations(&self, simulations: u32) -> Option<Self> {
+        let own = self.play_config()?;
+        let config = if self.limits.simulations.is_some() { own } else { PlayConfig::MODEL };
+        self.with_strength(Strength { limits: Limits::simulations(simulations), config })
+    }
+
+    /// Its model's packed weights, if it has a model.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        let Kind::Model(model, _) = &self.kind else { return None };
+        Some(&model.1)
+    }
+
+    pub fn external_network(&self) -> Option<&ExternalNetwork> {
+        let Kind::Network(network, _) = &self.kind else { return None };
+        Some(network)
+    }
+
+    /// Its simulations, if it is a model or a network that searches by their number, and is no level.
     pub fn simulations(&self) -> Option<u32> {
-        self.limits.simulations.filter(|_| matches!(self.kind, Kind::Model(..)) && !self.is_level())
+        self.limits.simulations.filter(|_| self.play_config().is_some() && !self.is_level())
     }
 
     /// Its network's policy in each unfinished position, if it has one.
     pub fn priors(&self, states: &[G::State]) -> Result<Option<Vec<Vec<f32>>>> {
-        let Kind::Model(model, _) = &self.kind else { return Ok(None) };
-        let policies = |states: &[G::State]| -> Vec<Vec<f32>> {
+        if self.play_config().is_none() {
+            return Ok(None);
+        }
+        let policies = |states: &[G::State]| -> Result<Vec<Vec<f32>>> {
             let mut batch = Batch::new(&self.game);
             states.iter().for_each(|state| batch.push(&self.game, state));
-            batch.evaluate(&mut model.1.evaluator());
-            (0..states.len()).map(|index| batch.inference(index).policy(1.0)).collect()
+            if let Some(kernel) = self.kernel() {
+                batch.evaluate(&mut kernel.evaluator());
+            } else if let Some(network) = self.external_network() {
+                network.evaluate(&mut batch)?;
+            }
+            Ok((0..states.len()).map(|index| batch.inference(index).policy(1.0)).collect())
         };
-        Ok(Some(states.par_chunks(1024).flat_map_iter(policies).collect()))
+        let chunks: Vec<_> = states.par_chunks(MAX_BATCH).map(policies).collect::<Result<_>>()?;
+        Ok(Some(chunks.concat()))
     }
 
     pub fn saw_exact_labels(&self) -> bool {
@@ -284,7 +331,7 @@ impl<G: Game> Player<G> {
                 search.insert(name.to_owned(), effort);
             }
         }
-        let Kind::Model(model, config) = &self.kind else {
+        let Some(config) = self.play_config() else {
             return PlayerTerms { checksum: None, search };
         };
         for (name, value) in config.values() {
@@ -294,21 +341,42 @@ impl<G: Game> Player<G> {
                 search.insert(name.to_owned(), value);
             }
         }
+        let Kind::Model(model, _) = &self.kind else {
+            return PlayerTerms { checksum: None, search };
+        };
         PlayerTerms { checksum: Some(model.0.checksum()), search }
     }
 
-    /// Its moves in all these positions at once, if it is a function, which is faster so.
-    pub fn moves_at_once(
+    /// Whether it should be asked about many positions at once, since each call of it is costly.
+    pub fn wants_batches(&self) -> bool {
+        let is_counted = self.limits.simulations.is_some() && self.limits.nodes.is_none();
+        match self.kind {
+            Kind::Function(_) => true,
+            Kind::Network(..) => is_counted && self.is_deterministic(),
+            _ => false,
+        }
+    }
+
+    /// Its choices in all these unfinished positions, if it [wants batches](Self::wants_batches).
+    pub fn choices_at_once(
         &self,
         positions: impl Iterator<Item = Position<G>>,
-    ) -> Result<Option<Vec<Move>>> {
-        let Kind::Function(function) = &self.kind else { return Ok(None) };
-        function.moves(positions).map(Some)
+        stops: &Limits,
+    ) -> Result<Option<Vec<Choice>>> {
+        match (&self.kind, self.limits.simulations) {
+            (Kind::Function(function), _) => {
+                Ok(Some(function.moves(positions)?.into_iter().map(Choice::plain).collect()))
+            }
+            (Kind::Network(network, config), Some(simulations)) if self.wants_batches() => {
+                network.choose_all(positions.collect(), *config, simulations, stops).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Whether it is a model that has been given variety.
     pub fn is_level(&self) -> bool {
-        matches!(self.kind, Kind::Model(_, config) if config.is_random())
+        self.play_config().is_some_and(|config| config.is_random())
     }
 
     /// Whether it throws dice.
@@ -334,8 +402,13 @@ impl<G: Game> Player<G> {
         matches!(self.kind, Kind::Engine(_))
     }
 
+    /// Whether it runs code that a worker does not have.
+    pub fn is_local(&self) -> bool {
+        matches!(self.kind, Kind::Network(..) | Kind::Engine(_) | Kind::Function(_))
+    }
+
     pub fn is_network_alone(&self) -> bool {
-        matches!(self.kind, Kind::Model(..)) && self.limits.simulations == Some(0)
+        self.play_config().is_some() && self.limits.simulations == Some(0)
     }
 
     /// Whether a position and its history always get the same move.

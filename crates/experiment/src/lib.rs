@@ -6,6 +6,7 @@ mod charts;
 mod fit;
 mod overview;
 mod presets;
+mod self_play;
 mod sweep;
 mod trainer;
 

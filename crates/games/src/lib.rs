@@ -4,6 +4,7 @@ mod any_game;
 mod board;
 mod board_text;
 mod catalogue;
+mod cells;
 mod chisolo;
 mod id;
 mod kalah;

@@ -21,6 +21,7 @@ mod panel;
 mod publish;
 mod report;
 mod review;
+mod reviewed_file;
 mod run;
 mod scale;
 mod scaling;
@@ -39,6 +40,7 @@ pub use self::panel::Panel;
 pub use self::publish::open_review;
 pub use self::report::Report;
 pub use self::review::{ReviewedGame, write_reviews};
+pub use self::reviewed_file::{ReviewRow, ReviewedFile};
 #[doc(hidden)]
 pub use self::run::Run;
 pub use self::scaling::ScalingReport;

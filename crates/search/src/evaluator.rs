@@ -112,9 +112,9 @@ impl Inference<'_> {
 
 /// Positions on their way through an evaluator.
 pub struct Batch {
-    inputs: Inputs,
-    leads: Vec<i32>,
-    inferences: Inferences,
+    pub(crate) inputs: Inputs,
+    pub(crate) leads: Vec<i32>,
+    pub(crate) inferences: Inferences,
 }
 
 impl Batch {

@@ -33,6 +33,10 @@ impl Inputs {
         self.width
     }
 
+    pub fn all_cells(&self) -> &[i16] {
+        &self.cells
+    }
+
     pub fn total_moves(&self) -> usize {
         self.moves.len()
     }

@@ -6,6 +6,7 @@ mod alpha_beta;
 mod config;
 mod evaluator;
 mod exp;
+mod external;
 mod formulas;
 mod graph;
 mod inputs;
@@ -15,13 +16,14 @@ mod play_config;
 mod simd;
 
 pub use self::agents::{
-    Agent, AlphaBetaAgent, Candidate, Choice, MAX_SIMULATIONS, MctsAgent, MinimaxAgent,
-    RandomAgent, Rollouts, TimedAgent, Unbatched, choose_after,
+    Agent, AlphaBetaAgent, Candidate, Choice, ExternalAgent, MAX_SIMULATIONS, MctsAgent,
+    MinimaxAgent, RandomAgent, Rollouts, TimedAgent, Unbatched, choose_after,
 };
 
 pub use self::config::{MAX_SELFPLAY_SIMULATIONS, SearchConfig, SearchKind};
 pub use self::evaluator::{Batch, Estimate, Evaluator, Inference, Inferences};
 pub use self::exp::{ROUNDER, exp};
+pub use self::external::{ExternalNetwork, MAX_BATCH, Outputs};
 pub use self::inputs::Inputs;
 pub use self::mcts::Mcts;
 pub use self::minimax::{MAX_PLIES, Minimax, push_children};

@@ -76,6 +76,11 @@ impl<G: Game> Episode<G> {
         }
     }
 
+    /// The game so far.
+    pub fn position(&self) -> &Position<G> {
+        &self.position
+    }
+
     pub fn leaf(&self) -> &G::State {
         self.position.state()
     }

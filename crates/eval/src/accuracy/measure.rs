@@ -4,7 +4,6 @@ use cairn_core::{
     Game, GameExt, Limits, Outcome, Position, Purpose, Result, Stream, argmax, require,
 };
 use cairn_run::HeldOut;
-use cairn_search::Choice;
 use cairn_solve::Solver;
 use cairn_stats::Interval;
 use rayon::prelude::*;
@@ -109,8 +108,8 @@ fn answers<G: Game>(
     seed: u64,
     limits: &Limits,
 ) -> Result<Vec<Answer>> {
-    let known =
-        player.moves_at_once(set.cases.iter().map(|case| Position::new(game, case.state)))?;
+    let positions = set.cases.iter().map(|case| Position::new(game, case.state));
+    let known = player.choices_at_once(positions, limits)?;
     let cases = set.cases.par_iter().enumerate();
     let answers = cases.map_init(
         || player.agent(),
@@ -119,7 +118,7 @@ fn answers<G: Game>(
             require!(!limits.is_stopped(), Stopped: "the evaluation was stopped");
             agent.new_game();
             let choice = match &known {
-                Some(moves) => Choice::plain(moves[index]),
+                Some(choices) => choices[index].clone(),
                 None => agent.choose(&Position::new(game, *state), &mut random, limits)?,
             };
             let chosen = game

@@ -5,7 +5,7 @@ use std::ops::Range;
 use cairn_core::{
     ErrorKind, Game, Limits, Move, Outcome, Position, Purpose, Result, Seat, Stream, require,
 };
-use cairn_search::Agent;
+use cairn_search::{Agent, Choice, MAX_BATCH};
 use cairn_solve::{Oracle, OracleExt, Question};
 use cairn_stats::{Decision, Pairs, Sprt};
 use rayon::prelude::*;
@@ -98,6 +98,45 @@ impl Evidence {
     }
 }
 
+/// A game that is being played.
+struct Ongoing<G: Game> {
+    position: Position<G>,
+    seat_of_a: Seat,
+    random: Stream,
+    cut_short: u32,
+    time_used: [TimeUsed; 2],
+}
+
+impl<G: Game> Ongoing<G> {
+    /// 0 if `a` is to move, and 1 if `b` is.
+    fn mover(&self) -> usize {
+        usize::from(self.position.mover() != self.seat_of_a)
+    }
+
+    /// The [`mover`](Self::mover), until the game is over.
+    fn turn(&self) -> Option<usize> {
+        self.position.ending().is_none().then(|| self.mover())
+    }
+
+    fn play(&mut self, choice: &Choice) {
+        self.cut_short += u32::from(choice.cut_short);
+        if let Some(time) = choice.engine_time {
+            self.time_used[self.mover()] += TimeUsed::of_move(time);
+        }
+        self.position.push(choice.mv);
+    }
+
+    /// If the game is not over, its mover loses.
+    fn end(self) -> Played {
+        let outcome = match self.position.ending() {
+            Some(ending) => ending.outcome(self.seat_of_a),
+            None => [Outcome::Loss, Outcome::Win][self.mover()],
+        };
+        let Self { position, cut_short, time_used, .. } = self;
+        Played { moves: position.played().to_vec(), outcome, forfeit: None, cut_short, time_used }
+    }
+}
+
 pub struct Match<'a, G: Game> {
     pub players: [&'a Player<G>; 2],
     /// Not empty. If there are fewer than the pairs, they are used again.
@@ -111,6 +150,13 @@ pub struct Match<'a, G: Game> {
 impl<G: Game> Match<'_, G> {
     /// Plays the pairs with these numbers on the thread pool.
     pub fn play(&self, pairs: Range<usize>) -> Result<Vec<Pair>> {
+        if self.is_batched() {
+            let (mut played, size) = (Vec::new(), MAX_BATCH / 2);
+            for first in pairs.clone().step_by(size) {
+                played.extend(self.play_together(first..pairs.end.min(first + size))?);
+            }
+            return Ok(played);
+        }
         let agents = || self.players.map(Player::agent);
         let pair =
             |agents: &mut [Box<dyn Agent<G> + '_>; 2], number: usize| -> Result<(usize, Pair)> {
@@ -126,6 +172,47 @@ impl<G: Game> Match<'_, G> {
             pairs.par_bridge().map_init(agents, pair).collect::<Result<_>>()?;
         played.sort_by_key(|(number, _)| *number);
         Ok(played.into_iter().map(|(_, pair)| pair).collect())
+    }
+
+    /// Whether its games advance together, for a player that wants batches. An engine or a player
+    /// with a clock learns from one move for the next, and so needs one game at a time.
+    pub fn is_batched(&self) -> bool {
+        self.players.iter().any(|player| player.wants_batches())
+            && self.players.iter().all(|player| !player.is_engine() && player.move_time().is_none())
+    }
+
+    /// Asks each player in turn about all the games in which it is to move.
+    fn play_together(&self, pairs: Range<usize>) -> Result<Vec<Pair>> {
+        let mut games: Vec<[Ongoing<G>; 2]> =
+            pairs.clone().map(|number| Seat::BOTH.map(|seat| self.begin(number, seat))).collect();
+        let mut turn = 0;
+        while games.iter().flatten().any(|game| game.turn().is_some()) {
+            let player = self.players[turn];
+            let mut waiting: Vec<&mut Ongoing<G>> =
+                games.iter_mut().flatten().filter(|game| game.turn() == Some(turn)).collect();
+            let positions = waiting.iter().map(|game| game.position.clone());
+            let choices = match player.choices_at_once(positions, &self.limits)? {
+                Some(choices) => choices,
+                None => {
+                    let choose = |agent: &mut Box<dyn Agent<G> + '_>,
+                                  game: &mut &mut Ongoing<G>| {
+                        agent.choose(&game.position, &mut game.random, &self.limits)
+                    };
+                    let choices = waiting.par_iter_mut().map_init(|| player.agent(), choose);
+                    choices.collect::<Result<_>>()?
+                }
+            };
+            require!(!self.limits.is_stopped(), Stopped: "the match was stopped");
+            for (game, choice) in waiting.into_iter().zip(&choices) {
+                game.play(choice);
+            }
+            turn = 1 - turn;
+        }
+        let played: Vec<Pair> = games.into_iter().map(|pair| pair.map(Ongoing::end)).collect();
+        for (number, pair) in pairs.zip(&played) {
+            (self.on_pair)(number, pair);
+        }
+        Ok(played)
     }
 
     /// Plays until `test` decides, `cap` pairs are played, or further pairs could only repeat.
@@ -158,40 +245,38 @@ impl<G: Game> Match<'_, G> {
         Evidence { pairs: Pairs::default(), seen: Default::default(), counts_repeats }
     }
 
+    fn begin(&self, number: usize, seat_of_a: Seat) -> Ongoing<G> {
+        Ongoing {
+            position: self.openings[number % self.openings.len()].clone(),
+            seat_of_a,
+            random: Stream::new(self.seed, Purpose::Players, &[number as u64, seat_of_a as u64]),
+            cut_short: 0,
+            time_used: Default::default(),
+        }
+    }
+
     fn play_game(
         &self,
         agents: &mut [Box<dyn Agent<G> + '_>; 2],
         number: usize,
         seat_of_a: Seat,
     ) -> Result<Played> {
-        let mut position = self.openings[number % self.openings.len()].clone();
-        let mut random =
-            Stream::new(self.seed, Purpose::Players, &[number as u64, seat_of_a as u64]);
+        let mut game = self.begin(number, seat_of_a);
         for agent in agents.iter_mut() {
             agent.new_game();
         }
-        let (mut cut_short, mut time_used) = (0, [TimeUsed::default(); 2]);
-        let (outcome, forfeit) = loop {
+        loop {
             // A stop may have cut the last search short.
             require!(!self.limits.is_stopped(), Stopped: "the match was stopped");
-            if let Some(ending) = position.ending() {
-                break (ending.outcome(seat_of_a), None);
-            }
-            let player = usize::from(position.mover() != seat_of_a);
-            let choice = match agents[player].choose(&position, &mut random, &self.limits) {
-                Ok(choice) => choice,
+            let Some(turn) = game.turn() else { return Ok(game.end()) };
+            match agents[turn].choose(&game.position, &mut game.random, &self.limits) {
+                Ok(choice) => game.play(&choice),
                 Err(error) if error.kind() == ErrorKind::Engine => {
-                    break ([Outcome::Loss, Outcome::Win][player], Some(error.to_string()));
+                    return Ok(Played { forfeit: Some(error.to_string()), ..game.end() });
                 }
                 Err(error) => return Err(error),
-            };
-            cut_short += u32::from(choice.cut_short);
-            if let Some(time) = choice.engine_time {
-                time_used[player] += TimeUsed::of_move(time);
             }
-            position.push(choice.mv);
-        };
-        Ok(Played { moves: position.played().to_vec(), outcome, forfeit, cut_short, time_used })
+        }
     }
 
     pub fn result(&self, oracle: &dyn Oracle<G>, played: &[Pair]) -> MatchResult {

@@ -30,9 +30,10 @@ const USUAL_PAIRS: usize = 100;
 const USUAL_SEQUENTIAL_CAP: usize = 5000;
 /// Each balanced opening has to be solved first.
 const USUAL_BALANCED_CAP: usize = 300;
-/// Pairs that are played between two looks at a sequential test, here and on other machines.
-const LOCAL_BATCH: usize = 32;
-const REMOTE_BATCH: usize = 256;
+/// Pairs that are played between two looks at a sequential test, and more of them on other
+/// machines or for a player that wants batches.
+const SMALL_BATCH: usize = 32;
+const LARGE_BATCH: usize = 256;
 
 /// What the matches of a tournament have come to.
 struct Results {
@@ -138,7 +139,7 @@ impl<G: Game> Arena<G> {
         Ok(tournament)
     }
 
-    /// Leaves the games to other machines, but for an outside engine's.
+    /// Leaves the games to other machines, but for those of an engine, a function or a network.
     #[doc(hidden)]
     pub fn executor(self, executor: impl MatchExecutor<G> + 'static) -> Self {
         Self { executor: Some(Box::new(executor)), ..self }
@@ -339,8 +340,8 @@ impl<G: Game> Arena<G> {
 
     /// `earlier` are its first pairs, which need no playing.
     fn play_match(&self, contest: &Match<'_, G>, earlier: &[Pair]) -> Result<Vec<Pair>> {
-        let has_engine = contest.players.iter().any(|player| player.is_engine());
-        let executor = self.executor.as_ref().filter(|_| !has_engine);
+        let is_local = contest.players.iter().any(|player| player.is_local());
+        let executor = self.executor.as_ref().filter(|_| !is_local);
         let play = |pairs: Range<usize>| -> Result<Vec<Pair>> {
             let first = earlier.len().clamp(pairs.start, pairs.end);
             let later = match executor {
@@ -349,7 +350,8 @@ impl<G: Game> Arena<G> {
             };
             Ok([earlier.get(pairs.start..first).unwrap_or_default(), &later].concat())
         };
-        let batch = if executor.is_some() { REMOTE_BATCH } else { LOCAL_BATCH };
+        let batch =
+            if executor.is_some() || contest.is_batched() { LARGE_BATCH } else { SMALL_BATCH };
         match self.test {
             Some(test) => contest.play_sequentially(test, self.pair_count(), batch, play),
             None => play(0..self.pair_count()),

@@ -5,13 +5,15 @@ mod variants;
 
 use std::collections::BTreeSet;
 use std::panic::resume_unwind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
 use cairn_core::{Error, Game, Limits, Result, Stop, thread_pool};
+use cairn_io::files;
+use cairn_report::{Report, XAxis, check_free};
 use cairn_run::{Log, MetricsRow};
 use cairn_train::{Checkpoints, CpuClock, Setup};
 
@@ -40,6 +42,14 @@ pub struct Entry {
 }
 
 impl<G: Game> Sweep<'_, G> {
+    /// The folder that the user named or else the usual one, unless it holds something else.
+    pub fn folder(game: &G, named: Option<PathBuf>) -> Result<PathBuf> {
+        let usual = Path::new("runs").join(files::slug(&format!("sweep-{}", game.id())));
+        let folder = named.unwrap_or(usual);
+        check_free(&folder)?;
+        Ok(folder)
+    }
+
     /// Every run, checked before any begins. Each seed goes through all the settings in turn, so
     /// that a sweep that is cut short, or a machine that slows, treats them alike.
     pub fn plan(&self) -> Result<Vec<Entry>> {
@@ -95,6 +105,30 @@ impl<G: Game> Sweep<'_, G> {
             }
             Ok(())
         })
+    }
+
+    /// How each run that has begun stands.
+    pub fn standings(&self, entries: &[Entry]) -> Result<Vec<RunStanding>> {
+        let mut standings = Vec::new();
+        for Entry { name, setup } in entries {
+            standings.extend(RunStanding::read(
+                name.clone(),
+                setup.config.seed,
+                setup.folder.clone(),
+            )?);
+        }
+        Ok(standings)
+    }
+
+    /// Writes the page that compares the runs, if there are any, and returns its path.
+    pub fn report(&self, standings: &[RunStanding]) -> Result<Option<PathBuf>> {
+        if standings.is_empty() {
+            return Ok(None);
+        }
+        let report = Report::new(standings.iter().map(|run| &run.folder))
+            .labels(standings.iter().map(|run| &run.settings))
+            .x(if self.limits.cpu.is_some() { XAxis::Cpu } else { XAxis::Seconds });
+        report.write(self.folder).map(Some)
     }
 
     /// Refuses to vary a setting that no run would notice.

@@ -12,6 +12,7 @@ mod scan;
 #[cfg(test)]
 mod spellings;
 mod squares;
+mod standing;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -25,6 +26,7 @@ pub(crate) use self::ogn::Ogn;
 pub(crate) use self::playok::PlayOk;
 pub use self::positions::{read_position, read_positions, read_typed_position};
 pub use self::read::{Record, read_games, read_move};
+pub use self::standing::{Points, Standing};
 pub use self::write::{Header, can_append, extension, write_game, write_move, write_singly};
 
 /// The tag that holds a game's id, in the records that Cairn writes.

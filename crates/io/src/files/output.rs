@@ -23,11 +23,13 @@ pub struct Output {
     _lock: Lock,
 }
 
+type Recognise<'a> = dyn Fn(&[u8]) -> bool + 'a;
+
 /// A kind of output file, and what opening one must check.
 #[must_use]
 pub struct OutputKind<'a> {
     name: &'a str,
-    is_own: Box<dyn Fn(&str) -> bool + 'a>,
+    is_own: Box<Recognise<'a>>,
     inputs: Vec<&'a Path>,
     if_busy: IfBusy,
 }
@@ -35,6 +37,11 @@ pub struct OutputKind<'a> {
 impl<'a> OutputKind<'a> {
     /// `name` completes "FILE is not ...", and `is_own` recognises the text of such a file.
     pub fn new(name: &'a str, is_own: impl Fn(&str) -> bool + 'a) -> Self {
+        Self::binary(name, move |bytes| decode(bytes, UTF_8).is_ok_and(|text| is_own(&text)))
+    }
+
+    /// As [`new`](Self::new), for a file that is not text.
+    pub fn binary(name: &'a str, is_own: impl Fn(&[u8]) -> bool + 'a) -> Self {
         Self { name, is_own: Box::new(is_own), inputs: Vec::new(), if_busy: IfBusy::Refuse }
     }
 
@@ -82,9 +89,8 @@ impl<'a> OutputKind<'a> {
             require!(!is_same, FolderTaken: "{shown} is an input, and Cairn will not overwrite it");
         }
         let bytes = read_bytes(path)?;
-        let is_own = decode(&bytes, UTF_8).is_ok_and(|text| (self.is_own)(&text));
         require!(
-            bytes.is_empty() || is_own,
+            bytes.is_empty() || (self.is_own)(&bytes),
             FolderTaken: "{shown} is not {name}, and Cairn will not overwrite it"
         );
         File::options().append(true).open(path).map_err(|cause| Error::writing(path, cause))?;
