@@ -1,9 +1,10 @@
 //! The graph's nodes, in a table that threads share and that grows with the search.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
+use siphasher::sip128::{Hasher128, SipHasher13};
 
 use super::node::Node;
 
@@ -12,24 +13,36 @@ const SHARDS: usize = 256;
 /// A node that this many searches in a row have not come to makes room for others.
 const STALE_AFTER: u32 = 3;
 
-struct Entry {
+/// A position's hash, which is long enough to stand for it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key([u64; 2]);
+
+impl Key {
+    pub fn of(state: &impl Hash) -> Self {
+        let mut hasher = SipHasher13::new();
+        state.hash(&mut hasher);
+        Self(hasher.finish128().as_u64().into())
+    }
+}
+
+struct Entry<S> {
     /// The last search that came here.
     search: u32,
-    node: Node,
+    node: Node<S>,
 }
 
 struct Shard<S> {
-    entries: FxHashMap<S, Entry>,
+    entries: FxHashMap<Key, Entry<S>>,
     bytes: usize,
 }
 
 impl<S> Shard<S> {
     /// A hash map has about two slots for each entry.
-    fn bytes_of(node: &Node) -> usize {
-        2 * size_of::<(S, Entry)>() + node.edge_bytes()
+    fn bytes_of(node: &Node<S>) -> usize {
+        2 * size_of::<(Key, Entry<S>)>() + node.edge_bytes()
     }
 
-    fn retain(&mut self, keeps: impl Fn(&Entry) -> bool) {
+    fn retain(&mut self, keeps: impl Fn(&Entry<S>) -> bool) {
         self.entries.retain(|_, entry| {
             let is_kept = keeps(entry);
             if !is_kept {
@@ -47,7 +60,7 @@ pub struct Table<S> {
     search: u32,
 }
 
-impl<S: Eq + Hash> Table<S> {
+impl<S> Table<S> {
     /// An empty table that will take at most about `max_bytes`.
     pub fn new(max_bytes: usize) -> Self {
         let shard = |_| Mutex::new(Shard { entries: FxHashMap::default(), bytes: 0 });
@@ -59,23 +72,21 @@ impl<S: Eq + Hash> Table<S> {
         self.search += 1;
     }
 
-    fn shard(&self, state: &S) -> MutexGuard<'_, Shard<S>> {
-        // The maps use the lowest and the highest bits of the same hash.
-        let index = (FxBuildHasher.hash_one(state) >> 40) as usize % SHARDS;
-        self.shards[index].lock().unwrap_or_else(PoisonError::into_inner)
+    fn shard(&self, key: Key) -> MutexGuard<'_, Shard<S>> {
+        self.shards[key.0[0] as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn with_node<T>(&self, state: &S, work: impl FnOnce(&mut Node) -> T) -> Option<T> {
-        let mut shard = self.shard(state);
-        let entry = shard.entries.get_mut(state)?;
+    pub fn with_node<T>(&self, key: Key, work: impl FnOnce(&mut Node<S>) -> T) -> Option<T> {
+        let mut shard = self.shard(key);
+        let entry = shard.entries.get_mut(&key)?;
         entry.search = self.search;
         Some(work(&mut entry.node))
     }
 
     /// Adds a node, unless another thread has just added one for the position.
-    pub fn insert(&self, state: S, node: Node) {
-        let mut shard = self.shard(&state);
-        if shard.entries.contains_key(&state) {
+    pub fn insert(&self, key: Key, node: Node<S>) {
+        let mut shard = self.shard(key);
+        if shard.entries.contains_key(&key) {
             return;
         }
         if shard.entries.len() == shard.entries.capacity() {
@@ -92,7 +103,7 @@ impl<S: Eq + Hash> Table<S> {
             }
         }
         shard.bytes += Shard::<S>::bytes_of(&node);
-        shard.entries.insert(state, Entry { search: self.search, node });
+        shard.entries.insert(key, Entry { search: self.search, node });
     }
 
     #[cfg(test)]
