@@ -143,9 +143,10 @@ fn at(
 ) -> cairn::Result<cairn::Player<AnyGame>> {
     let strength: Strength = strength.parse()?;
     strength.config.check_game(game.rules())?;
+    let tables = strength.tables;
     let player = player.with_strength(strength).expect("it has a model or a network");
     player.check_game(game.rules())?;
-    Ok(player)
+    player.with_tables(&game.solver, tables)
 }
 
 fn calling(function: Py<PyAny>, game: &Game, caller: &Caller) -> cairn::Player<AnyGame> {

@@ -10,11 +10,8 @@ fn every_listed_game_trains_plays_and_reads_its_own_records() {
     let games = examples.filter(|id| !id.starts_with("kalah") && !id.starts_with("awari"));
     for (index, game) in games.chain(["awari:3x2", "nim:6,7:take=2,3:misere"]).enumerate() {
         let quick = "--set selfplay.games=8 --set evaluation.opponents=random";
-        let (_, notes) =
-            cairn.run(&format!("train {game} --iterations 1 --out r{index} {TINY} {quick}"), "");
-        let has_oracle = game.contains(',') || game.starts_with("awari");
-        assert_eq!(notes.contains("no oracle"), !has_oracle, "{game}");
-        assert_eq!(cairn.path(&format!("r{index}/charts/accuracy.svg")).exists(), has_oracle);
+        cairn.run(&format!("train {game} --iterations 1 --out r{index} {TINY} {quick}"), "");
+        assert!(cairn.path(&format!("r{index}/charts/accuracy.svg")).exists(), "{game}");
         assert!(cairn.path(&format!("r{index}/charts/strength.svg")).exists());
 
         cairn.json(&format!("arena {game} r{index}@4 mcts:4 --pairs 2 --out t{index}"));

@@ -16,12 +16,13 @@ pub fn with_cases() -> Sandbox {
 #[test]
 fn the_positions_that_happen_to_be_solved_give_no_figure() {
     let cairn = Sandbox::new();
-    let output = cairn.feed("eval oware minimax:1 --count 60 --nodes 5000 --json", "");
+    let output =
+        cairn.feed("eval congkak minimax:1 --count 60 --stones 40 --nodes 5000 --json", "");
     assert!(output.status.code() == Some(1) && output.stdout.is_empty());
     assert!(String::from_utf8_lossy(&output.stderr).contains("the rest are the easy ones"));
 
-    let insisting = "--set evaluation.stones=12 --set evaluation.nodes=5000";
-    train(&cairn, &format!("oware --iterations 0 {insisting} --out run"));
+    let insisting = "--set evaluation.stones=98 --set evaluation.nodes=5000";
+    train(&cairn, &format!("congkak --iterations 0 {insisting} --out run"));
     assert!(cairn.json("status run")["accuracy"].is_null());
 }
 
@@ -98,7 +99,7 @@ fn eval_and_testset_replace_no_file_of_another_kind() {
         assert!(!cairn.rows("mistakes.csv").is_empty());
     }
     // The work would fail for want of nodes, so these are found before it.
-    for command in ["eval oware random --nodes 1 --mistakes", "testset oware --nodes 1 --out"] {
+    for command in ["eval congkak random --nodes 1 --mistakes", "testset congkak --nodes 1 --out"] {
         let output = cairn.feed(&format!("{command} set.csv/below.csv"), "");
         assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write"), "{command}");
     }

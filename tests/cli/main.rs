@@ -23,6 +23,7 @@ mod search;
 mod settings;
 mod shared_data;
 mod signature;
+mod tables;
 mod training;
 mod unbeatable;
 

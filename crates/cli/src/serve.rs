@@ -38,7 +38,10 @@ fn parse_host(text: &str) -> Result<IpAddr> {
 
 impl Args {
     pub fn run(&self, global: &Global, program: &'static dyn Program) -> Result<()> {
-        let open = |id: &str, config: SolverConfig| Ok(program.open(id, config)?.board());
+        let open = |id: &str, mut config: SolverConfig| {
+            config.cache = SolverConfig::usual_cache();
+            Ok(program.open(id, config)?.board())
+        };
         let page = Page::new(&self.folders, global.memory, &program.catalogue(), Box::new(open))?;
         let server = Server::bind(SocketAddr::new(self.host, self.port))?;
         let stop = signals::stop_flag();

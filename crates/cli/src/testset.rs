@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::console::{self, say};
 use crate::options::{Global, SolverArgs};
 
-/// Draw decisive positions, and write them with the exact margin of every move
+/// Draw decisive positions, and write them with the exact margin or result of every move
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cairn testset kalah:6x3 --count 5000 --out positions.csv")]
 pub struct Args {

@@ -242,6 +242,10 @@ impl Budget {
         self.is_overdue() || self.is_stopped()
     }
 
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|(watch, time)| time.saturating_sub(watch.elapsed()))
+    }
+
     pub fn is_overdue(&self) -> bool {
         has_passed(self.deadline)
     }

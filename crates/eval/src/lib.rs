@@ -14,6 +14,7 @@ mod player;
 mod review;
 mod spec;
 mod strength;
+mod tables;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]

@@ -59,11 +59,11 @@ fn load<G: Game>(solver: &Solver<G>, spec: &str, engine_limits: Limits) -> Resul
         Spec::AlphaBeta(limits) => Player::alpha_beta(game, limits),
         Spec::Rollouts(limits) => Player::rollouts(game, limits),
         Spec::Perfect => Player::perfect(solver),
-        Spec::Builtin(strength) => Player::model_at(game, &builtin_model(game)?, strength)?,
+        Spec::Builtin(strength) => Player::model_with(solver, &builtin_model(game)?, strength)?,
         Spec::Model(path, strength) => {
             let path = model_file(&path)?;
             let model = Model::load(&path)?;
-            Player::model_at(game, &model, strength)
+            Player::model_with(solver, &model, strength)
                 .map_err(|error| error.within(path.display()))?
         }
         Spec::Engine(command) => Player::engine(game, &command, engine_limits)?,

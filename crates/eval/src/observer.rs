@@ -82,10 +82,13 @@ impl<G: Game> RunObserver<G> {
         }
     }
 
-    /// Whether accuracy is wanted, but no oracle can supply it. `evaluation.stones` insists.
+    /// Whether accuracy is wanted, but the oracle may fail and the game has no stages to tell its
+    /// endings by. `evaluation.stones` insists.
     pub fn lacks_oracle(&self) -> bool {
+        let game = self.solver.game();
         self.config.positions > 0
             && self.config.stones == 0
+            && game.stones_in_play(&game.start()) == 0
             && !self.solver.oracle().is_dependable()
     }
 
@@ -190,6 +193,11 @@ impl<G: Game> RunObserver<G> {
             _ => {
                 let tests = Tests::solve(&self.solver, &self.config, count, limits);
                 check_not_stopped(limits)?;
+                if tests.set.cases.is_empty() {
+                    let notice =
+                        "Not even the last stage was solved, so this run charts no accuracy.";
+                    self.solver.config().progress.notice(notice);
+                }
                 tests
             }
         };
@@ -200,14 +208,15 @@ impl<G: Game> RunObserver<G> {
         let mut rows = Vec::new();
         for (simulations, set) in efforts.into_iter().zip(sets) {
             let player = player.with_simulations(simulations).expect("it has a model");
-            let Evaluation { overall, stages, seats, held_out, .. } =
+            let Evaluation { overall, stages, seats, held_out, move_share, .. } =
                 Evaluation::measure(&self.solver, set, &player, self.held_out, SEED, 0, limits)?;
-            let all = Group { name: AccuracyRow::ALL.into(), summary: overall };
+            let all = Group { name: AccuracyRow::ALL.into(), move_share, summary: overall };
             for group in stages.into_iter().chain(seats).chain(held_out).chain([all]) {
                 let mut row = accuracy_row(group);
                 row.iteration = iteration;
                 row.simulations = simulations;
                 row.unsolved = set.unsolved;
+                row.undecided = set.undecided;
                 row.max_stones = set.max_stones;
                 rows.push(row);
             }
@@ -230,9 +239,10 @@ fn multiple(iteration: u64) -> usize {
     1 << doublings.min(MOST_POSITIONS.ilog2())
 }
 
-fn accuracy_row(Group { name, summary }: Group) -> AccuracyRow {
+fn accuracy_row(Group { name, move_share, summary }: Group) -> AccuracyRow {
     let mut row = AccuracyRow::default();
     row.group = name;
+    row.move_share = move_share;
     row.positions = summary.positions;
     row.decisive = summary.decisive;
     row.accuracy = summary.accuracy;
@@ -258,19 +268,23 @@ impl<G: Game> Tests<G> {
         let doubtful =
             if oracle.is_dependable() { Limits::NONE } else { Limits::nodes(oracle.trial_nodes()) };
         let limits = limits.and(&doubtful);
-        let stones = if config.stones > 0 { config.stones } else { oracle.reach() };
-        let is_whole = stones >= game.stones_in_play(&game.start());
+        let mut sampling = Sampling {
+            count: config.positions,
+            stones: config.stones,
+            seed: SEED,
+            from_games: false,
+        };
+        if config.stones == 0 {
+            sampling =
+                Sampling { stones: oracle.reach(), ..sampling }.within_reach(solver, &limits);
+        }
+        let is_whole = sampling.stones >= game.stones_in_play(&game.start());
         if is_whole && let Some(states) = every_position(solver) {
             return Self { set: TestSet::complete(solver, &states, &limits), count: None };
         }
         // At the edge of the solver's reach, a large set would take much of the night.
-        let count = (config.stones == 0 && is_whole).then_some(count);
-        let sampling = Sampling {
-            count: count.unwrap_or(config.positions),
-            stones,
-            seed: SEED,
-            from_games: false,
-        };
+        let count = (config.stones == 0 && is_whole && oracle.is_dependable()).then_some(count);
+        sampling.count = count.unwrap_or(config.positions);
         let mut set = TestSet::sampled(solver, sampling, &limits);
         if count.is_some() {
             // A stage has one curve only if it keeps its bounds when the set doubles.

@@ -16,7 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Analysis, MoveAnalysis};
 use crate::function::Function;
-use crate::strength::Strength;
+use crate::strength::{Strength, Tables};
+use crate::tables::{Endings, WithTables};
 use crate::uci::Engine;
 
 /// A way to pick moves in one game. Threads can share it, and a clone is cheap.
@@ -27,6 +28,7 @@ pub struct Player<G: Game> {
     kind: Kind<G>,
     /// For each move.
     limits: Limits,
+    endings: Option<Endings<G>>,
 }
 
 #[derive(Clone)]
@@ -113,7 +115,7 @@ impl<G: Game> Player<G> {
                 name += &format!("{time:?}");
             }
         }
-        Self { name: String::new(), game: game.clone(), kind, limits }.named(name)
+        Self { name: String::new(), game: game.clone(), kind, limits, endings: None }.named(name)
     }
 
     /// The same player under another name. A model that saw exact labels says so after any name.
@@ -176,10 +178,20 @@ impl<G: Game> Player<G> {
         on_pool(|| self.analyse(self.agent().as_mut(), position, random, limits, with_moves))
     }
 
-    pub fn model_at(
+    /// A model, with the solver's tables if its strength asks for them.
+    pub fn model_with(solver: &Solver<G>, model: &Model, strength: Strength) -> Result<Self> {
+        let tables = strength.tables;
+        Self::model_at(solver.game(), model, strength)?.with_tables(solver, tables)
+    }
+
+    pub fn with_tables(self, solver: &Solver<G>, tables: Tables) -> Result<Self> {
+        Ok(Self { endings: Endings::new(solver, tables)?, ..self })
+    }
+
+    fn model_at(
         game: &G,
         model: &Model,
-        Strength { limits, config }: Strength,
+        Strength { limits, config, .. }: Strength,
     ) -> Result<Self> {
         config.check_game(game)?;
         let kind = Kind::Model(Arc::new((model.clone(), Kernel::new(model, game)?)), config);
@@ -212,6 +224,13 @@ impl<G: Game> Player<G> {
 
     /// Working memory for one thread.
     pub fn agent(&self) -> Box<dyn Agent<G> + '_> {
+        match &self.endings {
+            Some(endings) => Box::new(WithTables(self.own_agent(), endings)),
+            None => self.own_agent(),
+        }
+    }
+
+    fn own_agent(&self) -> Box<dyn Agent<G> + '_> {
         let game = &self.game;
         let limits = self.limits.clone();
         match &self.kind {
@@ -247,7 +266,10 @@ impl<G: Game> Player<G> {
             Kind::Rollouts => PlayerConfig::Rollouts(limits),
             Kind::Perfect(_) => PlayerConfig::Perfect,
             Kind::Model(model, config) => {
-                PlayerConfig::Model(Box::new(model.0.clone()), Strength { limits, config: *config })
+                let tables =
+                    self.endings.as_ref().map_or(Tables::Off, |it| Tables::UpTo(it.stones));
+                let strength = Strength { limits, config: *config, tables };
+                PlayerConfig::Model(Box::new(model.0.clone()), strength)
             }
             Kind::Network(..) | Kind::Engine(_) | Kind::Function(_) => return None,
         })
@@ -262,20 +284,20 @@ impl<G: Game> Player<G> {
     }
 
     /// The same model or network at another strength, if this player has one.
-    pub fn with_strength(&self, Strength { limits, config }: Strength) -> Option<Self> {
+    pub fn with_strength(&self, Strength { limits, config, .. }: Strength) -> Option<Self> {
         let (name, kind) = match &self.kind {
             Kind::Model(model, _) => ("model@", Kind::Model(Arc::clone(model), config)),
             Kind::Network(network, _) => ("network@", Kind::Network(network.clone(), config)),
             _ => return None,
         };
-        Some(Self::new(name, &self.game, kind, limits))
+        Some(Self { endings: self.endings.clone(), ..Self::new(name, &self.game, kind, limits) })
     }
 
     /// The same model or network with other simulations, if this player has one.
     pub fn with_simulations(&self, simulations: u32) -> Option<Self> {
         let own = self.play_config()?;
         let config = if self.limits.simulations.is_some() { own } else { PlayConfig::MODEL };
-        self.with_strength(Strength { limits: Limits::simulations(simulations), config })
+        self.with_strength(Strength { config, ..Limits::simulations(simulations).into() })
     }
 
     /// Its model's packed weights, if it has a model.
@@ -323,6 +345,7 @@ impl<G: Game> Player<G> {
         let efforts = [
             ("simulations", simulations.map(f64::from)),
             ("depth", depth.map(f64::from)),
+            ("tables", self.endings.as_ref().map(|endings| endings.stones.into())),
             ("seconds", time.map(|time| time.as_secs_f64())),
         ];
         let mut search = BTreeMap::new();
@@ -408,7 +431,7 @@ impl<G: Game> Player<G> {
     }
 
     pub fn is_network_alone(&self) -> bool {
-        self.play_config().is_some() && self.limits.simulations == Some(0)
+        self.play_config().is_some() && self.limits.simulations == Some(0) && self.endings.is_none()
     }
 
     /// Whether a position and its history always get the same move.
@@ -447,7 +470,7 @@ impl PlayerConfig {
             Self::AlphaBeta(limits) => Player::alpha_beta(game, limits),
             Self::Rollouts(limits) => Player::rollouts(game, limits),
             Self::Perfect => Player::perfect(solver),
-            Self::Model(model, strength) => Player::model_at(game, &model, strength)?,
+            Self::Model(model, strength) => Player::model_with(solver, &model, strength)?,
         })
     }
 }

@@ -135,6 +135,10 @@ impl<'a, G: Game> Reviewer<'a, G> {
                 break;
             }
             let mut budget = self.budgets[usize::from(is_beyond)].start();
+            // So small a budget would not wait for the general search's tables.
+            if !self.solver.oracle().is_dependable() && position.ending().is_none() {
+                self.solver.oracle().prepare(position.state(), &budget);
+            }
             let bounds = self.solver.oracle().solve(&position, Question::Margin, &mut budget);
             failures = if bounds.outcome().is_some() { 0 } else { failures + 1 };
             assessment.proved = Some(bounds);
@@ -215,15 +219,21 @@ impl<'a, G: Game> Reviewer<'a, G> {
         };
         let mut budget = self.budgets[usize::from(self.is_beyond_reach(&state))].start();
         let is_exact = result_before.and(result_after).is_some();
-        let best = (exact_loss > Some(0) || (is_exact && mark.is_some()))
-            .then(|| self.solver.oracle().best_move(&mut position, &mut budget))
-            .flatten();
+        let (oracle, mut best) = (self.solver.oracle(), None);
+        if exact_loss > Some(0) || (is_exact && mark.is_some()) {
+            best = oracle.best_move(&mut position, &mut budget).map(|(mv, _)| mv);
+            // Tables may know the best result, and not the best margin.
+            if best.is_none() && !oracle.knows_margins() {
+                let surest = oracle.surest_move(&mut position, &mut budget);
+                best = surest.filter(|(_, bounds)| bounds.outcome().is_some()).map(|(mv, _)| mv);
+            }
+        }
         let better_line = mark.and_then(|_| {
             let mut line = position.clone();
             match best {
-                Some((best, _)) => {
+                Some(best) => {
                     line.push(best);
-                    self.solver.oracle().play_best_line(&mut line, &mut budget);
+                    oracle.play_best_line(&mut line, &mut budget);
                 }
                 None => before
                     .line
@@ -255,7 +265,7 @@ impl<'a, G: Game> Reviewer<'a, G> {
             exact_margin: exact_margin.filter(|_| game.keeps_score()),
             result_before,
             result_after,
-            best: best.map(|(mv, _)| name(mv)),
+            best: best.map(name),
             mark,
             estimated: mark.is_some() && !is_exact,
             number: 0,

@@ -8,7 +8,7 @@ use cairn_core::{Error, Limits, Result, excerpt, nearest, require};
 use cairn_io::duration;
 use cairn_search::{MAX_PLIES, MAX_SIMULATIONS, Method};
 
-use crate::strength::Strength;
+use crate::strength::{Strength, Tables};
 
 /// For a model that is named without `@`.
 pub const USUAL_SIMULATIONS: u32 = 100;
@@ -98,11 +98,29 @@ impl FromStr for Strength {
         let mut names = Vec::new();
         for option in options.split(',').skip(1) {
             let (name, value) = option.split_once('=').unwrap_or((option, ""));
-            let name = strength.config.set(name.trim(), value.trim(), method)?;
+            let name = if name.trim().eq_ignore_ascii_case("tables") {
+                strength.tables = tables(value.trim())?;
+                "tables"
+            } else {
+                strength.config.set(name.trim(), value.trim(), method)?
+            };
             require!(!names.contains(&name), "{name} is given twice");
             names.push(name);
         }
         Ok(strength)
+    }
+}
+
+fn tables(text: &str) -> Result<Tables> {
+    match (text.to_lowercase().as_str(), text.parse()) {
+        ("on" | "true" | "yes", _) => Ok(Tables::On),
+        ("off" | "false" | "no" | "0", _) => Ok(Tables::Off),
+        // `tables=1` is likelier to mean `on` than one stone.
+        (_, Ok(stones @ 2..)) => Ok(Tables::UpTo(stones)),
+        _ => Err(Error::input(format!(
+            "tables is on, off or the most stones in play, from 2; not `{}`",
+            excerpt(text)
+        ))),
     }
 }
 

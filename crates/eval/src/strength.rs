@@ -24,11 +24,21 @@ pub struct Strength {
     /// For each move.
     pub limits: Limits,
     pub config: PlayConfig,
+    pub tables: Tables,
+}
+
+/// Whether a model looks its endings up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tables {
+    Off,
+    /// With as many stones in play as suits the game.
+    On,
+    UpTo(u32),
 }
 
 impl From<Limits> for Strength {
     fn from(limits: Limits) -> Self {
-        Self { limits, config: PlayConfig::MODEL }
+        Self { limits, config: PlayConfig::MODEL, tables: Tables::Off }
     }
 }
 
@@ -43,6 +53,7 @@ impl Strength {
             Some(&(simulations, temperature, blunders)) => Self {
                 limits: Limits::simulations(simulations),
                 config: PlayConfig { temperature, blunders, ..PlayConfig::MODEL },
+                tables: Tables::Off,
             },
             None => Limits::time(FULL_TIME).into(),
         })

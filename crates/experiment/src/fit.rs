@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use cairn_core::{Game, GameExt, Limits, Result, on_pool, percent, require, thousands};
-use cairn_eval::{AccuracyTest, Case, Fit, FitCheck, Labels};
+use cairn_eval::{AccuracyTest, Case, Fit, FitCheck, Labels, TestSet};
 use cairn_io::files;
 use cairn_models::load_model;
 use cairn_net::{Model, NEWEST_MODEL};
@@ -102,7 +102,7 @@ impl<G: Game> Trainer<G> {
         let (game, progress) = (self.game(), &self.solver.config().progress);
         let (allowance, cpu) = (Allowance::start(limits, self.cpu_clock), self.cpu_clock.now());
         let mut buffer = ReplayBuffer::default();
-        buffer.push(samples(game, &labels.training.cases), usize::MAX);
+        buffer.push(samples(game, &labels.training), usize::MAX);
         let state = model.weights.clone().into();
         let mut learner =
             Learner::new(&model.architecture, &game.layout(), config, state, self.device)?;
@@ -162,16 +162,17 @@ impl<G: Game> Trainer<G> {
 }
 
 /// The policy's target is the moves that keep the best result, and most of all the best of them.
-fn samples<G: Game>(game: &G, cases: &[Case<G::State>]) -> Samples {
+fn samples<G: Game>(game: &G, set: &TestSet<G>) -> Samples {
     let mut samples = Samples::new(game.layout().cells.len());
-    for Case { state, margins } in cases {
+    for Case { state, margins } in &set.cases {
         let best = margins.iter().copied().max().unwrap_or(0);
         let weight = |&margin: &i16| -> f32 {
             let lost = f32::from(best) - f32::from(margin);
             if margin.signum() == best.signum() { (-lost / STONES).exp() } else { 0.0 }
         };
         let total: f32 = margins.iter().map(weight).sum();
-        let in_stones = |margin: i16| game.keeps_score().then_some(f32::from(margin));
+        let has_stones = game.keeps_score() && set.has_margins;
+        let in_stones = |margin: i16| has_stones.then_some(f32::from(margin));
         let target =
             |margin: &i16| MoveTarget { share: weight(margin) / total, margin: in_stones(*margin) };
         let exact = Estimate {

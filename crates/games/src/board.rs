@@ -21,7 +21,8 @@ pub struct Board {
     #[doc(hidden)]
     pub mover: Seat,
     /// In Togyzkumalak, each player's tuzdyk: a pit's number in the opponent's row, or 0.
-    pub(crate) tuzdyks: [u8; 2],
+    #[doc(hidden)]
+    pub tuzdyks: [u8; 2],
 }
 
 /// In parts, which are compared in place. The whole would take a call, and search does this often.

@@ -24,7 +24,7 @@ pub use self::catalogue::{CATALOGUE, Listing};
 pub use self::chisolo::{Chisolo, FourRows};
 pub use self::id::number;
 pub use self::kalah::Kalah;
-pub use self::mancala::{Mancala, awari_after};
+pub use self::mancala::Mancala;
 pub use self::nim::{Heaps, Nim};
 pub use self::octal::{Octal, SplitHeaps};
 pub use self::registry::is_known;

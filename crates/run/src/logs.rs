@@ -170,6 +170,11 @@ pub struct AccuracyRow {
     pub stones_lost: Option<f64>,
     pub value_error: Option<f64>,
     pub calibration_error: Option<f64>,
+    /// Positions that are left out, since a move's result turns on repetition and is only bounded.
+    pub undecided: usize,
+    /// With `max_stones`, the share of a game's moves that are made in the stages of `all`, or in
+    /// this stage.
+    pub move_share: Option<f64>,
 }
 
 impl AccuracyRow {

@@ -20,7 +20,7 @@
  * @typedef {{position: string, move: string, result: string, best_move: string, best_result: string,
  *   stones_lost: number | null}} Mistake
  * @typedef {{run: string, iteration: number, game: string, mistakes: Mistake[], max_stones: number | null,
- *   summary: {decisive: number, accuracy: number | null, chance: number | null}}} Mistakes
+ *   move_share: number | null, summary: {decisive: number, accuracy: number | null, chance: number | null}}} Mistakes
  * @typedef {{
  *   games: Catalogue, models: Models, iterations: number[], position: Shown, analyse: Analysis, reply: Analysis,
  *   solve: {moves: Exact[]}, record: {text: string, extension: string}, runs: Run[], charts: Panel, mistakes: Mistakes,

@@ -53,7 +53,7 @@ export class MistakeList {
 
   #draw() {
     if (!this.#found) return this.#list.replaceChildren();
-    const { run, iteration, game, summary, max_stones, mistakes } = this.#found;
+    const { run, iteration, game, summary, max_stones, move_share, mistakes } = this.#found;
     /** @type {(mistake: Mistake) => [string, (string | Node)[]]} */
     const row = (mistake) => {
       const { position, move, best_move } = mistake;
@@ -66,7 +66,9 @@ export class MistakeList {
       `The network alone keeps the best result in ${percent(summary.accuracy)} of ` +
       `${summary.decisive.toLocaleString("en")} positions in which the move matters, ` +
       `and a random move in ${percent(summary.chance)}.` +
-      (max_stones ? ` The positions have up to ${stones(max_stones)} in play.` : "");
+      (max_stones
+        ? ` The positions have up to ${stones(max_stones)} in play, as ${percent(move_share)} of a game's moves do.`
+        : "");
     this.#list.replaceChildren(
       element("h2", {}, `The worst mistakes of ${run} after iteration ${iteration} `, button("Close", () => this.#keep(null))),
       element("p", {}, figures, mistakes.length ? " Click a position to explore it." : " It made no mistake."),

@@ -71,12 +71,12 @@ impl<G: Game> Board for Solver<G> {
                 "runs": page.folders.of_game(&game.id()),
             }),
             "analyse" => {
-                let player = player(page, game, query, &SIMULATIONS.to_string(), SIMULATIONS)?;
+                let player = player(page, self, query, &SIMULATIONS.to_string(), SIMULATIONS)?;
                 json!(player.search_seeded(&line.shown, 1, &thinking, true)?)
             }
             "reply" => {
                 let rollouts = 4u32.pow(query.level.clamp(1, 8)) / 2;
-                let player = player(page, game, query, &format!("level{}", query.level), rollouts)?;
+                let player = player(page, self, query, &format!("level{}", query.level), rollouts)?;
                 json!(player.search_seeded(&line.shown, query.seed, &thinking, false)?)
             }
             "solve" => json!(self.solve_moves(&line.shown, &Limits::time(SOLVE_TIME).and(limits))?),
@@ -86,9 +86,9 @@ impl<G: Game> Board for Solver<G> {
     }
 
     fn evaluate(&self, model: &Model, limits: &Limits) -> Result<Evaluation> {
-        let mut test = AccuracyTest::new(self).limits(Limits::time(SEARCH_TIME).and(limits));
+        let mut test = AccuracyTest::new(self).limits(limits.stops());
         if !has_shipped_set(&self.id()) {
-            test = test.count(TESTED);
+            test = test.count(TESTED).limits(Limits::time(SEARCH_TIME).and(limits));
         }
         test.run(&Player::model(self.game(), model, Limits::simulations(0))?)
     }
@@ -96,18 +96,19 @@ impl<G: Game> Board for Solver<G> {
 
 fn player<G: Game>(
     page: &Page,
-    game: &G,
+    solver: &Solver<G>,
     query: &Query,
     strength: &str,
     rollouts: u32,
 ) -> Result<Player<G>> {
+    let game = solver.game();
     let model = match (query.model.as_str(), query.iteration) {
         ("", _) => return Ok(Player::rollouts(game, Limits::simulations(rollouts))),
         ("builtin", _) => page.models.shipped(game)?,
         (run, None) => page.models.newest(&page.folders.run(run)?)?,
         (run, Some(iteration)) => page.models.after(&page.folders.run(run)?, iteration)?,
     };
-    Player::model_at(game, &model, strength.parse()?)
+    Player::model_with(solver, &model, strength.parse()?)
 }
 
 fn record<G: Game>(position: &Position<G>, query: &Query) -> Value {

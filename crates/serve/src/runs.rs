@@ -67,6 +67,7 @@ impl Page {
             "game": game.id(),
             "summary": evaluation.overall,
             "max_stones": evaluation.max_stones,
+            "move_share": evaluation.move_share,
             "mistakes": mistakes,
         }))
     }

@@ -96,7 +96,7 @@ impl LayerCache {
 }
 
 /// A pool thread that waits steals other work, which could then wait for the lock that it holds.
-fn on_threads_of_its_own<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
+pub fn on_threads_of_its_own<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().ok()?;
     std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join().ok()?)

@@ -1,6 +1,5 @@
 //! Exact answers: oracles, endgame tables and proofs. Nothing that learns may depend on this crate.
 
-mod awari;
 mod config;
 mod general;
 mod heaps;
@@ -14,10 +13,12 @@ mod prover;
 mod solution;
 mod solvable;
 mod solver;
+mod tables;
 
 pub use self::config::SolverConfig;
+pub use self::general::GLANCE_NODES;
 pub use self::oracle::{Bounds, Oracle, OracleExt, Question};
-pub use self::perfect::PerfectAgent;
+pub use self::perfect::{PerfectAgent, proved_choice};
 pub use self::proof::{
     Defence, ProofResult, ProofSearch, ProofVerdict, Verification, certified_game, verify,
 };

@@ -24,6 +24,15 @@ impl Bounds {
         Self::exactly(if mover_wins { 1 } else { -1 })
     }
 
+    pub(crate) fn plus(self, stones: i32) -> Self {
+        Self { lower: self.lower + stones, upper: self.upper + stones }
+    }
+
+    /// The bounds of a player who may choose between the two.
+    pub(crate) fn or_better(self, other: Self) -> Self {
+        Self { lower: self.lower.max(other.lower), upper: self.upper.max(other.upper) }
+    }
+
     /// The margin, if it is known.
     pub fn margin(self) -> Option<i32> {
         (self.lower == self.upper).then_some(self.lower)
@@ -79,8 +88,33 @@ pub trait Oracle<G: Game>: Send + Sync {
         None
     }
 
+    /// The most stones in play at which a player uses its endgame tables, if it has any.
+    #[doc(hidden)]
+    fn player_stones(&self) -> Option<u32> {
+        None
+    }
+
+    /// Gets the tables that hold a position, however long they take, and says whether it has them.
+    /// What such tables leave open depends on history, and more nodes seldom settle it.
+    #[doc(hidden)]
+    fn prepare(&self, _state: &G::State, _budget: &Budget) -> bool {
+        false
+    }
+
+    /// Positions of one group share their tables, so they are best solved together.
+    #[doc(hidden)]
+    fn table_group(&self, _state: &G::State) -> u32 {
+        0
+    }
+
+    /// Whether it finds the margins of the positions within its reach, or only their results.
+    #[doc(hidden)]
+    fn knows_margins(&self) -> bool {
+        true
+    }
+
     /// Whether it settles all the positions within its reach. If not, the ones that it does settle
-    /// are the easy ones, and a run is not measured on them.
+    /// are the easy ones, and a player is measured only on the last stages, where it settles all.
     fn is_dependable(&self) -> bool {
         true
     }
@@ -93,6 +127,18 @@ pub trait Oracle<G: Game>: Send + Sync {
     /// A move that takes the best margin, with that margin; `None` if the budget runs out.
     fn best_move(&self, position: &mut Position<G>, budget: &mut Budget) -> Option<(Move, i32)> {
         self.last_best_move(position, budget)
+    }
+
+    /// A move that is sure of the best result that can be proved, with the position's bounds. The
+    /// move keeps the lower one.
+    #[doc(hidden)]
+    fn surest_move(
+        &self,
+        position: &mut Position<G>,
+        budget: &mut Budget,
+    ) -> Option<(Move, Bounds)> {
+        let (mv, margin) = self.best_move(position, budget)?;
+        Some((mv, Bounds::exactly(margin)))
     }
 
     /// Every unfinished position, if the oracle can list them and they are at most `limit`.

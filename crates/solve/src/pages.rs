@@ -12,6 +12,20 @@ pub fn zeroed_table<T: Zeroable>(length: usize) -> Vec<T> {
     table
 }
 
+/// Starts to bring an entry into the processor's cache, and does not wait for it.
+#[inline(always)]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "std has no stable prefetch"))]
+pub fn prefetch<T>(entry: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and it changes no memory.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(entry).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = entry;
+}
+
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "madvise has no safe wrapper for memory that a Vec owns")]
 fn advise_huge_pages<T>(table: &mut [T]) {

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use cairn_core::{Error, ErrorKind, Game, GameExt, Limits, Position, Result, Stream};
+use cairn_core::{Error, ErrorKind, Game, GameExt, Limits, Move, Position, Result, Stream};
 use cairn_search::{Agent, Choice};
 
-use crate::oracle::{Oracle, OracleExt};
+use crate::oracle::{Bounds, Oracle, OracleExt};
 
 /// What it spends even when it is told to stop at once.
 const LEAST_NODES: u64 = 100_000;
@@ -25,18 +25,28 @@ impl<G: Game> Agent<G> for PerfectAgent<'_, G> {
         // A clock is ignored, since there is no perfect move to fall back on.
         most.time = None;
         let solve = |limits: Limits| self.0.best_move(&mut position.clone(), &mut limits.start());
-        let Some((mv, margin)) = solve(least).or_else(|| solve(most)) else {
+        let best = solve(least).or_else(|| solve(most.clone()));
+        let mut found = best.map(|(mv, margin)| (mv, Bounds::exactly(margin)));
+        if found.is_none() && !self.0.knows_margins() && self.0.player_stones().is_some() {
+            found = self.0.surest_move(&mut position.clone(), &mut most.start());
+        }
+        let Some((mv, bounds)) = found.filter(|(_, bounds)| bounds.outcome().is_some()) else {
             let message = format!(
                 "perfect cannot solve {position} within its budget, and does not guess; \
                  start from a later position or use minimax:1s"
             );
             return Err(Error::new(ErrorKind::Unsolved, message));
         };
-        Ok(Choice {
-            value: margin.signum() as f32,
-            margin: position.game().keeps_score().then_some(margin as f32),
-            draw: Some(f32::from(margin == 0)),
-            ..Choice::plain(mv)
-        })
+        Ok(proved_choice(position.game(), mv, bounds))
+    }
+}
+
+/// A move that is sure of the lower of these bounds.
+pub fn proved_choice<G: Game>(game: &G, mv: Move, bounds: Bounds) -> Choice {
+    Choice {
+        value: bounds.lower.signum() as f32,
+        margin: bounds.margin().filter(|_| game.keeps_score()).map(|margin| margin as f32),
+        draw: Some(f32::from(bounds.lower == 0)),
+        ..Choice::plain(mv)
     }
 }

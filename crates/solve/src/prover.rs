@@ -72,15 +72,17 @@ impl<G: Game> Prover<G> {
         Self { table: FxHashMap::default(), capacity: entries.min(MAX_ENTRIES), pass: 0 }
     }
 
-    /// Bounds on the mover's margin in an unfinished position. The result is sought first.
+    /// Bounds on the mover's margin in an unfinished position, within any that are `known`. The
+    /// result is sought first.
     pub fn bounds(
         &mut self,
         position: &Position<G>,
         question: Question,
+        known: Option<Bounds>,
         hint: Hint<'_, G>,
         budget: &mut Budget,
     ) -> Bounds {
-        let mut bounds = hint(position).unwrap_or_else(|| plain_bounds(position));
+        let mut bounds = known.unwrap_or_else(|| plain_bounds(position));
         let past =
             (!position.is_fresh()).then(|| (*position.state(), Context::Question(self.pass)));
         let mut attempt =

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use cairn_core::{Budget, Game, Move, Position, Stream};
 use cairn_games::{AnyGame, AnyState, Chisolo, Kalah, Mancala, Nim, Octal};
 
-use crate::awari::AwariOracle;
 use crate::config::SolverConfig;
-use crate::general::{Provers, SearchOracle};
+use crate::general::SearchOracle;
 use crate::heaps::{NimOracle, OctalOracle};
 use crate::kalah::kalah_oracle;
 use crate::oracle::{Bounds, Oracle, Question};
+use crate::tables::TableOracle;
 
 trait Solvable: Game {
     fn oracle(&self, config: &SolverConfig) -> Arc<dyn Oracle<Self>> {
@@ -22,7 +22,7 @@ trait Solvable: Game {
 }
 
 fn general_search<G: Game>(game: &G, config: &SolverConfig) -> Arc<dyn Oracle<G>> {
-    Arc::new(SearchOracle::new(game.clone(), Provers::new(config.memory_bytes)))
+    Arc::new(SearchOracle::new(game.clone(), config.memory_bytes))
 }
 
 /// The game's own oracle if it is one of Cairn's, and else the general search.
@@ -60,9 +60,9 @@ impl Solvable for Kalah {
 
 impl Solvable for Mancala {
     fn oracle(&self, config: &SolverConfig) -> Arc<dyn Oracle<Self>> {
-        match self.name() {
-            "awari" => Arc::new(AwariOracle::new(*self, config)),
-            _ => general_search(self, config),
+        match TableOracle::new(*self, config) {
+            Some(oracle) => Arc::new(oracle),
+            None => general_search(self, config),
         }
     }
 }
@@ -122,6 +122,22 @@ where
         self.oracle.table_stones()
     }
 
+    fn player_stones(&self) -> Option<u32> {
+        self.oracle.player_stones()
+    }
+
+    fn prepare(&self, state: &AnyState, budget: &Budget) -> bool {
+        self.oracle.prepare(state.as_ref(), budget)
+    }
+
+    fn table_group(&self, state: &AnyState) -> u32 {
+        self.oracle.table_group(state.as_ref())
+    }
+
+    fn knows_margins(&self) -> bool {
+        self.oracle.knows_margins()
+    }
+
     fn is_dependable(&self) -> bool {
         self.oracle.is_dependable()
     }
@@ -136,6 +152,14 @@ where
         budget: &mut Budget,
     ) -> Option<(Move, i32)> {
         self.oracle.best_move(&mut self.within(position), budget)
+    }
+
+    fn surest_move(
+        &self,
+        position: &mut Position<AnyGame>,
+        budget: &mut Budget,
+    ) -> Option<(Move, Bounds)> {
+        self.oracle.surest_move(&mut self.within(position), budget)
     }
 
     fn all_positions(&self, limit: usize) -> Option<Vec<AnyState>> {

@@ -14,8 +14,8 @@ const USUAL_TIME: Duration = Duration::from_secs(3600);
 
 /// Finds exact values under perfect play. It proves what it can, and never guesses.
 ///
-/// Nim, Kalah and Awari have solvers of their own, and any other game gets a general search. Clones
-/// share their tables, so one question speeds up the next.
+/// The heap games and most sowing games have solvers of their own, and any other game gets a general
+/// search. Clones share their tables, so one question speeds up the next.
 #[derive(Clone)]
 pub struct Solver<G: Game> {
     game: G,

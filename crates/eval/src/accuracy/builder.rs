@@ -8,6 +8,7 @@ use cairn_run::Boards;
 use cairn_solve::Solver;
 use rustc_hash::FxHashSet;
 
+use super::groups::extent;
 use super::results::Evaluation;
 use super::sampling::{Sampling, every_position, keep_sample};
 use super::test_set::TestSet;
@@ -24,9 +25,9 @@ const DOUBTFUL_BUDGETS: u64 = 2;
 
 /// Compares a player's moves with perfect play.
 ///
-/// By default it uses all of a small game's positions, the solved set that comes with Cairn for
-/// `kalah:6x4`, and else 2,000 from seeded games. A stage of the game is measured only if all of
-/// its positions are solved, since those that a budget settles are the easy ones.
+/// By default it uses all of a small game's positions, a solved set if one comes with Cairn, and
+/// else 2,000 from seeded games. A stage of the game is measured only if all of its positions are
+/// solved, since those that a budget settles are the easy ones.
 #[must_use]
 pub struct AccuracyTest<G: Game> {
     pub(super) solver: Solver<G>,
@@ -131,6 +132,10 @@ impl<G: Game> AccuracyTest<G> {
                 which would flatter any player",
             thousands(set.unsolved as u64)
         );
+        require!(
+            !set.cases.is_empty() || set.undecided == 0,
+            Unsolved: "in each position a move's result turns on repetition, and the tables only bound it"
+        );
         require!(!set.cases.is_empty(), "there is no unfinished position to measure on");
         Ok(set)
     }
@@ -186,21 +191,29 @@ impl<G: Game> AccuracyTest<G> {
         Ok(Some(states))
     }
 
-    /// The part of the game's shipped set that was asked for, unless too few have so few stones.
+    /// The part of the game's shipped set that was asked for. A set of the last stages gives way if
+    /// more is asked for than it has, or a limit on solving.
     fn shipped_set(&self) -> Option<TestSet<G>> {
         let game = self.solver.game();
         let mut set = TestSet::shipped(game)?;
+        let wants_more = self.stones > set.max_stones || self.count > Some(set.cases.len());
+        let has_limits = self.limits.time.is_some() || self.limits.nodes.is_some();
+        if set.max_stones.is_some() && (wants_more || has_limits) {
+            return None;
+        }
+        let mut cases = set.cases.clone();
         if let Some(stones) = self.stones
             && stones < set.stones.1
         {
-            set.cases.retain(|case| game.stones_in_play(&case.state) <= stones);
-            if set.cases.len() < self.count.unwrap_or(USUAL_COUNT) {
+            cases.retain(|case| game.stones_in_play(&case.state) <= stones);
+            if cases.len() < self.count.unwrap_or(USUAL_COUNT) {
                 return None;
             }
-            set = TestSet::new(game, set.cases).up_to(game, stones);
+            set.stones = extent(cases.iter().map(|case| game.stones_in_play(&case.state)));
+            set.max_stones = Some(stones);
         }
-        keep_sample(&mut set.cases, self.count.unwrap_or(usize::MAX), self.seed);
-        Some(set)
+        keep_sample(&mut cases, self.count.unwrap_or(usize::MAX), self.seed);
+        Some(set.part(cases))
     }
 
     /// Every position, if the game is small enough to be tested on them all.
@@ -253,7 +266,11 @@ impl<G: Game> AccuracyTest<G> {
         let count = self.count.unwrap_or(USUAL_COUNT);
         require!(count <= MAX_COUNT, "a test draws at most {MAX_COUNT} positions");
         let stones = self.stones.unwrap_or(self.solver.oracle().reach());
-        Ok(Sampling { count, stones, seed: self.seed, from_games: false })
+        let sampling = Sampling { count, stones, seed: self.seed, from_games: false };
+        Ok(match self.stones {
+            Some(_) => sampling,
+            None => sampling.within_reach(&self.solver, &self.limits_among(count)),
+        })
     }
 
     /// The limits for one of `count` positions.

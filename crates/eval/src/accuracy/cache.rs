@@ -12,12 +12,14 @@ use super::sampling::Sampling;
 use super::test_set::{Case, TestSet};
 
 /// Raise the version whenever sampling changes, so that old sets are not mistaken for new ones.
-const FORMAT: Format = Format { magic: b"cairnset", version: 2 };
+const FORMAT: Format = Format { magic: b"cairnset", version: 3 };
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     key: String,
+    has_margins: bool,
     unsolved: usize,
+    undecided: usize,
     stones: Extent,
     max_stones: Option<u32>,
     /// Each position in notation, with its margins.
@@ -50,12 +52,12 @@ impl<G: Game> TestSet<G> {
     }
 
     fn stored(&self, game: &G, key: String) -> Stored {
-        let Self { unsolved, stones, max_stones, .. } = *self;
+        let Self { has_margins, unsolved, undecided, stones, max_stones, .. } = *self;
         let mut cases = Vec::new();
         for Case { state, margins } in &self.cases {
             cases.push((game.format_position(state), margins.clone()));
         }
-        Stored { key, unsolved, stones, max_stones, cases }
+        Stored { key, has_margins, unsolved, undecided, stones, max_stones, cases }
     }
 
     fn read(game: &G, key: &str, path: &Path) -> Option<Self> {
@@ -68,8 +70,9 @@ impl<G: Game> TestSet<G> {
             }
             cases.push(Case { state, margins });
         }
-        let Stored { unsolved, stones, max_stones, .. } = stored;
-        let set = Self { cases, unsolved, is_complete: false, stones, max_stones };
+        let Stored { has_margins, unsolved, undecided, stones, max_stones, .. } = stored;
+        let set =
+            Self { unsolved, undecided, stones, max_stones, ..Self::new(game, cases, has_margins) };
         (stored.key == key).then_some(set)
     }
 }

@@ -1,20 +1,32 @@
-//! A test set as a CSV file, and the one that comes with Cairn.
+//! A test set as a CSV file, and those that come with Cairn.
 
-use cairn_core::{Error, Game, GameExt, Result, excerpt, require};
+use cairn_core::{Error, Game, GameExt, Outcome, Result, excerpt, require};
 use cairn_games::records::read_position;
 use cairn_io::{CsvTable, to_csv};
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 
 use super::test_set::{Case, TestSet};
 
 const TITLE: &str = "# Cairn test set";
 const VERSION: &str = "1";
-/// `docs/optimum.md` has the command that makes it.
-const KALAH_6X4: &str = include_str!("../../sets/kalah-6x4.csv");
+/// Says how many positions were drawn beside a set's own, and left out.
+const UNDECIDED: &str = "# Undecided and left out: ";
+const RESULTS: [Outcome; 3] = [Outcome::Loss, Outcome::Draw, Outcome::Win];
+
+const TOGYZKUMALAK: &str = include_str!("../../sets/togyzkumalak.csv");
+/// Each game with its set. `docs/optimum.md` has the commands that make them.
+const SHIPPED: [(&str, &str); 6] = [
+    ("kalah:6x4", include_str!("../../sets/kalah-6x4.csv")),
+    ("kalah:6x5", include_str!("../../sets/kalah-6x5.csv")),
+    ("kalah:6x6", include_str!("../../sets/kalah-6x6.csv")),
+    ("oware:6x4", include_str!("../../sets/oware.csv")),
+    ("togyzkumalak", TOGYZKUMALAK),
+    // The two games differ only in their first moves.
+    ("toguz-ad", TOGYZKUMALAK),
+];
 
 pub fn has_shipped_set(id: &str) -> bool {
-    test_set_game(KALAH_6X4).is_ok_and(|game| game == Some(id))
+    SHIPPED.iter().any(|(game, _)| *game == id)
 }
 
 /// The id in the title of a test set, or `None` if `text` is no test set. A later format is
@@ -34,17 +46,13 @@ fn test_set_game(text: &str) -> Result<Option<&str>> {
     Ok(Some(id.trim_matches(is_padding)))
 }
 
-#[derive(Serialize)]
-struct Row {
-    position: String,
-    /// The mover's final margin after each legal move.
-    margins: String,
-}
-
 impl<G: Game> TestSet<G> {
     /// The set that comes with Cairn for this game, if one does.
     pub fn shipped(game: &G) -> Option<Self> {
-        Self::from_csv(game, KALAH_6X4).ok()?
+        let (_, text) = SHIPPED.into_iter().find(|(id, _)| *id == game.id())?;
+        let set = Self::from_table(game, text).ok()??;
+        let (_, stones) = set.stones;
+        Some(set.up_to(game, stones))
     }
 
     /// Reads what [`to_csv`](Self::to_csv) wrote, with each position once. It is `None` for any
@@ -53,39 +61,71 @@ impl<G: Game> TestSet<G> {
         if test_set_game(text)? != Some(&game.id()) {
             return Ok(None);
         }
-        let Some(table) = CsvTable::find(text, &["position", "margins"])? else { return Ok(None) };
-        let rows = table.column("position")?.into_iter().zip(table.column("margins")?);
+        Self::from_table(game, text)
+    }
+
+    fn from_table(game: &G, text: &str) -> Result<Option<Self>> {
+        let with_margins = CsvTable::find(text, &["position", "margins"])?;
+        let has_margins = with_margins.is_some();
+        let Some(table) = with_margins.or(CsvTable::find(text, &["position", "results"])?) else {
+            return Ok(None);
+        };
+        let rows = table.column("position")?.into_iter().zip(table.column(column(has_margins))?);
         let (mut cases, mut seen) = (Vec::new(), FxHashSet::default());
         for ((line, position), (_, margins)) in rows {
-            let case = read_case(game, &position, &margins)
+            let case = read_case(game, &position, &margins, has_margins)
                 .map_err(|error| error.within(format_args!("line {line}")))?;
             if seen.insert(case.state) {
                 cases.push(case);
             }
         }
-        Ok(Some(Self::new(game, cases)))
+        let note = text.lines().take(2).find_map(|line| line.split_once(UNDECIDED));
+        let number = note.and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next());
+        let undecided = number.and_then(|number| number.parse().ok()).unwrap_or(0);
+        Ok(Some(Self { undecided, ..Self::new(game, cases, has_margins) }))
     }
 
     pub fn to_csv(&self, game: &G) -> Vec<u8> {
-        let mut rows = Vec::new();
+        let word = |&margin: &i16| match self.has_margins {
+            true => margin.to_string(),
+            false => Outcome::of_margin(margin.into()).name().to_owned(),
+        };
+        let mut rows = vec![(String::from("position"), String::from(column(self.has_margins)))];
         for Case { state, margins } in &self.cases {
-            let margins: Vec<String> = margins.iter().map(i16::to_string).collect();
-            rows.push(Row { position: game.format_position(state), margins: margins.join(" ") });
+            let words: Vec<String> = margins.iter().map(word).collect();
+            rows.push((game.format_position(state), words.join(" ")));
         }
-        let title = format!("{TITLE}, version {VERSION}: {}\n", game.id());
-        [title.into_bytes(), to_csv(rows, true)].concat()
+        let mut title = format!("{TITLE}, version {VERSION}: {}\n", game.id());
+        if self.undecided > 0 {
+            title += &format!("{UNDECIDED}{}\n", self.undecided);
+        }
+        [title.into_bytes(), to_csv(rows, false)].concat()
     }
 }
 
-fn read_case<G: Game>(game: &G, position: &str, margins: &str) -> Result<Case<G::State>> {
+/// It has the mover's final margin after each legal move, or else the result.
+fn column(has_margins: bool) -> &'static str {
+    if has_margins { "margins" } else { "results" }
+}
+
+fn read_case<G: Game>(
+    game: &G,
+    position: &str,
+    margins: &str,
+    has_margins: bool,
+) -> Result<Case<G::State>> {
     let state = *read_position(game, position)?.state();
     require!(game.ending(&state).is_none(), "the game is over in {}", excerpt(position));
     let moves = game.moves(&state).len();
-    let numbers: Result<Box<[i16]>, _> = margins.split_whitespace().map(str::parse).collect();
-    match numbers {
-        Ok(margins) if margins.len() == moves => Ok(Case { state, margins }),
+    let read = |word: &str| -> Option<i16> {
+        let result = || RESULTS.into_iter().find(|result| result.name().eq_ignore_ascii_case(word));
+        if has_margins { word.parse().ok() } else { Some(result()?.sign() as i16) }
+    };
+    let kind = if has_margins { "margin" } else { "result" };
+    match margins.split_whitespace().map(read).collect::<Option<Box<[i16]>>>() {
+        Some(margins) if margins.len() == moves => Ok(Case { state, margins }),
         _ => Err(Error::input(format!(
-            "`{}` is not a margin for each of {moves} moves; \
+            "`{}` is not a {kind} for each of {moves} moves; \
              without its title line, the file's positions are solved again",
             excerpt(margins)
         ))),

@@ -9,7 +9,7 @@ use cairn_stats::Interval;
 use rayon::prelude::*;
 
 use super::groups::{
-    Division, by_closeness, by_good_moves, by_heaps, by_holding, by_seat, by_stage,
+    Division, by_closeness, by_good_moves, by_heaps, by_holding, by_seat, by_stage, extent,
 };
 use super::results::{Bin, Evaluation, Group, Mistake, Summary};
 use super::scaling::model_name;
@@ -56,12 +56,21 @@ impl Evaluation {
         let game = solver.game();
         let answers = answers(game, set, player, seed, limits)?;
         let states: Vec<G::State> = set.cases.iter().map(|case| case.state).collect();
+        let has_stones = game.keeps_score() && set.has_margins;
         let group = |(name, places): (String, Vec<usize>)| -> Group {
             let members: Vec<&Answer> = places.into_iter().map(|place| &answers[place]).collect();
-            Group { name, summary: summarise(&members, set.is_complete, game.keeps_score()) }
+            Group {
+                name,
+                move_share: None,
+                summary: summarise(&members, set.is_complete, has_stones),
+            }
         };
         let groups =
             |division: Division| -> Vec<Group> { division.into_iter().map(group).collect() };
+        let stage = |(name, places): (String, Vec<usize>)| -> Group {
+            let stones = extent(places.iter().map(|&place| game.stones_in_play(&states[place])));
+            Group { move_share: set.move_share(game, stones), ..group((name, places)) }
+        };
         let all: Vec<&Answer> = answers.iter().collect();
         let stages = by_stage(game, &states, set.stones);
         let mistakes = mistakes(game, set, player, &answers, &stages, listed)?;
@@ -69,7 +78,7 @@ impl Evaluation {
             answers.iter().map(|answer| answer.is_decisive().then(|| value(answer))).collect()
         };
         let mut closeness = Vec::new();
-        if game.keeps_score() {
+        if has_stones {
             closeness = by_closeness(&if_decisive(|answer| answer.best_margin.max(0) as u32));
         }
         let decisive = answers.iter().filter(|answer| answer.is_decisive());
@@ -79,11 +88,13 @@ impl Evaluation {
             model: model_name(player),
             simulations: player.simulations(),
             exact_labels: player.saw_exact_labels(),
-            overall: summarise(&all, set.is_complete, game.keeps_score()),
+            overall: summarise(&all, set.is_complete, has_stones),
             unsolved: set.unsolved,
+            undecided: set.undecided,
             max_stones: set.max_stones,
+            move_share: set.move_share(game, (set.stones.0, set.max_stones.unwrap_or(0))),
             complete: set.is_complete,
-            stages: groups(stages),
+            stages: stages.into_iter().map(stage).collect(),
             closeness: groups(closeness),
             good_moves: groups(by_good_moves(&if_decisive(|answer| answer.good_moves as u32))),
             seats: groups(by_seat(game, &states)),
@@ -241,11 +252,12 @@ fn mistakes<G: Game>(
     let states: Vec<G::State> = places.iter().map(|&(place, _)| set.cases[place].state).collect();
     let mut priors = player.priors(&states)?.unwrap_or_default().into_iter();
 
+    let has_stones = game.keeps_score() && set.has_margins;
     let describe = |(place, stage): (usize, &str)| -> Mistake {
         let (Case { state, margins }, answer) = (&set.cases[place], &answers[place]);
         let (moves, policy) = (game.moves(state), priors.next().unwrap_or_default());
         let name = |index: usize| -> String { game.format_move(state, moves[index]) };
-        let margin = |index: usize| game.keeps_score().then_some(margins[index].into());
+        let margin = |index: usize| has_stones.then_some(margins[index].into());
         let all_margins = || -> String {
             let each = (0..moves.len()).map(|index| format!("{}:{}", name(index), margins[index]));
             each.collect::<Vec<String>>().join(" ")
@@ -256,11 +268,11 @@ fn mistakes<G: Game>(
             result: answer.kept,
             best_move: name(answer.best),
             best_result: answer.exact,
-            stones_lost: game.keeps_score().then_some(answer.stones_lost),
+            stones_lost: has_stones.then_some(answer.stones_lost),
             stage: stage.to_owned(),
             margin: margin(answer.chosen),
             best_margin: margin(answer.best),
-            margins: game.keeps_score().then(all_margins),
+            margins: has_stones.then(all_margins),
             prior: policy.get(answer.chosen).copied(),
             best_prior: policy.get(answer.best).copied(),
         }

@@ -22,8 +22,12 @@ pub struct Evaluation {
     pub overall: Summary,
     /// Positions that the solver did not settle. Their stages are left out whole.
     pub unsolved: usize,
+    /// Positions that are left out, since a move's result turns on repetition and is only bounded.
+    pub undecided: usize,
     /// Set if the positions leave out the stages with more stones in play than this.
     pub max_stones: Option<u32>,
+    /// Then, the share of a close game's moves that are made in the stages that they do cover.
+    pub move_share: Option<f64>,
     /// Whether the positions are all that the game has.
     pub complete: bool,
     /// By the stones in play, the opening first.
@@ -94,6 +98,9 @@ pub struct Summary {
 pub struct Group {
     /// Such as `9 to 16 stones`.
     pub name: String,
+    /// Of a stage, where some are left out: the share of a close game's moves that are made in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub move_share: Option<f64>,
     /// On its positions.
     #[serde(flatten)]
     pub summary: Summary,

@@ -1,11 +1,15 @@
 //! Choosing the positions to measure on.
 
-use cairn_core::{Budget, Game, GameExt, Limits, Position, Purpose, Stream};
+use std::cmp::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use cairn_core::{Budget, Game, GameExt, Limits, Move, Position, Purpose, Stream};
 use cairn_search::Minimax;
 use cairn_solve::Solver;
 use rustc_hash::FxHashSet;
 
 use super::groups::Extent;
+use super::test_set::TestSet;
 
 /// A game is measured on all its positions if an oracle lists at most this many, or a walk from
 /// the start, which costs more, finds at most that many.
@@ -17,6 +21,14 @@ const MAX_LISTED_MOVES: usize = 50_000_000;
 /// this often. Sensible play keeps many of them close, and so decisive.
 const DEPTH: u32 = 3;
 const RANDOM_MOVES: f32 = 0.25;
+/// Few such games are still open near their end. So where only endings can be solved, the player
+/// who is ahead makes all the random moves, this often. It takes many games, so they are quicker.
+const LEADERS_RANDOM_MOVES: f32 = 0.6;
+const CLOSE_DEPTH: u32 = 2;
+/// The positions that show how far back from the end an oracle solves them all.
+const PILOT_COUNT: usize = 300;
+/// The games that show how a game's moves are spread over its stages.
+const SHARE_GAMES: usize = 300;
 /// Games in a row that give no new position before sampling gives up.
 const PATIENCE: usize = 200;
 
@@ -88,7 +100,27 @@ pub struct Sampling {
     pub from_games: bool,
 }
 
+/// Whether an oracle solves only the last moves of a game.
+fn solves_only_endings<G: Game>(solver: &Solver<G>) -> bool {
+    !solver.oracle().knows_margins() || !solver.oracle().is_dependable()
+}
+
 impl Sampling {
+    /// With fewer stones, if the oracle may fail and a small sample shows that it does.
+    pub fn within_reach<G: Game>(mut self, solver: &Solver<G>, limits: &Limits) -> Self {
+        while !solver.oracle().is_dependable() && !limits.is_stopped() {
+            let pilot =
+                TestSet::sampled(solver, Self { count: PILOT_COUNT, seed: 0, ..self }, limits);
+            match pilot.max_stones.filter(|_| !pilot.cases.is_empty()) {
+                _ if pilot.unsolved == 0 => break,
+                Some(stones) => self.stones = stones,
+                // Too few positions have fewer stones to tell.
+                None => break,
+            }
+        }
+        self
+    }
+
     /// Gives fewer than `count` if no more turn up, or if `budget` is stopped.
     pub fn draw<G: Game>(self, solver: &Solver<G>, budget: &Budget) -> Vec<G::State> {
         self.positions(solver, budget).take(self.count).collect()
@@ -112,18 +144,21 @@ impl Sampling {
         let (fewest, most) = self.extent(solver);
         let mut random = Stream::new(self.seed, Purpose::TestPositions, &[]);
         let mut minimax = Minimax::new(DEPTH);
-        let mut seen = FxHashSet::default();
+        let (mut seen, is_ending) = (FxHashSet::default(), solves_only_endings(solver));
+        let play = if is_ending { close_game } else { noisy_game };
         let mut attempt = move || -> Option<G::State> {
             let mut candidates = match solver.oracle().any_position(&mut random) {
-                _ if self.from_games => noisy_game(game, None, &mut random),
+                _ if self.from_games => random_game(game, &mut random),
                 Some(state) => vec![state],
-                None => noisy_game(game, Some(&mut minimax), &mut random),
+                None => play(game, &mut minimax, &mut random),
             };
             candidates.retain(|state| {
                 (fewest..=most).contains(&game.stones_in_play(state))
                     && game.ending(state).is_none()
                     && game.moves(state).len() > 1
                     && !seen.contains(state)
+                    // No move matters once the stores have settled the result.
+                    && !(is_ending && game.lead(state).unsigned_abs() > game.stones_in_play(state))
             });
             // One position from each game, so that they are independent and the interval holds.
             if candidates.is_empty() {
@@ -139,20 +174,60 @@ impl Sampling {
     }
 }
 
-fn noisy_game<G: Game>(
-    game: &G,
-    mut minimax: Option<&mut Minimax<G>>,
-    random: &mut Stream,
-) -> Vec<G::State> {
+/// How the moves of close games are spread over the stones in play. Clones share the count.
+#[derive(Clone, Default)]
+pub struct MoveShares(Arc<OnceLock<Vec<u32>>>);
+
+impl MoveShares {
+    /// The share of the moves that are made with between these many stones in play.
+    pub fn within<G: Game>(&self, game: &G, (fewest, most): Extent) -> f64 {
+        let stones = self.0.get_or_init(|| {
+            let mut random = Stream::new(0, Purpose::TestPositions, &[]);
+            let (mut minimax, mut stones) = (Minimax::new(DEPTH), Vec::new());
+            for _ in 0..SHARE_GAMES {
+                let mut states = match game.layout().heap_rule {
+                    Some(_) => random_game(game, &mut random),
+                    None => close_game(game, &mut minimax, &mut random),
+                };
+                states.pop();
+                stones.extend(states.iter().map(|state| game.stones_in_play(state)));
+            }
+            stones
+        });
+        let moves = stones.iter().filter(|stones| (fewest..=most).contains(stones)).count();
+        moves as f64 / stones.len().max(1) as f64
+    }
+}
+
+fn game_of<G: Game>(game: &G, mut choose: impl FnMut(&Position<G>) -> Move) -> Vec<G::State> {
     let mut position = Position::start(game);
     while position.ending().is_none() {
-        if let Some(minimax) = &mut minimax
-            && random.unit() >= RANDOM_MOVES
-        {
-            position.push(minimax.search(&position, DEPTH, Limits::nodes(100_000).start()).best);
-        } else {
-            position.push(random.pick(&position.legal_moves()));
-        }
+        position.push(choose(&position));
     }
     position.states().to_vec()
+}
+
+fn random_game<G: Game>(game: &G, random: &mut Stream) -> Vec<G::State> {
+    game_of(game, |position| random.pick(&position.legal_moves()))
+}
+
+fn noisy_game<G: Game>(game: &G, minimax: &mut Minimax<G>, random: &mut Stream) -> Vec<G::State> {
+    game_of(game, |position| match random.unit() < RANDOM_MOVES {
+        true => random.pick(&position.legal_moves()),
+        false => minimax.search(position, DEPTH, Limits::nodes(100_000).start()).best,
+    })
+}
+
+fn close_game<G: Game>(game: &G, minimax: &mut Minimax<G>, random: &mut Stream) -> Vec<G::State> {
+    game_of(game, |position| {
+        let chance = match game.advantage(position.state()).cmp(&0) {
+            Ordering::Less => 0.0,
+            Ordering::Equal => RANDOM_MOVES,
+            Ordering::Greater => LEADERS_RANDOM_MOVES,
+        };
+        match random.unit() < chance {
+            true => random.pick(&position.legal_moves()),
+            false => minimax.search(position, CLOSE_DEPTH, Limits::nodes(100_000).start()).best,
+        }
+    })
 }

@@ -33,9 +33,9 @@ fn a_set_is_cached_for_its_budget_with_its_unsolved_count() {
 }
 
 #[test]
-fn no_figure_comes_from_the_oware_endings_that_happen_to_be_solved() {
-    let solver = solver(mancala("oware"));
-    let test = AccuracyTest::new(&solver).count(60).limits(Limits::nodes(5000));
+fn no_figure_comes_from_the_positions_that_happen_to_be_solved() {
+    let solver = solver(mancala("congkak"));
+    let test = AccuracyTest::new(&solver).count(60).stones(40).limits(Limits::nodes(5000));
     let error = test.run(&player(&solver, "minimax:1")).unwrap_err();
     assert!(error.kind() == ErrorKind::Unsolved && error.to_string().contains("easy"), "{error}");
 }

@@ -11,7 +11,7 @@ pub struct Awari;
 
 /// The board after a move that may be illegal, and the stones captured.
 #[inline]
-pub fn awari_after(size: Size, mut board: Board, mv: Move) -> (Board, u8) {
+fn awari_after(size: Size, mut board: Board, mv: Move) -> (Board, u8) {
     let last = oware::sow(size, &mut board, mv);
     let captured = oware::capture(size, &mut board, last);
     board.mover = board.mover.other();

@@ -14,6 +14,5 @@ mod tests;
 pub mod togyzkumalak;
 mod wari;
 
-pub use self::awari::awari_after;
 pub use self::game::Mancala;
 pub use self::togyzkumalak::Sown;

@@ -9,12 +9,17 @@ use cairn_core::Budget;
 use super::layer;
 use super::packed::{PackedRules, Row};
 use crate::layer_cache::{LayerCache, SMALLEST_STORED};
+use crate::pages::prefetch;
 
 /// A margin is stored in a signed byte.
 const MAX_LAYERS: usize = 128;
 /// How many entries can be built, or read from the cache, in the time of one search node.
 const BUILT_PER_NODE: u64 = 24;
 const READ_PER_NODE: u64 = 500;
+/// A hard proof is quickest with this many entries for the square root of its stage's positions.
+/// It gets them early, at this rate, since the nodes that are searched without them are wasted.
+const FORESEEN_PER_ROOT: u64 = 500;
+const FORESEEN_PER_NODE: u64 = 1000;
 
 pub struct Endgames {
     layers: [OnceLock<Vec<i8>>; MAX_LAYERS],
@@ -44,16 +49,33 @@ impl Endgames {
         Some(layer[(index - rules.layer(stones).start) as usize].into())
     }
 
+    /// Starts to fetch the position at `index`, and says whether its layer is there.
+    #[inline]
+    pub fn prefetch<R: Row>(&self, rules: &PackedRules<R>, stones: usize, index: u64) -> bool {
+        let Some(layer) = self.layers.get(stones).and_then(OnceLock::get) else { return false };
+        prefetch(&layer[(index - rules.layer(stones).start) as usize]);
+        true
+    }
+
     /// Adds layers of up to `stones`, for as long as the tables cost less than the `nodes` that
     /// have been searched. That way a small question never waits for a large table.
     pub fn grow<R: Row>(&self, rules: &PackedRules<R>, stones: usize, nodes: u64, budget: &Budget) {
+        let foreseen = match budget.is_unlimited() {
+            true => rules.layer(stones).end.isqrt().saturating_mul(FORESEEN_PER_ROOT),
+            false => 0,
+        };
         let next = || -> Option<usize> {
             let next = self.ready.load(Acquire);
             let entries = (next <= stones && next < MAX_LAYERS).then(|| rules.layer(next).end)?;
             let earned = |per_node: u64| -> bool { entries <= SMALLEST_STORED + nodes * per_node };
 
-            let pays = earned(BUILT_PER_NODE) || (earned(READ_PER_NODE) && self.cache.has(next));
-            (pays && entries <= self.max_bytes).then_some(next)
+            let is_foreseen = entries <= foreseen && earned(FORESEEN_PER_NODE);
+            let pays = is_foreseen
+                || earned(BUILT_PER_NODE)
+                || (earned(READ_PER_NODE) && self.cache.has(next));
+            // Building holds copies of up to half the layer.
+            let bytes = entries.saturating_add((entries - rules.layer(next).start) / 2);
+            (pays && bytes <= self.max_bytes).then_some(next)
         };
         if next().is_none() {
             return;

@@ -1,7 +1,7 @@
 //! One thread's search: null-window alpha-beta to the end of the game or to the endgame tables.
 
 use arrayvec::ArrayVec;
-use cairn_core::{Budget, Exhausted, Result, argmax};
+use cairn_core::{Budget, Exhausted, Result};
 use cairn_games::MAX_PITS;
 
 use super::ordering::priority;
@@ -81,17 +81,14 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
             return Probe { packed, index: None, entry: within(Bounds::exactly(margin)) };
         }
         let index = (rules.layer(stones).end <= self.table.keys()).then_some(index);
-        let (lower, upper) = (-(stones as i32), stones as i32);
-        let entry = index.and_then(|index| self.table.get(index)).map_or(
-            within(Bounds { lower, upper }),
-            |stored| {
-                let bounds = Bounds {
-                    lower: stored.bounds.lower.max(lower),
-                    upper: stored.bounds.upper.min(upper),
-                };
-                Entry { bounds, ..stored }
-            },
-        );
+        let mut entry = within(Bounds { lower: -(stones as i32), upper: stones as i32 });
+        if let Some(index) = index
+            && let Some(stored) = self.table.get(index)
+        {
+            let lower = stored.bounds.lower.max(entry.bounds.lower);
+            let upper = stored.bounds.upper.min(entry.bounds.upper);
+            entry = Entry { bounds: Bounds { lower, upper }, ..stored };
+        }
         Probe { packed, index, entry }
     }
 
@@ -119,18 +116,16 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
     fn try_moves(&mut self, node: &Probe<R>, target: i32) -> Result<(i32, Option<u8>), Exhausted> {
         let Tables { rules, endgames, claims, .. } = self.tables;
         let mut steps = ArrayVec::<(u8, Step<R>, Place), MAX_PITS>::new();
+        // The entries are fetched together, so that the waits for memory overlap.
         for pit in (0..rules.pits).rev() {
             if let Some(step) = rules.play(node.packed, pit) {
-                steps.push((pit as u8, step, step.next.map_or((0, 0), |next| rules.index(next))));
+                let (stones, index) = step.next.map_or((0, 0), |next| rules.index(next));
+                if !endgames.prefetch(rules, stones, index) {
+                    self.table.prefetch(index);
+                }
+                steps.push((pit as u8, step, (stones, index)));
             }
         }
-        // The entries are fetched together, so that the waits for memory overlap.
-        let fetch = |&(_, _, (stones, index)): &(u8, Step<R>, Place)| -> u64 {
-            endgames
-                .get(rules, stones, index)
-                .map_or_else(|| self.table.touch(index), |margin| margin as u64)
-        };
-        std::hint::black_box(steps.iter().map(fetch).fold(0, u64::wrapping_add));
 
         // Every move is looked up before any is searched: a lookup may already pass the test.
         let mut upper = i32::MIN;
@@ -160,12 +155,15 @@ impl<'a, R: Row> NullWindowSearch<'a, R> {
         while !candidates.is_empty() {
             // The eldest move usually decides, so every thread joins its search.
             let avoids_claims = is_shared && !std::mem::take(&mut is_eldest);
-            let is_free = |next: &Probe<R>| {
-                !avoids_claims || next.index.is_none_or(|index| !claims.is_claimed(index))
-            };
-            let first = argmax(
-                candidates.iter().map(|candidate| (is_free(&candidate.next), candidate.priority)),
-            );
+            let (mut first, mut best) = (0, i64::MIN);
+            for (place, Candidate { priority, next, .. }) in candidates.iter().enumerate() {
+                let is_claimed =
+                    avoids_claims && next.index.is_some_and(|index| claims.is_claimed(index));
+                let rank = i64::from(*priority) - (i64::from(is_claimed) << 32);
+                if rank > best {
+                    (first, best) = (place, rank);
+                }
+            }
             let Candidate { pit, step, next, .. } = candidates.swap_remove(first);
             let needed = if step.again { target - step.gain } else { step.gain - target + 1 };
             let reply = if is_shared {

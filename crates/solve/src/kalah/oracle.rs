@@ -17,6 +17,8 @@ use crate::oracle::{Bounds, Oracle, Question};
 const POSITIONS_IN_REACH: u64 = 70_000_000_000;
 /// A board that is not within reach as a whole gets a smaller part: 32 stones on six pits a side.
 const POSITIONS_IN_PART: u64 = 22_000_000_000;
+/// A player solves stages with up to this many positions, in milliseconds: 24 stones on six pits.
+const QUICK_POSITIONS: u64 = 1_300_000_000;
 /// Narrow boards have few positions, but with more stones than this their games are too long.
 const STONES_IN_REACH: usize = 40;
 /// A test that takes more nodes than this is worth sharing with idle threads.
@@ -98,6 +100,12 @@ impl<R: Row> Oracle<Kalah> for KalahOracle<R> {
 
     fn table_stones(&self) -> Option<u32> {
         (self.tables.endgames.frontier() as u32).checked_sub(1)
+    }
+
+    fn player_stones(&self) -> Option<u32> {
+        let is_quick =
+            |&stones: &u32| self.tables.rules.layer(stones as usize).end <= QUICK_POSITIONS;
+        (0..=self.reach()).rfind(is_quick)
     }
 
     fn reach(&self) -> u32 {

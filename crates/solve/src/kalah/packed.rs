@@ -119,6 +119,7 @@ struct Sowing<R> {
 }
 
 /// A sowing, before the opponent's row is looked at.
+#[derive(Clone, Copy)]
 pub struct Sown<R> {
     pub own: R,
     /// The stones that fall in the opponent's row.

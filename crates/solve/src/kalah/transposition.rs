@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::oracle::Bounds;
-use crate::pages::zeroed_table;
+use crate::pages::{prefetch, zeroed_table};
 
 /// The key's low bits are kept in the entry, and the others choose its bucket.
 const TAG_BITS: u32 = 38;
@@ -52,13 +52,12 @@ impl TranspositionTable {
         (&self.words[self.skip + bucket * WAYS..][..WAYS], key % (1 << TAG_BITS))
     }
 
-    /// Reads the position's bucket only to bring it into the processor's cache.
-    #[inline]
-    pub fn touch(&self, index: u64) -> u64 {
-        self.locate(index).0[0].load(Relaxed)
+    #[inline(always)]
+    pub fn prefetch(&self, index: u64) {
+        prefetch(&self.locate(index).0[0]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: u64) -> Option<Entry> {
         let (bucket, tag) = self.locate(index);
         let word = bucket
@@ -75,7 +74,7 @@ impl TranspositionTable {
     }
 
     /// Replaces the position's own entry, or else the one that took the least work.
-    #[inline]
+    #[inline(always)]
     pub fn put(&self, index: u64, entry: Entry) {
         let (bucket, tag) = self.locate(index);
         let byte =
