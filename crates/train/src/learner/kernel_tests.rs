@@ -1,6 +1,6 @@
 //! The integer kernel against burn's forward pass.
 
-use cairn_core::{Game, GameExt};
+use cairn_core::Game;
 use cairn_games::AnyGame;
 use cairn_net::{Kernel, Matrix, Model, NetConfig, NetKind};
 use cairn_run::TrainConfig;
