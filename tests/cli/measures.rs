@@ -110,6 +110,8 @@ fn a_fit_learns_from_labels_and_all_that_comes_of_it_says_so() {
     let found = cairn.json(&format!("{fit} --out ceiling"));
     assert!(found["folder"] == "ceiling" && number(&found["decisive"]) > 100.0, "{found}");
     assert!(number(&found["accuracy_low"]) > number(&found["chance"]) + 0.1, "{found}");
+    let again = cairn.json("eval kalah:4x3 ceiling@0 --positions ceiling/unseen.csv");
+    assert!(again["accuracy"] == found["accuracy"] && again["exact_labels"] == true, "{again}");
     cairn.refuses(&format!("{fit} --set search.simulations=5"), "no effect in a fit");
 
     let train = format!("train kalah:4x3 {TINY} --set net.width=64");

@@ -73,5 +73,5 @@ fn show(fit: &Fit) -> Result<()> {
         percent(errors.high)
     )?;
     say!("On its labels, it errs in {}.", percent(1.0 - fit.training_accuracy))?;
-    say!("Saved the model and {}/report.html", fit.folder)
+    say!("Saved the model, those positions as unseen.csv, and {}/report.html", fit.folder)
 }

@@ -18,7 +18,7 @@ use crate::train_status::train_shown;
 #[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)))]
 #[command(after_help = "Examples:
   cairn sweep kalah:6x4 --vary net.width=256,512,1024 --seeds 3 --for 3m --jobs 3
-  cairn sweep kalah:6x4 --methods default,alphazero,mine.toml --cpu 10m
+  cairn sweep kalah:6x4 --methods default,alphazero-tuned,mine.toml --cpu 10m
   cairn sweep oware --vary search.kind=puct --vary train.reuse=1,4 --one-at-a-time --for 10m")]
 pub struct Args {
     #[command(flatten)]

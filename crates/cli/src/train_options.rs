@@ -41,7 +41,8 @@ pub struct StartArgs {
     /// Start a new run from a model file, a run folder or builtin; --set net.width=N may enlarge it
     #[arg(long, value_name = "MODEL")]
     from: Option<String>,
-    /// Train by a named method: default, or alphazero for the plain one of the papers
+    /// Train by a named method: default, alphazero as in the paper, or alphazero-tuned, which is
+    /// that method with numbers that suit minutes of CPU time
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
 }

@@ -16,6 +16,8 @@ use cairn_train::{Allowance, Learner, MoveTarget, ReplayBuffer, Samples, Setup};
 
 use crate::trainer::Trainer;
 
+/// The labels that it is measured on, as a test set for other players.
+const UNSEEN: &str = "unseen.csv";
 /// They come between the game's defaults and the user's settings.
 const SETTINGS: &str = "
     [train]
@@ -42,7 +44,8 @@ impl<G: Game> Trainer<G> {
     /// Trains the network on the solved positions of `labels` in place of self-play, until it stops
     /// improving or `limits` give out. It is measured on boards that are kept apart.
     ///
-    /// The folder gets the model and a report. An earlier fit there is replaced.
+    /// The folder gets the model, a report, and those boards as a test set. An earlier
+    /// fit there is replaced.
     pub fn fit(&self, labels: &AccuracyTest<G>, limits: &Limits) -> Result<Fit> {
         let game = self.game();
         let usual = Path::new("runs").join(files::slug(&format!("fit-{}", game.id())));
@@ -64,6 +67,7 @@ impl<G: Game> Trainer<G> {
             // The result comes first, since it is what makes the folder a fit's.
             fit.write(folder)?;
             model.save(folder.join(NEWEST_MODEL))?;
+            files::write_durably(&folder.join(UNSEEN), &labels.unseen.to_csv(game))?;
             Report::new([folder]).write(folder)?;
             Ok(fit)
         })

@@ -8,14 +8,23 @@ use cairn_run::{Config, Overrides};
 use cairn_solve::Solver;
 
 /// The methods that have a name, each as settings that come before the user's.
-pub const METHODS: [(&str, &str); 2] =
-    [("default", ""), ("alphazero", include_str!("alphazero.toml"))];
+pub const METHODS: [(&str, &[&str]); 3] = [
+    ("default", &[]),
+    ("alphazero", &[ALPHAZERO]),
+    ("alphazero-tuned", &[ALPHAZERO, include_str!("alphazero-tuned.toml")]),
+];
+const ALPHAZERO: &str = include_str!("alphazero.toml");
 
 pub fn method(name: &str) -> Result<Overrides> {
-    match METHODS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
-        Some((_, settings)) => Overrides::from_preset(settings),
-        None => Err(Error::unknown("preset", name, &METHODS.map(|(name, _)| name))),
+    let found = METHODS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+    let Some((_, parts)) = found else {
+        return Err(Error::unknown("preset", name, &METHODS.map(|(name, _)| name)));
+    };
+    let mut overrides = Overrides::default();
+    for settings in *parts {
+        overrides.extend(&Overrides::from_preset(settings)?);
     }
+    Ok(overrides)
 }
 
 /// The general defaults, with the changes that `game` has been found to need.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use cairn_core::{ErrorKind, Game, Limits, Result, Stop, on_pool, require};
 use cairn_eval::{Player, RunObserver, Spec, load_player};
 use cairn_models::load_model;
-use cairn_run::{Config, Overrides};
+use cairn_run::{Config, Observer, Overrides};
 use cairn_solve::{Solver, SolverConfig};
 use cairn_train::{CpuClock, Device, Event, Executor, Local, Setup, Training};
 use serde::Serialize;
@@ -88,7 +88,8 @@ impl<G: Game> Trainer<G> {
         self
     }
 
-    /// Trains by a named method: `default` or `alphazero`. What is [`set`](Self::set) still holds.
+    /// Trains by a named method: `default`, `alphazero` or `alphazero-tuned`. What is
+    /// [`set`](Self::set) still holds.
     pub fn preset(self, name: &str) -> Result<Self> {
         let mut overrides = method(name)?;
         overrides.extend(&self.overrides);
@@ -245,6 +246,16 @@ impl<G: Game> Trainer<G> {
             interrupted,
             unbeatable: reached.is_unbeatable,
         })
+    }
+
+    /// Solves a run's first test positions ahead of it, so that they are in the solver's cache.
+    pub(crate) fn warm_up(&self, setup: &Setup, limits: &Limits) -> Result<()> {
+        let mut config = setup.config.clone();
+        (config.evaluation.pairs, config.evaluation.simulations) = (0, 0);
+        let solver =
+            self.memory_bytes.map_or(self.solver.clone(), |all| self.solver.with_memory(all));
+        let mut observer = RunObserver::new(&solver, &config, Vec::new(), &setup.folder);
+        observer.observe(&setup.first_model(self.game())?, &limits.stops()).map(drop)
     }
 
     fn opponents(&self, config: &Config) -> Result<Vec<Player<G>>> {

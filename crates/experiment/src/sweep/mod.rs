@@ -74,6 +74,12 @@ impl<G: Game> Sweep<'_, G> {
 
     /// Trains each run that has work left, in order. A failure stops the others.
     pub fn run(&self, entries: &[Entry], train: Train<'_, G>) -> Result<()> {
+        // The first run would otherwise pay for the test positions of them all.
+        if let (Some(first), Some(_)) = (entries.first(), self.limits.cpu)
+            && self.remaining(first)?.is_some()
+        {
+            self.trainer.warm_up(&first.setup, &self.limits)?;
+        }
         let jobs = self.jobs.min(entries.len());
         let (next, failed) = (AtomicUsize::new(0), Stop::new());
         let job = |trainer: &Trainer<G>| -> Result<()> {
