@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use cairn_core::{Error, ErrorKind, Game, GameExt, Outcome, Result, percent, require, thousands};
+use cairn_core::{Error, ErrorKind, Game, Outcome, Result, percent, require, thousands};
 use cairn_eval::{
     AccuracyTest, Bin, Evaluation, Mistake, MistakesFile, Summary, at_each_budget,
     expand_checkpoints,
 };
+use cairn_run::coverage;
 use cairn_solve::Solver;
 
 use crate::advice::advised;
@@ -43,8 +44,8 @@ pub struct Args {
     /// column; - is standard input
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
-    /// Use a sample of this many positions [default: all of a small game's, the shipped set of
-    /// kalah:6x4, or else 2000]
+    /// Use a sample of this many positions [default: all of a small game's, the game's shipped
+    /// set, or else 2000]
     #[arg(long, value_name = "N", conflicts_with = "positions")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: Option<u32>,
@@ -85,9 +86,9 @@ impl Args {
             scaling.evaluations.iter().try_for_each(console::json)?;
             scaling.exponents.iter().try_for_each(console::json)?;
         } else if let [only] = &scaling.evaluations[..] {
-            show(only, solver.game().keeps_score())?;
+            show(only)?;
         } else {
-            eval_several::show(&scaling, solver.game().keeps_score())?;
+            eval_several::show(&scaling)?;
         }
         #[cfg(feature = "report")]
         if let Some(page) = page? {
@@ -137,7 +138,7 @@ impl Args {
     }
 }
 
-fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
+fn show(evaluation: &Evaluation) -> Result<()> {
     let Evaluation { overall, stages, seats, heaps, .. } = evaluation;
     show_positions(&evaluation.player, evaluation)?;
 
@@ -148,9 +149,11 @@ fn show(evaluation: &Evaluation, keeps_score: bool) -> Result<()> {
         rows.push(summary_row("positions from games", summary));
     }
     for group in stages.iter().chain(seats).chain(heaps) {
-        rows.push(summary_row(&group.name, &group.summary));
+        let share = group.move_share.map(|share| format!(" ({:.0}% of moves)", 100.0 * share));
+        let name = format!("{}{}", group.name, share.unwrap_or_default());
+        rows.push(summary_row(&name, &group.summary));
     }
-    if !keeps_score {
+    if overall.stones_lost.is_none() {
         for row in &mut rows {
             row.pop();
         }
@@ -226,12 +229,16 @@ pub fn show_positions(player: &str, evaluation: &Evaluation) -> Result<()> {
     let which = if evaluation.complete { "all " } else { "" };
     let count = thousands(overall.positions as u64);
     let mut line = format!("{player} on {which}{count} positions of {game}");
-    if let Some(stones) = evaluation.max_stones {
-        line += &format!(", with at most {stones} stones in play");
+    if let Some(stages) = coverage(evaluation.max_stones, evaluation.move_share) {
+        line += &format!(", with {stages}");
     }
     if evaluation.unsolved > 0 {
         let count = thousands(evaluation.unsolved as u64);
         line += &format!(". Earlier stages are left out, since {count} there were not solved");
+    }
+    if evaluation.undecided > 0 {
+        let count = thousands(evaluation.undecided as u64);
+        line += &format!(". Another {count} are left out, since repetition leaves a result open");
     }
     say!("{line}.\n")
 }

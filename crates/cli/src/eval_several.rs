@@ -6,7 +6,7 @@ use cairn_eval::{Evaluation, Exponent, Scaling};
 use crate::console::{self, row, say};
 use crate::eval::{show_positions, summary_row};
 
-pub fn show(Scaling { evaluations, exponents, .. }: &Scaling, keeps_score: bool) -> Result<()> {
+pub fn show(Scaling { evaluations, exponents, .. }: &Scaling) -> Result<()> {
     show_positions("Each player", &evaluations[0])?;
     let mut rows = vec![row([
         "player",
@@ -20,7 +20,7 @@ pub fn show(Scaling { evaluations, exponents, .. }: &Scaling, keeps_score: bool)
     for Evaluation { player, overall, .. } in evaluations {
         rows.push(summary_row(player, overall));
     }
-    if !keeps_score {
+    if evaluations[0].overall.stones_lost.is_none() {
         for row in &mut rows {
             row.pop();
         }

@@ -7,7 +7,7 @@ use cairn_experiment::Overview;
 use cairn_io::duration;
 use cairn_net::Model;
 use cairn_report::Forecast;
-use cairn_run::{AdversaryRow, AdversaryVerdict};
+use cairn_run::{AdversaryRow, AdversaryVerdict, coverage};
 use cairn_train::Status;
 
 use crate::console::{self, row, say};
@@ -78,6 +78,9 @@ fn show(runs: &[Overview]) -> Result<()> {
     for Overview { status, forecast, rating_failure, .. } in runs {
         let (folder, Status { adversary, failure, .. }) = (name(status), status);
         say!("")?;
+        if let Some(stages) = coverage(status.max_stones, status.move_share) {
+            say!("{folder}: accuracy is measured with {stages}.")?;
+        }
         if let Some(round) = adversary {
             let iteration = thousands(round.iteration);
             say!("{folder}: at iteration {iteration}, {}.", outcome(round))?;

@@ -6,7 +6,7 @@ use std::time::Instant;
 use cairn_core::{Game, Limits, Result, percent, thousands};
 use cairn_experiment::{Run, Trainer};
 use cairn_io::duration;
-use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow};
+use cairn_run::{AccuracyRow, AdversaryRow, ArenaRow, coverage};
 use cairn_train::{Event, Iteration, Setup};
 use indicatif::ProgressBar;
 
@@ -150,11 +150,15 @@ fn score(row: &ArenaRow) -> String {
     }
 }
 
-/// The accuracy over all positions at each amount of search, and then a random player's.
+/// The accuracy over all positions at each amount of search, a random player's, and the stages.
 fn accuracies(rows: &[AccuracyRow]) -> Vec<String> {
     let mut overall = rows.iter().filter(|row| row.group == AccuracyRow::ALL).peekable();
-    let chance = overall.peek().and_then(|row| row.chance);
+    let mut context = Vec::new();
+    if let Some(row) = overall.peek() {
+        context.extend(row.chance.map(|chance| format!("chance {}", percent(chance))));
+        context.extend(coverage(row.max_stones, row.move_share).map(|text| format!("with {text}")));
+    }
     let measured =
         overall.filter_map(|row| Some(format!("{} @{}", percent(row.accuracy?), row.simulations)));
-    measured.chain(chance.map(|chance| format!("chance {}", percent(chance)))).collect()
+    measured.chain(context).collect()
 }

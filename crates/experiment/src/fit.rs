@@ -51,11 +51,14 @@ impl<G: Game> Trainer<G> {
         let usual = Path::new("runs").join(files::slug(&format!("fit-{}", game.id())));
         let folder = self.folder.as_ref().unwrap_or(&usual);
         let _lock = files::open_folder(folder, "the folder of a fit", Fit::is_in)?;
-        let setup = self.fit_setup(folder)?;
+        let mut setup = self.fit_setup(folder)?;
         let mut model = setup.first_model(game)?;
         model.exact_labels = true;
         on_pool(|| {
             let labels = Labels::split(labels)?;
+            if !labels.training.has_margins {
+                setup.config.train.margin_loss = 0.0;
+            }
             if labels.overlaps_test {
                 self.solver.config().progress.notice(
                     "Warning: the labels are positions that `eval` tests on by default, so it will \

@@ -1,7 +1,7 @@
 //! Turning a run's logs into curves of a size that a chart can show.
 
 use cairn_core::thousands;
-use cairn_run::{AccuracyRow, ArenaRow, MetricsRow};
+use cairn_run::{AccuracyRow, ArenaRow, MetricsRow, coverage};
 use cairn_stats::Interval;
 
 use crate::canvas::BLACK;
@@ -108,10 +108,12 @@ impl Run {
             true => format!("All {count} decisive positions of {}", self.config.game),
             false => format!("{count} decisive positions of {}", self.config.game),
         };
-        if let Some(stones) = row.max_stones {
-            note += &format!(
-                ", only from the stages that the solver reaches: at most {stones} stones in play"
-            );
+        if let Some(stages) = coverage(row.max_stones, row.move_share) {
+            note += &format!(", only from the stages that the solver reaches: {stages}");
+        }
+        if row.undecided > 0 {
+            note +=
+                &format!(" (repetition leaves another {} open)", thousands(row.undecided as u64));
         }
         if row.unsolved > 0 {
             note += &format!(" ({} positions were not solved)", row.unsolved);

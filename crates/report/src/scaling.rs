@@ -6,6 +6,7 @@ use cairn_core::{Result, percent, thousands};
 use cairn_eval::{Evaluation, Exponent, Scaling, Summary};
 use cairn_io::files::{self, Output};
 use cairn_io::{as_text, to_csv};
+use cairn_run::coverage;
 use cairn_stats::Interval;
 
 use crate::canvas::BLACK;
@@ -103,10 +104,10 @@ fn figure(Scaling { evaluations, exponents, .. }: &Scaling) -> Option<Figure> {
         let colour = if player == "random" { BLACK } else { colour };
         series.extend(error_rate(overall).map(|errors| Series::level(player, colour, errors)));
     }
-    let Evaluation { game, overall, max_stones, .. } = evaluations.first()?;
+    let Evaluation { game, overall, max_stones, move_share, .. } = evaluations.first()?;
     let mut note = format!("{} decisive positions of {game}", thousands(overall.decisive as u64));
-    if let Some(stones) = max_stones {
-        note += &format!(", with at most {stones} stones in play");
+    if let Some(stages) = coverage(*max_stones, *move_share) {
+        note += &format!(", with {stages}");
     }
     note += ". Bands and the ranges of exponents are 95% intervals, and sloping dashes are fits.";
     if evaluations.iter().any(|evaluation| evaluation.overall.errors == 0) {

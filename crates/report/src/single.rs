@@ -187,8 +187,11 @@ fn stages_figure(run: &Run) -> Option<Figure> {
     let history = groups.map(|group| Series::curve(group, 0, run.measured(group, false, accuracy)));
     let csv = Lines::new("", &[], history.collect())?.csv();
     let latest = alone().filter(|row| row.iteration == last);
-    let mut rows: Vec<_> =
-        latest.filter_map(|row| Some((row.group.clone(), accuracy(row)?))).collect();
+    let rung = |row: &AccuracyRow| -> Option<(String, Interval)> {
+        let share = row.move_share.map(|share| format!(" ({:.0}% of moves)", 100.0 * share));
+        Some((format!("{}{}", row.group, share.unwrap_or_default()), accuracy(row)?))
+    };
+    let mut rows: Vec<_> = latest.filter_map(rung).collect();
     rows.retain(|(_, share)| [share.value, share.low, share.high].into_iter().all(is_plottable));
     Some(Figure {
         name: "stages",

@@ -17,7 +17,7 @@ mod values;
 pub use self::config::{Config, settings};
 pub use self::held_out::{Boards, HeldOut};
 pub use self::logs::{
-    AccuracyRow, AdversaryRow, AdversaryVerdict, ArenaRow, ChangeRow, Log, MetricsRow,
+    AccuracyRow, AdversaryRow, AdversaryVerdict, ArenaRow, ChangeRow, Log, MetricsRow, coverage,
 };
 pub use self::observer::{Observation, Observer, is_milestone};
 pub use self::overrides::Overrides;

@@ -181,6 +181,15 @@ impl AccuracyRow {
     pub const ALL: &str = "all";
 }
 
+/// The part of a game that a figure covers, in words, unless it covers the whole.
+pub fn coverage(max_stones: Option<u32>, move_share: Option<f64>) -> Option<String> {
+    let mut text = format!("at most {} stones in play", max_stones?);
+    if let Some(share) = move_share {
+        text += &format!(", where {:.0}% of a game's moves are made", 100.0 * share);
+    }
+    Some(text)
+}
+
 /// How a round of the adversary ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

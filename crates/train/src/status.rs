@@ -33,6 +33,10 @@ pub struct Status {
     pub search_accuracy: Option<f64>,
     /// A random player's, on the same positions.
     pub chance: Option<f64>,
+    /// Set if those leave out the stages with more stones in play than this.
+    pub max_stones: Option<u32>,
+    /// Then, the share of a game's moves that are made in the stages that they cover.
+    pub move_share: Option<f64>,
     /// The adversary's last round, if it has had one.
     pub adversary: Option<AdversaryRow>,
     /// Why its last call failed, if it did.
@@ -58,6 +62,8 @@ impl Status {
             accuracy: None,
             search_accuracy: None,
             chance: None,
+            max_stones: None,
+            move_share: None,
             adversary: AdversaryRow::read(folder)?.pop(),
             failure: None,
         };
@@ -71,6 +77,7 @@ impl Status {
             }
             if row.simulations == 0 {
                 (status.accuracy, status.chance) = (row.accuracy, row.chance);
+                (status.max_stones, status.move_share) = (row.max_stones, row.move_share);
             } else {
                 status.search_accuracy = row.accuracy;
             }

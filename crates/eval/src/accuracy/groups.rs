@@ -56,7 +56,10 @@ fn divide(values: &[u32], ranges: Vec<Range<u32>>, name: impl Fn(u32, u32) -> St
 /// The opening first.
 pub fn by_stage<G: Game>(game: &G, states: &[G::State], extent: Extent) -> Division {
     let stones: Vec<u32> = states.iter().map(|state| game.stones_in_play(state)).collect();
-    let name = |least: u32, most: u32| format!("{least} to {most} stones");
+    let name = |least: u32, most: u32| match most - least {
+        0 => format!("{least} stones"),
+        _ => format!("{least} to {most} stones"),
+    };
     let mut division = divide(&stones, stages(game, extent), name);
     division.reverse();
     division
