@@ -6,7 +6,7 @@ use crc32fast::Hasher;
 use crate::Sandbox;
 
 /// The parts that every processor shares. A commit that means to change one says so.
-const RULES: u32 = 0xe1c8_3c76;
+const RULES: u32 = 0x91b0_34de;
 const NETWORKS: u32 = 0x84ff_0955;
 
 /// Rules, solvers, minimax and random streams, which use whole numbers alone.

@@ -49,9 +49,9 @@ fn shipped_sets_say_what_they_cover_and_need_no_tables() {
 #[test]
 fn a_set_of_results_reads_back_with_its_undecided_positions() {
     let cairn = Sandbox::new();
-    cairn.run("testset wari --count 40 --stones 8 --out set.csv", "");
+    cairn.run("testset oware --count 40 --stones 8 --out set.csv", "");
     assert!(cairn.read("set.csv").contains("position,results\n"));
-    let evaluation = cairn.json("eval wari perfect --positions set.csv");
+    let evaluation = cairn.json("eval oware perfect --positions set.csv");
     assert_eq!((&evaluation["decisive"], &evaluation["errors"]), (&40.into(), &0.into()));
     assert!(evaluation["undecided"].as_u64() > Some(0));
 }

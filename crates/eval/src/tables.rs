@@ -2,7 +2,7 @@
 
 use cairn_core::{Error, Game, Limits, Outcome, Position, Result, Stream, require};
 use cairn_search::{Agent, Candidate, Choice};
-use cairn_solve::{Bounds, GLANCE_NODES, OracleExt, Question, Solver, proved_choice};
+use cairn_solve::{Bounds, GLANCE_NODES, OracleExt, Solver, proved_choice};
 
 use crate::strength::Tables;
 
@@ -48,13 +48,10 @@ impl<G: Game> Endings<G> {
         // Only the tables' own move is sure to get on with a win. Elsewhere the player's may set
         // the opponent more problems.
         if bounds.lower <= 0 {
-            if !oracle.knows_margins() {
-                budget = budget.share(GLANCE_NODES);
-            }
+            let nodes = if oracle.knows_margins() { u64::MAX } else { GLANCE_NODES };
             let mut results = |mv| -> [Outcome; 2] {
-                let [win, draw] = [1, 0].map(Question::AtLeast);
-                let Bounds { lower, .. } = oracle.after(&mut position, mv, draw, &mut budget);
-                let Bounds { upper, .. } = oracle.after(&mut position, mv, win, &mut budget);
+                let Bounds { lower, upper } =
+                    oracle.result_after(&mut position, mv, nodes, &budget);
                 [lower, upper].map(Outcome::of_margin)
             };
             if own.mv == mv || results(own.mv) >= results(mv) {

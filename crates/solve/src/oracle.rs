@@ -215,6 +215,21 @@ pub trait OracleExt<G: Game>: Oracle<G> {
         bounds
     }
 
+    /// Bounds on the mover's margin if they play `mv`, which seek only the result. Each of the two
+    /// questions gets these `nodes`.
+    fn result_after(
+        &self,
+        position: &mut Position<G>,
+        mv: Move,
+        nodes: u64,
+        budget: &Budget,
+    ) -> Bounds {
+        let [win, draw] = [1, 0].map(|margin| {
+            self.after(position, mv, Question::AtLeast(margin), &mut budget.share(nodes))
+        });
+        Bounds { lower: win.lower.max(draw.lower), upper: win.upper.min(draw.upper) }
+    }
+
     /// The last move that takes the best margin, with that margin; `None` if the budget runs out.
     fn last_best_move(
         &self,

@@ -13,7 +13,7 @@ use super::part::Key;
 use super::retrograde::Cycles;
 use super::store::Store;
 use crate::config::SolverConfig;
-use crate::general::{PATIENCE, Provers, SEARCH_NODES, within_tables};
+use crate::general::{GLANCE_NODES, PATIENCE, Provers, SEARCH_NODES, within_tables};
 use crate::oracle::{Bounds, Oracle, OracleExt, Question};
 
 /// The work that takes seconds, as the store counts it: 14 stones in Awari, or all of its 4x3.
@@ -209,7 +209,13 @@ impl Oracle<Mancala> for TableOracle {
         let known = |position: &Position<Mancala>, patience: usize| {
             self.known(tables.as_ref()?, position, patience)
         };
-        within_tables(&self.provers, position, question, &known, self.knows_margins(), budget)
+        let Bounds { lower, upper } =
+            within_tables(&self.provers, position, question, &known, self.knows_margins(), budget);
+        match self.store.family.majority {
+            // Every stone ends in a store, so the margin is even.
+            Majority::Gathers => Bounds { lower: (lower + 1) & !1, upper: upper & !1 },
+            Majority::PlaysOn | Majority::Stands => Bounds { lower, upper },
+        }
     }
 
     fn best_move(
@@ -232,7 +238,21 @@ impl Oracle<Mancala> for TableOracle {
         budget: &mut Budget,
     ) -> Option<(Move, Bounds)> {
         let tables = self.tables(position.state(), Question::AtLeast(1), budget)?;
-        self.surest(&tables, position, false)
+        let (mut best, mut bounds) = self.surest(&tables, position, false)?;
+        drop(tables);
+        // A short search may settle what the tables leave open.
+        if bounds.outcome().is_none() {
+            let mut upper = i32::MIN;
+            for mv in position.legal_moves() {
+                let found = self.result_after(position, mv, GLANCE_NODES, budget);
+                if found.lower.signum() > bounds.lower.signum() {
+                    (best, bounds.lower) = (mv, found.lower);
+                }
+                upper = upper.max(found.upper);
+            }
+            bounds.upper = bounds.upper.min(upper);
+        }
+        Some((best, bounds))
     }
 
     fn prepare(&self, board: &Board, budget: &Budget) -> bool {
