@@ -38,7 +38,8 @@ fn each_figure_of_several_budgets_is_that_of_the_single_call() {
     rows.retain(|row| row["group"] == "all");
     assert_eq!(rows.len(), evaluations.len());
     for (row, line) in rows.iter().zip(evaluations) {
-        assert_eq!(row["accuracy"].parse::<f64>().unwrap(), line["accuracy"]);
+        let written: f64 = row["accuracy"].parse().unwrap();
+        assert!((written - number(&line["accuracy"])).abs() < 1e-12);
     }
     assert!(cairn.read("runs/eval-kalah-6x4/charts/errors-by-search.svg").contains("exponent -0."));
     assert!(cairn.rows("all.csv").iter().any(|row| row["player"] == "builtin@32,cpuct=3"));
