@@ -37,7 +37,8 @@ fn every_listed_game_trains_plays_and_reads_its_own_records() {
         cairn.run(&format!("play {game} --against random --save p{index}"), &format!("{first}\n"));
         assert!(cairn.json(&format!("replay {game} p{index}"))["plies"].as_u64() >= Some(1));
         let solved = cairn.json(&format!("solve {game} --nodes 2000"));
-        assert!(game == "congkak" || (solved["result"] != "unknown") == has_oracle, "{solved}");
+        let is_solved = game.contains(',') || game.starts_with("awari");
+        assert!(game == "congkak" || (solved["result"] != "unknown") == is_solved, "{solved}");
     }
 }
 
