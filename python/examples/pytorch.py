@@ -1,6 +1,6 @@
 """Trains a PyTorch network in Cairn's search, and charts its distance from perfect play.
 
-Usage: python pytorch.py [GAME] [CPU-MINUTES] [CHART.png]
+Usage: python pytorch.py [GAME] [CPU-MINUTES] [CHART.png], for a game with two rows and stores.
 """
 
 import sys
@@ -80,8 +80,8 @@ def main(game_id: str = "kalah:6x4", minutes: str = "10", chart: str = "errors.p
             errors.append(100 * (1 - accuracy))
             print(f"{seconds[-1]:4.0f} CPU-seconds: accuracy {accuracy:.1%} with no search")
 
-    plt.semilogx(seconds, errors, marker="o")
-    plt.ylim(bottom=0)
+    plt.plot(seconds, errors, marker="o")
+    plt.ylim(0, 1.1 * max(errors))
     plt.xlabel("CPU-seconds")
     plt.ylabel("Moves that give the result away (%)")
     plt.title(f"Distance from perfect play in {game}, with no search")

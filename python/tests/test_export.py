@@ -9,11 +9,12 @@ import pytest
 
 import cairn
 
-# The greatest differences from `predict` that docs/python.md states.
-BOUNDS = {"policy": 1e-4, "value": 1e-4, "draw": 1e-4, "margin": 1e-3}
+# The greatest differences from `predict` that docs/networks.md states. It computes in integers.
+BOUNDS = {"policy": 0.04, "value": 0.06, "draw": 0.06, "margin": 0.5}
 
 
-def check(path, model, positions, legal_only=True):
+def check(path, model, positions, legal_only=True, share=0.1):
+    """A small network is held to a `share` of the bounds, since it loses less in rounding."""
     onnx.checker.check_model(path, full_check=True)
     cells = positions[0].game.encode(positions)
     expected = model.predict(positions)
@@ -24,7 +25,9 @@ def check(path, model, positions, legal_only=True):
     is_same = (np.isfinite(found["logits"]) == expected.legal).all(axis=1)
     assert is_same.all() if legal_only else is_same.mean() > 0.9
     for name, bound in BOUNDS.items():
-        assert np.abs(found[name] - getattr(expected, name))[is_same].max() < bound, name
+        gaps = np.abs(found[name] - getattr(expected, name))[is_same]
+        assert gaps.max() < bound * share, name
+        assert gaps.mean() < bound * share / 10, name
 
 
 @pytest.mark.parametrize(
@@ -34,7 +37,7 @@ def test_a_shipped_model_agrees_with_predict(game, command, random_positions):
     game = cairn.Game(game)
     printed = command("export", "builtin", "--game", game, "--out", "net.onnx")
     assert (printed["cells"], printed["columns"]) == (game.cells, game.columns)
-    check("net.onnx", cairn.Model.builtin(game), random_positions(game, 1000))
+    check("net.onnx", cairn.Model.builtin(game), random_positions(game, 1000), share=1)
 
 
 def trained(game, tiny, settings):
