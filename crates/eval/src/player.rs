@@ -375,7 +375,7 @@ impl<G: Game> Player<G> {
         let is_counted = self.limits.simulations.is_some() && self.limits.nodes.is_none();
         match self.kind {
             Kind::Function(_) => true,
-            Kind::Network(..) => is_counted && self.is_deterministic(),
+            Kind::Network(..) => is_counted && self.is_deterministic() && self.endings.is_none(),
             _ => false,
         }
     }
