@@ -29,6 +29,8 @@ pub const SOWING: &str = "
 pub const LONG_GAMES: &str = "
     selfplay = { lambda = 0.8, random_moves = 0.05 }
     train.buffer_share = 0.06
+    # These games go on gaining for hours, but only if the noise of the steps falls fast enough.
+    train.decay_power = 1.0
 ";
 
 /// The stores have no bearing on the play to come.
@@ -46,11 +48,16 @@ pub const TOGYZKUMALAK: &str = "
     evaluation.pairs = 25
     # Its pits hold more stones than a table of a fair size could tell apart.
     net.pairs = 0
+    # A capture depends on a pit's exact count, and one pit often holds far more than 16.
+    net.levels = 32
     # Nine moves need more simulations than six.
     search.simulations = 12
 ";
 
+pub const PALLANGUZHI: &str = "net.half = true";
+
 pub const CONGKAK: &str = "
+    net.half = true
     # A first turn is a long line with one side to move. PUCT keeps trying others, where Gumbel's
     # sharper targets settle on the first good one.
     search = { kind = 'puct', simulations = 64, policy_temperature = 1.0 }
@@ -58,6 +65,7 @@ pub const CONGKAK: &str = "
 ";
 
 pub const CHISOLO: &str = "
+    net.half = true
     # With no score to go by, the search's estimates are noise for a long time. Results teach
     # sooner, and they reach back only through moves that were not random.
     selfplay = { lambda = 1.0, random_moves = 0.0, games = 256 }

@@ -46,8 +46,10 @@ config! {
         reuse: f32 = 2.0, Between(0.01, 1000.0);
         /// AdamW's rate, after 50 steps of warm-up
         learning_rate: f32 = 0.006, Between(1e-9, 1.0);
-        /// The rate is divided by the square root of 1 + steps / this
+        /// The rate is divided by a power of 1 + steps / this
         decay_steps: u64 = 5000, Between(1.0, 1e12);
+        /// That power
+        decay_power: f32 = 0.5, Between(0.0, 2.0);
         /// AdamW's decay
         weight_decay: f32 = 0.01, Between(0.0, 1.0);
 
@@ -122,8 +124,8 @@ config! {
         /// Test positions at first; 0 is off. The network alone is tested on all of a small game's,
         /// and on all of a shipped set
         positions: usize = 1000, Between(0.0, 1e6);
-        /// Test positions have at most this many stones in play; 0 leaves it to the oracle. Any
-        /// other value also makes a game with no dependable oracle try
+        /// Test positions have at most this many stones in play; 0 leaves it to the oracle, or to a
+        /// shipped set
         stones: u32 = 0, Between(0.0, 1e6);
         /// The budget for solving one test position, and for one opponent's move
         nodes: u64 = 200_000_000, Between(1.0, 1e15);

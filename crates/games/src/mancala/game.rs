@@ -174,14 +174,14 @@ impl Game for Mancala {
     }
 
     fn settings(&self) -> Vec<&'static str> {
-        use settings::{CONGKAK, LONG_GAMES, OWARE, SOWING, TOGYZKUMALAK};
+        use settings::{CONGKAK, LONG_GAMES, OWARE, PALLANGUZHI, SOWING, TOGYZKUMALAK};
 
         match self.name() {
             "congkak" => vec![CONGKAK],
             "togyzkumalak" | "toguz-ad" => vec![SOWING, LONG_GAMES, TOGYZKUMALAK],
             "oware" | "awari" | "wari" => vec![SOWING, LONG_GAMES, OWARE],
             // Like Congkak, it sows in relays.
-            "pallanguzhi" => Vec::new(),
+            "pallanguzhi" => vec![PALLANGUZHI],
             _ => vec![SOWING],
         }
     }

@@ -197,10 +197,11 @@ impl Learner {
         self.matrices().map(|bands| join(bands, AVERAGE)).collect()
     }
 
-    /// Decays like one over the square root of the steps, since a run has no known end.
+    /// Decays like a power of the steps, since a run has no known end.
     pub fn learning_rate(&self) -> f64 {
         let steps = (self.steps + 1) as f64;
-        let decay = (1.0 + (self.inherited_steps + steps) / self.config.decay_steps as f64).sqrt();
+        let age = 1.0 + (self.inherited_steps + steps) / self.config.decay_steps as f64;
+        let decay = age.powf(self.config.decay_power.into());
         f64::from(self.config.learning_rate) * (steps / WARMUP_STEPS).min(1.0) / decay
     }
 
