@@ -31,7 +31,8 @@ const EXACT_MATCHES: &[&str] = &[
     "congkak minimax:2 random",
 ];
 
-/// Networks and tree search, with two of the players that the manual certifies. `.ci/arm` also runs these on ARM.
+/// Networks and tree search, with two of the players that the manual certifies. `.ci/arm` also
+/// runs these on ARM.
 const SEARCHES: &[&str] = &[
     "analyse kalah:6x4 builtin@0 --moves",
     "analyse kalah:6x6 builtin@800 --moves",
@@ -41,8 +42,6 @@ const SEARCHES: &[&str] = &[
     "analyse halusa mcts:200 --moves",
     "exploit kalah:6x4 builtin@0 --seat first",
     "exploit nim:1,3,5,7,9,11,13 builtin@0 --seat first",
-        "/models/kalah-6x3.safetensors@800' --seat first"
-    ),
 ];
 const SEARCH_MATCHES: &[&str] =
     &["oware builtin@20 builtin@0 mcts:20", "togyzkumalak builtin@8 level:3"];
