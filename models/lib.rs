@@ -3,13 +3,21 @@
 use cairn_core::{Error, ErrorKind, Game, Result};
 use cairn_net::Model;
 
-const FILES: [&[u8]; 5] = [
-    include_bytes!("nim-7-heaps.safetensors"),
-    include_bytes!("kalah-6x4.safetensors"),
-    include_bytes!("kalah-6x6.safetensors"),
-    include_bytes!("oware.safetensors"),
-    include_bytes!("togyzkumalak.safetensors"),
+/// Each game's name, and its model's file.
+const FILES: [(&str, &[u8]); 5] = [
+    ("nim", include_bytes!("nim-7-heaps.safetensors")),
+    ("kalah", include_bytes!("kalah-6x4.safetensors")),
+    ("kalah", include_bytes!("kalah-6x6.safetensors")),
+    ("oware", include_bytes!("oware.safetensors")),
+    ("togyzkumalak", include_bytes!("togyzkumalak.safetensors")),
 ];
+
+/// Every file, with those of this game's name first, since reading one takes milliseconds.
+fn files<G: Game>(game: &G) -> impl Iterator<Item = &'static [u8]> {
+    let (id, mut files) = (game.id(), [FILES, cairn_models_small::FILES].concat());
+    files.sort_by_key(|(name, _)| !id.starts_with(name));
+    files.into_iter().map(|(_, bytes)| bytes)
+}
 
 /// A model file, a run folder's newest model, or `builtin`.
 pub fn load_model<G: Game>(game: &G, name: &str) -> Result<Model> {
@@ -20,7 +28,7 @@ pub fn load_model<G: Game>(game: &G, name: &str) -> Result<Model> {
 pub fn load_guide<G: Game>(game: &G, name: &str) -> Result<Model> {
     let found = load_model(game, name);
     if found.is_err() && is_builtin(name) {
-        for bytes in FILES {
+        for bytes in files(game) {
             let model = Model::from_bytes(bytes)?;
             if model.can_advise(game) {
                 return Ok(model);
@@ -37,7 +45,7 @@ pub fn is_builtin(name: &str) -> bool {
 /// The shipped model that can play `game`.
 pub fn builtin_model<G: Game>(game: &G) -> Result<Model> {
     let mut others = Vec::new();
-    for bytes in FILES {
+    for bytes in files(game) {
         let model = Model::from_bytes(bytes)?;
         if model.check_fits(game).is_ok() {
             return Ok(model);
