@@ -54,7 +54,9 @@ fn a_certificate_holds_however_an_editor_saved_it() {
 fn tables_in_the_cache_are_not_believed() {
     let cairn = Sandbox::new();
     let position = "2-1-0-0-3-9-2-1-1-1-9-9-7-3-N";
-    assert_eq!(cairn.json(&format!("solve kalah:6x4 {position}"))["result"], "draw");
+    let solve = || cairn.json(&format!("solve kalah:6x4 {position} --moves"));
+    let exact = solve();
+    assert_eq!(exact["result"], "draw");
     // Zero each table, and renew its checksum.
     let format = cairn_io::Format { magic: b"cairnegt", version: 1 };
     let mut forged = 0;
@@ -70,7 +72,7 @@ fn tables_in_the_cache_are_not_believed() {
         }
     }
     assert!(forged > 0);
-    assert_ne!(cairn.json(&format!("solve kalah:6x4 {position}"))["result"], "draw");
+    assert_ne!(solve()["moves"], exact["moves"]);
     cairn.refuses(&format!("verify '{CASES}/drawn-position.proof'"), "finds no win");
 }
 

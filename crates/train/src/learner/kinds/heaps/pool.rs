@@ -130,16 +130,16 @@ impl<'a> Pool<'a> {
         slopes: &mut Slopes,
     ) {
         let HeapPool { factors, scores, numbering } = &self.pool;
-        let width = self.policy.shape[1];
+        let (width, padded) = (self.policy.shape[1], factors.stride());
         let blocks = factors.blocks(0).len();
         let [mut others, mut at_others] = [Rows::default(), Rows::default()];
-        let [mut product, mut at_product] = [Rows::zeros(1, width), Rows::zeros(1, width)];
+        let [mut product, mut at_product] = [Rows::zeros(1, padded), Rows::zeros(1, padded)];
         let mut before: Vec<[f32x16<S>; 2]> = Vec::new();
         for index in 0..inputs.len() {
             let sizes = numbering.heaps(inputs.cells(index));
             self.pool.multiply(simd, sizes, &mut others, product.blocks_mut(0));
             at_product.row_mut(0)[..width].copy_from_slice(at_products.row(index));
-            at_others.reshape(sizes.len(), width);
+            at_others.reshape(sizes.len(), padded);
             for heap in 0..sizes.len() {
                 at_others.row_mut(heap).fill(0.0);
             }
