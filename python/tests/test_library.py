@@ -37,7 +37,7 @@ def test_values_survive_pickling():
 
 
 def test_unpickled_positions_share_a_solver_and_keep_its_memory():
-    stored = pickle.dumps(cairn.Game("oware:3x2", memory=50_000_000).start())
+    stored = pickle.dumps(cairn.Game("kalah:4x4", memory=50_000_000).start())
     first, second = pickle.loads(stored), pickle.loads(stored)
     assert first.game.memory == second.game.memory == 50_000_000
     # The second finds the first one's results in the table.
