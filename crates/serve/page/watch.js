@@ -141,6 +141,7 @@ async function panel(runs, x, signal) {
   });
   // An image has no height until it is decoded, and the page would jump.
   await Promise.all(images.map((image) => image.decode()));
+  // Remarks come and go as a run proceeds, so above the charts they would move them.
   const notes = remarks.map((remark) => element("p", {}, remark));
-  return element("section", {}, element("h2", {}, title), ...notes, element("div", { className: "charts" }, ...images));
+  return element("section", {}, element("h2", {}, title), element("div", { className: "charts" }, ...images), ...notes);
 }
