@@ -31,7 +31,9 @@ def check(path, model, positions, legal_only=True, share=0.1):
 
 
 @pytest.mark.parametrize(
-    "game", ["kalah:6x4", "kalah:6x6", "oware", "togyzkumalak", "nim:1,3,5,7,9,11,13"]
+    "game",
+    ["kalah:6x4", "kalah:6x6", "oware", "togyzkumalak", "nim:1,3,5,7,9,11,13"]
+    + ["congkak", "pallanguzhi", "wari", "halusa", "chisolo"],
 )
 def test_a_shipped_model_agrees_with_predict(game, command, random_positions):
     game = cairn.Game(game)
