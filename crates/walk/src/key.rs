@@ -3,28 +3,27 @@
 use std::fmt;
 use std::hash::Hash;
 
-use cairn_core::{DEFAULT_PLY_CAP, Game, Position};
+use cairn_core::{DEFAULT_PLY_CAP, Game, Position, fingerprint};
 use serde::{Deserialize, Serialize};
-use siphasher::sip128::{Hasher128, SipHasher13};
 
 use crate::goal::Goal;
 
-/// A 128-bit hash. Among a trillion positions, two share one with a chance of about 1e-15.
+/// A [`fingerprint`], as bytes so that a table need not align it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key([u8; 16]);
 
 impl Key {
     pub fn of(value: &impl Hash) -> Self {
-        Self(hash(value).to_le_bytes())
+        Self(fingerprint(value).to_le_bytes())
     }
 
     /// The question whether `goal` is reached from `position`, with all of its history that counts.
     #[inline]
     pub fn of_position<G: Game>(position: &Position<G>, goal: Goal) -> Self {
         // The order of the positions that could come round again makes no difference.
-        let history = position.recurrable().fold(0u128, |sum, state| sum.wrapping_add(hash(state)));
+        let history = position.recurrable().map(fingerprint).fold(0, u128::wrapping_add);
         let plies = if counts_plies(position.game()) { position.plies() } else { 0 };
-        Self(hash(&(position.state(), goal, plies)).wrapping_add(history).to_le_bytes())
+        Self(fingerprint(&(position.state(), goal, plies)).wrapping_add(history).to_le_bytes())
     }
 
     /// Another key for each `tag`.
@@ -38,12 +37,6 @@ impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:032x}", u128::from_le_bytes(self.0))
     }
-}
-
-fn hash(value: &impl Hash) -> u128 {
-    let mut hasher = SipHasher13::new();
-    value.hash(&mut hasher);
-    hasher.finish128().as_u128()
 }
 
 /// Whether the game's ply cap is near enough for a board to be another position at another ply.

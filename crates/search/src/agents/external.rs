@@ -9,7 +9,7 @@ use cairn_core::{Error, Game, Limits, Move, Position, Result, Stop, Stream, argm
 
 use super::agent::{Agent, Candidate, Choice};
 use super::leaves::LeafEvaluator;
-use super::mcts::MctsAgent;
+use super::mcts::{MctsAgent, searched};
 use crate::evaluator::{Batch, Estimate, Inference};
 use crate::external::ExternalNetwork;
 use crate::mcts::Mcts;
@@ -66,11 +66,7 @@ impl ExternalNetwork {
                     return true;
                 }
                 let best = mcts.move_to_play();
-                choices[*number] = Choice {
-                    steps: mcts.simulations(),
-                    line: mcts.principal_line(best.mv),
-                    ..Choice::estimated(&game, best.mv, best.estimate)
-                };
+                choices[*number] = searched(&game, mcts, best.mv, best.estimate);
                 false
             });
         }
@@ -126,6 +122,14 @@ impl<G: Game> Agent<G> for ExternalAgent<G> {
     ) -> Result<(Choice, Vec<Candidate>)> {
         let found = self.agent.candidates(position, random, limits);
         self.unless_failed(found)
+    }
+
+    fn options(&self) -> Vec<(&'static str, f32)> {
+        self.agent.options()
+    }
+
+    fn set_option(&mut self, name: &str, value: &str) -> Result<()> {
+        self.agent.set_option(name, value)
     }
 }
 

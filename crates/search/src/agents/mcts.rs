@@ -1,9 +1,10 @@
 //! Playing by tree search, with a new tree for each move.
 
-use cairn_core::{Game, Limits, Position, Result, Stream, argmax};
+use cairn_core::{Game, Limits, Move, Position, Result, Stream, argmax};
 
 use super::agent::{Agent, Candidate, Choice, choose_after};
 use super::leaves::LeafEvaluator;
+use crate::evaluator::Estimate;
 use crate::mcts::Mcts;
 use crate::play_config::{Method, PlayConfig};
 
@@ -67,12 +68,17 @@ impl<G: Game, E: LeafEvaluator<G>> MctsAgent<G, E> {
         // The visits of a proven move stop at its proof, so they do not say how good it is.
         let is_drawn = self.config.temperature > 0.0 && !best.proven;
         let mv = if is_drawn { self.mcts.sample(best, random) } else { best.mv };
-        Choice {
-            steps: self.mcts.simulations(),
-            cut_short: self.mcts.bytes() >= MAX_SEARCH_BYTES,
-            line: self.mcts.principal_line(mv),
-            ..Choice::estimated(&self.game, mv, best.estimate)
-        }
+        searched(&self.game, &self.mcts, mv, best.estimate)
+    }
+}
+
+/// The choice of `mv` at the end of a search.
+pub(super) fn searched<G: Game>(game: &G, mcts: &Mcts<G>, mv: Move, estimate: Estimate) -> Choice {
+    Choice {
+        steps: mcts.simulations(),
+        cut_short: mcts.bytes() >= MAX_SEARCH_BYTES,
+        line: mcts.principal_line(mv),
+        ..Choice::estimated(game, mv, estimate)
     }
 }
 
@@ -96,12 +102,12 @@ impl<G: Game, E: LeafEvaluator<G>> Agent<G> for MctsAgent<G, E> {
     ) -> Result<(Choice, Vec<Candidate>)> {
         let best = self.choose(position, random, limits)?;
         let policy = self.evaluator.evaluate_leaf(&mut position.clone(), random).policy(1.0);
-        let searched: Vec<_> =
+        let moves: Vec<_> =
             if best.steps > 0 { self.mcts.root_moves().collect() } else { Vec::new() };
-        let mut searched = searched.into_iter();
+        let mut moves = moves.into_iter();
         let mut candidates = Vec::new();
         for (mv, prior) in position.legal_moves().into_iter().zip(policy) {
-            let (visits, estimate) = searched.next().unwrap_or_default();
+            let (visits, estimate) = moves.next().unwrap_or_default();
             let choice = match estimate {
                 Some(estimate) => Choice {
                     line: self.mcts.principal_line(mv),

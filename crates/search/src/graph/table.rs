@@ -3,8 +3,8 @@
 use std::hash::Hash;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use cairn_core::fingerprint;
 use rustc_hash::FxHashMap;
-use siphasher::sip128::{Hasher128, SipHasher13};
 
 use super::node::Node;
 
@@ -13,15 +13,14 @@ const SHARDS: usize = 256;
 /// A node that this many searches in a row have not come to makes room for others.
 const STALE_AFTER: u32 = 3;
 
-/// A position's hash, which is long enough to stand for it.
+/// A position's [`fingerprint`], in halves so that an edge need not align it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key([u64; 2]);
 
 impl Key {
     pub fn of(state: &impl Hash) -> Self {
-        let mut hasher = SipHasher13::new();
-        state.hash(&mut hasher);
-        Self(hasher.finish128().as_u64().into())
+        let whole = fingerprint(state);
+        Self([whole as u64, (whole >> 64) as u64])
     }
 }
 
