@@ -110,6 +110,23 @@ fn a_run_that_ends_early_says_that_it_is_not_unbeatable() {
 }
 
 #[test]
+fn then_unbeatable_is_self_play_and_then_until_unbeatable() {
+    let cairn = Sandbox::new();
+    let train = format!("train kalah:4x3 --set net.width=160 --set net.neck=32 {QUIET}");
+    cairn.run(&format!("{train} --iterations 20 --out two"), "");
+    let two = cairn.json(&format!("{train} --until unbeatable --out two"));
+    // The same command again finds nothing left to do.
+    for _ in 0..2 {
+        let one = cairn.json(&format!("{train} --iterations 20 --then unbeatable --out one"));
+        assert_eq!((&one["unbeatable"], &one["iteration"]), (&true.into(), &two["iteration"]));
+    }
+    let weights = |run: &str| Model::load(cairn.path(run)).unwrap().to_bytes();
+    assert!(weights("one") == weights("two"));
+    assert_eq!(cairn.rows("one/adversary.csv")[0]["iteration"], "21");
+    cairn.refuses("train kalah:4x3 --then unbeatable", "--iterations");
+}
+
+#[test]
 fn a_run_that_is_killed_again_and_again_ends_with_the_same_network() {
     let cairn = Sandbox::new();
     train_young(&cairn, "kalah:4x3");

@@ -17,10 +17,12 @@ use crate::train_status::train_shown;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cairn train kalah:6x4 --until unbeatable
+  cairn train kalah:6x4 --for 8h --then unbeatable
   cairn train nim:1,3,5,7,9,11,13 --for 3m
   cairn train kalah:6x4 --for 8h --out runs/wide --set net.width=256
   cairn train runs/wide --for 8h
   cairn train oware --from builtin --out runs/oware-larger --set net.width=2048")]
+#[command(group = clap::ArgGroup::new("limit").args(["time", "cpu", "iterations"]).multiple(true))]
 pub struct Args {
     #[command(flatten)]
     pub source: SettingsArgs,
@@ -38,7 +40,11 @@ pub struct Args {
     iterations: Option<u64>,
     /// End once no defence beats the network alone
     #[arg(long, value_name = "GOAL", ignore_case = true)]
-    until: Option<Until>,
+    until: Option<Goal>,
+    /// After --for, --cpu or --iterations of plain self-play, go on as --until does
+    #[arg(long, value_name = "GOAL", ignore_case = true, requires = "limit")]
+    #[arg(conflicts_with_all = ["until", "openings"])]
+    then: Option<Goal>,
     /// It must also be unbeatable after every opening of up to this many plies
     #[arg(long, value_name = "K", requires = "until")]
     openings: Option<usize>,
@@ -49,7 +55,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Until {
+enum Goal {
     Unbeatable,
 }
 
@@ -59,16 +65,21 @@ impl Args {
         if let Some(folder) = self.out.as_deref().or(self.source.run_folder()) {
             trainer = trainer.dir(folder);
         }
-        if self.until.is_some() {
-            trainer = trainer.set("adversary.enabled", true);
+        if self.until.is_some() || self.then.is_some() {
+            trainer = trainer.set("adversary.enabled", self.until.is_some());
         }
         if let Some(plies) = self.openings {
             trainer = trainer.set("adversary.openings", plies);
         }
-        let setup = trainer.setup()?;
+        let mut setup = trainer.setup()?;
         trainer = self.machines.equip(trainer, global)?;
         let limits = stoppable(self.time, self.cpu, self.iterations);
-        let run = train_shown(&trainer, &setup, &limits, "")?;
+        let mut run = train_shown(&trainer, &setup, &limits, "")?;
+        if self.then.is_some() && !run.interrupted {
+            trainer = trainer.set("adversary.enabled", true);
+            setup = trainer.setup()?;
+            run = train_shown(&trainer, &setup, &limits.stops(), "")?;
+        }
         if global.json {
             return console::json(&json!(run));
         }
@@ -88,7 +99,7 @@ impl Args {
             )?;
             return say!("Charts: {folder}/report.html");
         }
-        if setup.config.adversary.enabled {
+        if setup.config.adversary.enabled || self.then.is_some() {
             say!("Not unbeatable yet.")?;
         }
         let verb = if run.interrupted { "Stopped and saved" } else { "Saved" };
