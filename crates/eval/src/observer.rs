@@ -21,10 +21,11 @@ use crate::player::Player;
 const SEED: u64 = 0;
 
 /// As a run improves, telling its models apart takes more. Test sets double whenever the
-/// iterations have, from this one on, up to a multiple of their setting. So do matches with itself.
+/// iterations have, from this one on, up to a multiple of their setting. So do matches with itself,
+/// up to a number of pairs.
 const FIRST_DOUBLING: u64 = 64;
 const MOST_POSITIONS: usize = 64;
-const MOST_PAIRS: usize = 8;
+const MOST_PAIRS: usize = 400;
 
 /// Testing more than this takes several iterations' time, and would be most of a short run.
 const MANY_POSITIONS: usize = 100_000;
@@ -136,7 +137,8 @@ impl<G: Game> RunObserver<G> {
             rows.push(self.play([player, &previous], self.config.pairs, iteration, limits)?);
         }
         if let Some(distant) = distant {
-            let pairs = self.config.pairs * multiple(iteration).min(MOST_PAIRS);
+            let least = self.config.pairs;
+            let pairs = (least * multiple(iteration)).min(MOST_PAIRS).max(least);
             rows.push(self.play([player, &distant], pairs, iteration, limits)?);
         }
         Ok(rows)

@@ -31,6 +31,10 @@ pub const LONG_GAMES: &str = "
     train.buffer_share = 0.06
     # These games go on gaining for hours, but only if the noise of the steps falls fast enough.
     train.decay_power = 1.0
+    # A larger network slows a timed search, and takes hours to repay that.
+    growth.spacing = 6
+    # Stones pile up, and where a large pit's sowing ends depends on its exact count.
+    net.levels = 24
 ";
 
 /// The stores have no bearing on the play to come.
@@ -38,16 +42,19 @@ pub const KALAH: &str = "net.lead = 'result'";
 
 pub const OWARE: &str = "
     selfplay.games = 512
+    # Its games are long, and more would take much of a short run.
+    evaluation.pairs = 12
     # The usual rate is no faster at first, and its noise costs strength after some minutes.
     train.learning_rate = 0.003
 ";
 
 pub const TOGYZKUMALAK: &str = "
     selfplay.games = 512
-    # Minimax thinks long here.
-    evaluation.pairs = 25
+    evaluation.pairs = 12
     # Its pits hold more stones than a table of a fair size could tell apart.
     net.pairs = 0
+    # Without that table the network is small, so it grows sooner.
+    growth.spacing = 2
     # A capture depends on a pit's exact count, and one pit often holds far more than 16.
     net.levels = 32
     # Nine moves need more simulations than six.

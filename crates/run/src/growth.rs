@@ -19,7 +19,7 @@ impl GrowthConfig {
         if self.start == 0 || samples < self.start {
             return 0;
         }
-        ((samples / self.start).ilog2() + 1).min(self.steps)
+        ((samples / self.start).ilog(self.spacing) + 1).min(self.steps)
     }
 
     fn grown_net(&self, net: &NetConfig, steps: u32) -> NetConfig {
@@ -69,5 +69,17 @@ impl Config {
         grown.train.shards =
             (self.train.shards * grown.train.batch / self.train.batch).min(MAX_SHARDS);
         grown
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_come_at_powers_of_the_spacing() {
+        let growth = GrowthConfig { start: 10, spacing: 6, steps: 3, ..GrowthConfig::default() };
+        let steps = [9, 10, 59, 60, 359, 360, 1 << 40].map(|samples| growth.steps_after(samples));
+        assert_eq!(steps, [0, 1, 1, 2, 2, 3, 3]);
     }
 }

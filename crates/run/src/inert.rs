@@ -52,8 +52,8 @@ impl Config {
             }
             "train.induction" if !is_heaps => "net.kind is not heaps",
             "selfplay.varied_starts" if !varies_starts(game) => "the game has one start",
-            "growth.width" | "growth.neck" | "growth.layers" | "growth.simulations"
-            | "growth.batch"
+            "growth.spacing" | "growth.width" | "growth.neck" | "growth.layers"
+            | "growth.simulations" | "growth.batch"
                 if stands_still =>
             {
                 "growth.start or growth.steps is 0"

@@ -76,8 +76,10 @@ config! {
     /// the run began with.
     #[derive(Copy)]
     pub struct GrowthConfig {
-        /// The samples at the first step. Another follows whenever they have doubled; 0 is off
+        /// The samples at the first step; 0 is off
         start: u64 = 0, Between(0.0, 1e15);
+        /// Each later step comes at this many times the samples of the last
+        spacing: u64 = 2, Between(2.0, 1000.0);
         /// The most steps
         steps: u32 = 8, Between(0.0, 40.0);
         /// What a step multiplies `net.width` by
