@@ -7,7 +7,7 @@ use crate::Sandbox;
 
 /// The parts that every processor shares. A commit that means to change one says so.
 const RULES: u32 = 0x91b0_34de;
-const NETWORKS: u32 = 0x232f_4e24;
+const NETWORKS: u32 = 0xe2b2_d59e;
 
 /// Rules, solvers, minimax and random streams, which use whole numbers alone.
 const EXACT: &[&str] = &[
@@ -89,8 +89,10 @@ fn networks_give_the_same_bits_with_any_instructions() {
 #[ignore = "slow"]
 fn the_third_certified_player_holds_with_any_instructions() {
     let model = concat!(env!("CARGO_MANIFEST_DIR"), "/models/kalah-6x3.safetensors");
-    let command = format!("exploit kalah:6x3 '{model}@800' --seat first");
-    assert_eq!(signature("", &[&command], &[]), signature("sse2", &[&command], &[]));
+    for simulations in [0, 800] {
+        let command = format!("exploit kalah:6x3 '{model}@{simulations}' --seat first");
+        assert_eq!(signature("", &[&command], &[]), signature("sse2", &[&command], &[]));
+    }
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn shipped_sets_say_what_they_cover_and_need_no_tables() {
     for game in ["oware", "togyzkumalak", "toguz-ad", "kalah:6x5", "kalah:6x6"] {
         let evaluation = cairn.json(&format!("eval {game} random"));
         let share = evaluation["move_share"].as_f64().unwrap();
-        assert!(share > 0.0 && share < 1.0 && evaluation["max_stones"].as_u64() >= Some(12));
+        assert!(share > 0.0 && share < 1.0 && evaluation["max_stones"].as_u64() >= Some(14));
         assert_eq!(evaluation["decisive"], evaluation["positions"]);
         assert_eq!(evaluation["stones_lost"].is_null(), !game.starts_with("kalah"));
     }

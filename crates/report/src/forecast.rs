@@ -223,23 +223,25 @@ mod tests {
 
     use super::*;
 
-    /// The run that `CAIRN_RUN` names, or else the example, up to an iteration.
-    fn run_until(iteration: u64) -> Run {
-        let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../runs/example-night");
-        let folder = std::env::var_os("CAIRN_RUN").map_or(example, PathBuf::from);
-        let mut run = Run::read(&folder, String::new()).unwrap();
+    fn example(name: &str) -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../runs").join(name)
+    }
+
+    fn run_until(folder: &Path, iteration: u64) -> Run {
+        let mut run = Run::read(folder, String::new()).unwrap();
         run.arena.retain(|row| row.iteration <= iteration);
         run.accuracy.retain(|row| row.iteration <= iteration);
         run
     }
 
     /// Of each measure that is forecast from a quarter of the run up to `end`: whether it is covered.
-    fn check(whole: &Run, end: u64) -> Vec<bool> {
+    fn check(folder: &Path, end: u64) -> Vec<bool> {
+        let whole = run_until(folder, u64::MAX);
         let spent = |iteration: u64| compute(whole.work(iteration));
         let off = |iteration: &u64| (4.0 * spent(*iteration) / spent(end)).ln().abs();
         let cuts = whole.arena.iter().map(|row| row.iteration);
         let cut = cuts.min_by(|a, b| off(a).total_cmp(&off(b))).unwrap();
-        let (early, late) = ([run_until(cut)], [run_until(end)]);
+        let (early, late) = ([run_until(folder, cut)], [run_until(folder, end)]);
         let elo = Elo::fit(&early, None).unwrap();
         let Some(forecast) = Forecast::of(&early[0], Some(&elo)) else { return Vec::new() };
         let rating = Elo::fit(&late, Some(&elo.anchor)).unwrap().curves[0].last().unwrap().1.value;
@@ -263,22 +265,34 @@ mod tests {
         covered
     }
 
-    #[test]
-    fn a_forecast_from_the_first_quarter_of_a_run_covers_its_end() {
-        let whole = run_until(u64::MAX);
+    fn check_quarters(folder: &Path) {
+        let whole = run_until(folder, u64::MAX);
         let mut ends: Vec<u64> = whole.arena.iter().rev().map(|row| row.iteration).collect();
         // The run's end, and then those of shorter runs that it contains.
         ends.dedup_by(|earlier, later| *earlier * 5 > *later * 4);
-        let checks: Vec<Vec<bool>> = ends.iter().map(|&end| check(&whole, end)).collect();
+        let checks: Vec<Vec<bool>> = ends.iter().map(|&end| check(folder, end)).collect();
         assert!(!checks[0].is_empty() && !checks[0].contains(&false));
         let all = checks.concat();
         let missed = all.iter().filter(|&&covered| !covered).count();
         assert!(10 * missed <= all.len(), "{missed} of {} missed", all.len());
     }
 
+    /// `CAIRN_RUN` names another run to check.
+    #[test]
+    fn a_forecast_from_the_first_quarter_of_a_run_covers_its_end() {
+        match std::env::var_os("CAIRN_RUN") {
+            Some(folder) => check_quarters(Path::new(&folder)),
+            None => ["example-night", "example-oware"]
+                .map(example)
+                .iter()
+                .for_each(|folder| check_quarters(folder)),
+        }
+    }
+
     #[test]
     fn a_short_run_has_no_forecast() {
-        assert!(Forecast::of(&run_until(FEWEST_ITERATIONS - 1), None).is_none());
-        assert!(Forecast::of(&run_until(2 * FEWEST_ITERATIONS), None).is_some());
+        let night = example("example-night");
+        assert!(Forecast::of(&run_until(&night, FEWEST_ITERATIONS - 1), None).is_none());
+        assert!(Forecast::of(&run_until(&night, 2 * FEWEST_ITERATIONS), None).is_some());
     }
 }
