@@ -110,6 +110,7 @@ def train(
     time: Time | None = None,
     cpu: Time | None = None,
     until: str | None = None,
+    then: str | None = None,
     openings: int | None = None,
     seed: int | None = None,
     settings: Mapping[str, object] | None = None,
@@ -124,22 +125,33 @@ def train(
 
     It ends at iteration `iterations`, after `time` or that much `cpu` time, at Ctrl-C, or when
     `callback` returns `False`. With `until="unbeatable"` it also ends once no defence beats the
-    network alone, from the start and after every opening of up to `openings` plies. Notices go to
-    the logger `cairn`.
+    network alone, from the start and after every opening of up to `openings` plies. With
+    `then="unbeatable"` it goes on to that goal once its limit is reached. Notices go to the logger
+    `cairn`.
     """
     chosen = dict(settings or {})
-    if until not in (None, "unbeatable"):
-        raise ValueError(f'until is "unbeatable" or None, not {until!r}')
-    if until is not None:
-        chosen["adversary.enabled"] = True
+    for name, goal in [("until", until), ("then", then)]:
+        if goal not in (None, "unbeatable"):
+            raise ValueError(f'{name} is "unbeatable" or None, not {goal!r}')
+    if then and (until or (iterations is None and time is None and cpu is None)):
+        raise ValueError("then needs iterations, time or cpu, and no until")
+    if until or then:
+        chosen["adversary.enabled"] = until is not None
     if openings is not None:
         if until is None:
             raise ValueError("openings has no effect without until")
         chosen["adversary.openings"] = openings
-    setup = _setup(chosen, preset, seed, start_from)
-    setup |= {"out": out, "device": device, "cluster": cluster}
-    length = (time_text(time), time_text(cpu), iterations)
-    return Run(_cairn.train(game, setup, length, threads, _listener(callback)))
+
+    def run(length: tuple[str | None, str | None, int | None]) -> tuple[Path, bool]:
+        setup = _setup(chosen, preset, seed, start_from)
+        setup |= {"out": out, "device": device, "cluster": cluster}
+        return _cairn.train(game, setup, length, threads, _listener(callback))
+
+    folder, is_interrupted = run((time_text(time), time_text(cpu), iterations))
+    if then and not is_interrupted:
+        chosen["adversary.enabled"] = True
+        run((None, None, None))
+    return Run(folder)
 
 
 def sweep(

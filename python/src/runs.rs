@@ -79,6 +79,7 @@ fn tell(on_event: &Arc<Py<PyAny>>, caller: &Caller, event: Event<'_>) -> Control
     }
 }
 
+/// The run's folder, and whether it was interrupted.
 #[pyfunction]
 pub fn train(
     py: Python<'_>,
@@ -87,11 +88,12 @@ pub fn train(
     length: Length,
     threads: Option<i128>,
     on_event: Py<PyAny>,
-) -> PyResult<PathBuf> {
+) -> PyResult<(PathBuf, bool)> {
     let (limits, on_event) = (length.limits()?, Arc::new(on_event));
     run(py, threads, |caller| {
         let limits = limits.until(&caller.stop);
-        Ok(setup.trainer(game)?.run(&limits, |event| tell(&on_event, caller, event))?.folder)
+        let run = setup.trainer(game)?.run(&limits, |event| tell(&on_event, caller, event))?;
+        Ok((run.folder, run.interrupted))
     })
 }
 

@@ -64,6 +64,13 @@ def test_training_until_unbeatable_and_proving(small, command):
     assert cairn.verify("proof").margin == margin
 
 
+def test_then_unbeatable_follows_the_limit_unless_the_run_is_stopped(small):
+    options = {"out": "run", "iterations": 3, "then": "unbeatable"}
+    assert not cairn.train(small, **options, callback=lambda _: False).adversary
+    run = cairn.train(small, **options)
+    assert run.unbeatable and run.adversary[0].iteration > 3
+
+
 def test_training_gives_the_same_weights(small, tiny, command):
     run = cairn.train(small, out="python", iterations=3, seed=7, settings=tiny)
     settings = [f"--set={key}={json.dumps(value)}" for key, value in tiny.items()]

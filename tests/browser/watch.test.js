@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { beforeEach, test } from "node:test";
@@ -34,7 +34,8 @@ test("every button works on the runs of a fresh clone", async () => {
   const page = await cairn.visit("#watch");
   await page.getByRole("heading", { name: "runs/example: a run of kalah:6x4" }).waitFor();
   for (const box of await page.getByRole("checkbox").all()) await box.check();
-  await page.getByRole("heading", { name: `${readdirSync(runs).length} runs of kalah:6x4` }).waitFor();
+  await page.getByRole("heading", { name: "2 runs of kalah:6x4" }).waitFor();
+  await page.getByRole("heading", { name: "runs/example-oware: a run of oware:6x4" }).waitFor();
   // They are logs with no network, so there is nothing to test or to play.
   assert.equal(await page.getByRole("button").count(), 0);
   assert.equal(await page.getByRole("alert").count(), 0);
