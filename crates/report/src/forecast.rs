@@ -235,8 +235,7 @@ mod tests {
     }
 
     /// Of each measure that is forecast from a quarter of the run up to `end`: whether it is covered.
-    fn check(folder: &Path, end: u64) -> Vec<bool> {
-        let whole = run_until(folder, u64::MAX);
+    fn check(folder: &Path, whole: &Run, end: u64) -> Vec<bool> {
         let spent = |iteration: u64| compute(whole.work(iteration));
         let off = |iteration: &u64| (4.0 * spent(*iteration) / spent(end)).ln().abs();
         let cuts = whole.arena.iter().map(|row| row.iteration);
@@ -270,7 +269,7 @@ mod tests {
         let mut ends: Vec<u64> = whole.arena.iter().rev().map(|row| row.iteration).collect();
         // The run's end, and then those of shorter runs that it contains.
         ends.dedup_by(|earlier, later| *earlier * 5 > *later * 4);
-        let checks: Vec<Vec<bool>> = ends.iter().map(|&end| check(folder, end)).collect();
+        let checks: Vec<Vec<bool>> = ends.iter().map(|&end| check(folder, &whole, end)).collect();
         assert!(!checks[0].is_empty() && !checks[0].contains(&false));
         let all = checks.concat();
         let missed = all.iter().filter(|&&covered| !covered).count();
@@ -282,10 +281,10 @@ mod tests {
     fn a_forecast_from_the_first_quarter_of_a_run_covers_its_end() {
         match std::env::var_os("CAIRN_RUN") {
             Some(folder) => check_quarters(Path::new(&folder)),
-            None => ["example-night", "example-oware"]
-                .map(example)
-                .iter()
-                .for_each(|folder| check_quarters(folder)),
+            None => {
+                check_quarters(&example("example-night"));
+                check_quarters(&example("example-oware"));
+            }
         }
     }
 
