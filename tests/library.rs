@@ -39,6 +39,15 @@ fn a_run_that_its_callback_stopped_resumes_to_the_same_model() {
 }
 
 #[test]
+fn the_adversary_follows_self_play_that_has_a_limit() {
+    let folder = tempdir().unwrap();
+    let trainer = trainer(&folder).then_unbeatable();
+    assert!(trainer.run(&Limits::NONE, go_on).unwrap_err().to_string().contains("needs a limit"));
+    let run = trainer.run(&Limits::iterations(2), go_on).unwrap();
+    assert!(run.unbeatable && run.iteration > Some(2));
+}
+
+#[test]
 fn a_panic_in_the_callback_is_an_error_that_the_page_shows() {
     let folder = tempdir().unwrap();
     let failed = trainer(&folder).run(&Limits::iterations(4), |event| {

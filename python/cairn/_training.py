@@ -84,7 +84,8 @@ def _setup(
     if start_from is not None:
         chosen["initial_model"] = json.dumps(os.fspath(start_from), ensure_ascii=False)
     assigned = list(assignments(chosen))
-    return {"settings": assigned, "preset": preset, "out": None, "device": "cpu", "cluster": None}
+    unset = {"out": None, "device": "cpu", "cluster": None, "then_unbeatable": False}
+    return {"settings": assigned, "preset": preset, **unset}
 
 
 def _listener(callback: Callable[[Iteration], object] | None) -> Callable[[str, str], bool]:
@@ -133,25 +134,18 @@ def train(
     for name, goal in [("until", until), ("then", then)]:
         if goal not in (None, "unbeatable"):
             raise ValueError(f'{name} is "unbeatable" or None, not {goal!r}')
-    if then and (until or (iterations is None and time is None and cpu is None)):
-        raise ValueError("then needs iterations, time or cpu, and no until")
-    if until or then:
-        chosen["adversary.enabled"] = until is not None
+    if then and until:
+        raise ValueError("give until or then, not both")
+    if until:
+        chosen["adversary.enabled"] = True
     if openings is not None:
         if until is None:
             raise ValueError("openings has no effect without until")
         chosen["adversary.openings"] = openings
-
-    def run(length: tuple[str | None, str | None, int | None]) -> tuple[Path, bool]:
-        setup = _setup(chosen, preset, seed, start_from)
-        setup |= {"out": out, "device": device, "cluster": cluster}
-        return _cairn.train(game, setup, length, threads, _listener(callback))
-
-    folder, is_interrupted = run((time_text(time), time_text(cpu), iterations))
-    if then and not is_interrupted:
-        chosen["adversary.enabled"] = True
-        run((None, None, None))
-    return Run(folder)
+    setup = _setup(chosen, preset, seed, start_from)
+    setup |= {"out": out, "device": device, "cluster": cluster, "then_unbeatable": bool(then)}
+    length = (time_text(time), time_text(cpu), iterations)
+    return Run(_cairn.train(game, setup, length, threads, _listener(callback)))
 
 
 def sweep(

@@ -28,6 +28,7 @@ pub struct Setup {
     settings: Vec<(String, String)>,
     device: String,
     cluster: Option<String>,
+    then_unbeatable: bool,
 }
 
 impl Setup {
@@ -43,6 +44,9 @@ impl Setup {
         }
         if let Some(url) = &self.cluster {
             trainer = trainer.executor(cluster(url)?);
+        }
+        if self.then_unbeatable {
+            trainer = trainer.then_unbeatable();
         }
         match &self.preset {
             Some(name) => trainer.preset(name),
@@ -88,12 +92,12 @@ pub fn train(
     length: Length,
     threads: Option<i128>,
     on_event: Py<PyAny>,
-) -> PyResult<(PathBuf, bool)> {
+) -> PyResult<PathBuf> {
     let (limits, on_event) = (length.limits()?, Arc::new(on_event));
     run(py, threads, |caller| {
         let limits = limits.until(&caller.stop);
         let run = setup.trainer(game)?.run(&limits, |event| tell(&on_event, caller, event))?;
-        Ok((run.folder, run.interrupted))
+        Ok(run.folder)
     })
 }
 

@@ -65,21 +65,19 @@ impl Args {
         if let Some(folder) = self.out.as_deref().or(self.source.run_folder()) {
             trainer = trainer.dir(folder);
         }
-        if self.until.is_some() || self.then.is_some() {
-            trainer = trainer.set("adversary.enabled", self.until.is_some());
+        if self.until.is_some() {
+            trainer = trainer.set("adversary.enabled", true);
+        }
+        if self.then.is_some() {
+            trainer = trainer.then_unbeatable();
         }
         if let Some(plies) = self.openings {
             trainer = trainer.set("adversary.openings", plies);
         }
-        let mut setup = trainer.setup()?;
+        let setup = trainer.setup()?;
         trainer = self.machines.equip(trainer, global)?;
         let limits = stoppable(self.time, self.cpu, self.iterations);
-        let mut run = train_shown(&trainer, &setup, &limits, "")?;
-        if self.then.is_some() && !run.interrupted {
-            trainer = trainer.set("adversary.enabled", true);
-            setup = trainer.setup()?;
-            run = train_shown(&trainer, &setup, &limits.stops(), "")?;
-        }
+        let run = train_shown(&trainer, &setup, &limits, "")?;
         if global.json {
             return console::json(&json!(run));
         }

@@ -42,8 +42,7 @@ struct Status<'a> {
 
 impl<'a> Status<'a> {
     fn new(limits: &'a Limits, label: &'a str) -> Self {
-        let has_end = limits.time.is_some() || limits.cpu.is_some() || limits.iterations.is_some();
-        let bar = progress::bar(if has_end {
+        let bar = progress::bar(if limits.ends_a_run() {
             "{wide_msg}\n[{bar:30}] {prefix}"
         } else {
             "{wide_msg}\n{prefix}"
@@ -78,7 +77,8 @@ impl<'a> Status<'a> {
         let done = iteration - self.first_iteration;
         let by_time = self.limits.time.map(|time| (time.as_secs_f64() - elapsed).max(0.0));
         let total = self.limits.iterations.filter(|_| done > 0);
-        let by_count = total.map(|total| elapsed * (total - iteration) as f64 / done as f64);
+        let by_count =
+            total.map(|total| elapsed * total.saturating_sub(iteration) as f64 / done as f64);
         let cpu = self.limits.cpu.filter(|_| self.cpu_seconds > 0.0);
         let by_cpu = cpu.map(|cpu| elapsed * (cpu.as_secs_f64() / self.cpu_seconds - 1.0).max(0.0));
         [by_time, by_count, by_cpu].into_iter().flatten().reduce(f64::min)
@@ -96,7 +96,10 @@ impl<'a> Status<'a> {
             duration::format(metrics.seconds)
         );
         if let Some(left) = self.seconds_left(metrics.iteration) {
-            status += &format!(", {} left", duration::format(left));
+            // With `--then`, the run goes on past its limit for a time that nobody knows.
+            if left > 0.0 {
+                status += &format!(", {} left", duration::format(left));
+            }
             let share_left = left / (left + self.started.elapsed().as_secs_f64());
             self.bar.set_position((1000.0 * (1.0 - share_left)) as u64);
         }

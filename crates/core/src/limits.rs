@@ -167,6 +167,12 @@ impl Limits {
         Self { stops: self.stops.clone(), ..Self::NONE }
     }
 
+    /// Whether it has a limit that training heeds.
+    #[doc(hidden)]
+    pub fn ends_a_run(&self) -> bool {
+        self.time.is_some() || self.cpu.is_some() || self.iterations.is_some()
+    }
+
     pub fn is_stopped(&self) -> bool {
         self.stops.iter().any(Stop::is_raised)
     }

@@ -34,6 +34,7 @@ pub struct Trainer<G: Game> {
     pub(crate) cpu_clock: CpuClock,
     pub(crate) folder: Option<PathBuf>,
     memory_bytes: Option<u64>,
+    adversary_follows: bool,
 }
 
 /// Where a call to [`Trainer::run`] left its run.
@@ -74,6 +75,7 @@ impl<G: Game> Trainer<G> {
             cpu_clock: CpuClock::Process,
             folder: None,
             memory_bytes: None,
+            adversary_follows: false,
         }
     }
 
@@ -106,6 +108,12 @@ impl<G: Game> Trainer<G> {
     /// up to `openings` plies. [`Run::unbeatable`] says whether it got there.
     pub fn until_unbeatable(self, openings: usize) -> Self {
         self.set("adversary.enabled", true).set("adversary.openings", openings)
+    }
+
+    /// Spends the limits of [`run`](Self::run) on plain self-play, and then trains without a limit
+    /// until no defence beats the network alone.
+    pub fn then_unbeatable(self) -> Self {
+        Self { adversary_follows: true, ..self.set("adversary.enabled", false) }
     }
 
     /// The most memory for the solver that measures the run and for its adversary, together.
@@ -186,6 +194,24 @@ impl<G: Game> Trainer<G> {
     /// [`run`](Self::run), on this thread's pool.
     #[doc(hidden)]
     pub fn train(
+        &self,
+        setup: &Setup,
+        limits: &Limits,
+        on_event: &mut dyn FnMut(Event<'_>) -> ControlFlow<()>,
+    ) -> Result<Run> {
+        require!(
+            !self.adversary_follows || limits.ends_a_run(),
+            "self-play needs a limit of time, CPU time or iterations for the adversary to follow it"
+        );
+        let run = self.train_stage(setup, limits, on_event)?;
+        if !self.adversary_follows || run.interrupted {
+            return Ok(run);
+        }
+        let finisher = self.clone().set("adversary.enabled", true);
+        finisher.train_stage(&finisher.setup()?, &limits.stops(), on_event)
+    }
+
+    fn train_stage(
         &self,
         setup: &Setup,
         limits: &Limits,

@@ -31,7 +31,7 @@ pub const LONG_GAMES: &str = "
     train.buffer_share = 0.06
     # These games go on gaining for hours, but only if the noise of the steps falls fast enough.
     train.decay_power = 1.0
-    # A larger network slows a timed search, and takes hours to repay that.
+    # A larger network slows a timed search, so it comes late.
     growth.spacing = 6
     # Stones pile up, and where a large pit's sowing ends depends on its exact count.
     net.levels = 24
