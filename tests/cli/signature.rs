@@ -7,7 +7,7 @@ use crate::Sandbox;
 
 /// The parts that every processor shares. A commit that means to change one says so.
 const RULES: u32 = 0x91b0_34de;
-const NETWORKS: u32 = 0xe2b2_d59e;
+const NETWORKS: u32 = 0xe787_e810;
 
 /// Rules, solvers, minimax and random streams, which use whole numbers alone.
 const EXACT: &[&str] = &[
