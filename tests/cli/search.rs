@@ -114,12 +114,14 @@ fn the_margin_decides_among_moves_with_one_result() {
 #[test]
 fn a_short_timed_search_finds_the_move_that_the_network_misses() {
     let solver = solver(&kalah("kalah:6x4"));
-    let position = Position::parse(solver.game(), "4-1-2-4-6-7-1-3-2-1-0-0-12-5-S").unwrap();
-    let search = |spec: &str| {
+    let search = |spec: &str, position: &str| {
+        let position = Position::parse(solver.game(), position).unwrap();
         let player = load_player(&solver, spec).unwrap();
         player.search(&position, &Limits::nodes(20_000)).unwrap().best_move
     };
-    assert_eq!([search("builtin@0"), search("builtin@1h")], ["4", "5"]);
+    let missed = "1-1-0-0-7-0-2-1-0-4-9-3-10-10-S";
+    assert_eq!([search("builtin@0", missed), search("builtin@1h", missed)], ["5", "2"]);
+    assert_eq!(search("builtin@1h", "4-1-2-4-6-7-1-3-2-1-0-0-12-5-S"), "5");
 }
 
 /// The most memory that an engine has had by the time that it answers `go`.
