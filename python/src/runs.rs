@@ -83,7 +83,6 @@ fn tell(on_event: &Arc<Py<PyAny>>, caller: &Caller, event: Event<'_>) -> Control
     }
 }
 
-/// The run's folder, and whether it was interrupted.
 #[pyfunction]
 pub fn train(
     py: Python<'_>,
@@ -96,8 +95,7 @@ pub fn train(
     let (limits, on_event) = (length.limits()?, Arc::new(on_event));
     run(py, threads, |caller| {
         let limits = limits.until(&caller.stop);
-        let run = setup.trainer(game)?.run(&limits, |event| tell(&on_event, caller, event))?;
-        Ok(run.folder)
+        Ok(setup.trainer(game)?.run(&limits, |event| tell(&on_event, caller, event))?.folder)
     })
 }
 
